@@ -1,0 +1,18 @@
+// Writes schemas/ from the schema sources. With --check it only says whether they are current.
+import { readFileSync, writeFileSync } from "node:fs";
+import process from "node:process";
+import { Report } from "../src/applying/schema.ts";
+import { Plan } from "../src/plan/schema.ts";
+import { Config, Decisions } from "../src/planning/schema.ts";
+
+const SOURCES = { plan: Plan, config: Config, decisions: Decisions, report: Report };
+
+for (const [name, schema] of Object.entries(SOURCES)) {
+  const file = new URL(`../schemas/${name}.schema.json`, import.meta.url);
+  const json = `${JSON.stringify({ $schema: "https://json-schema.org/draft/2020-12/schema", ...schema }, null, 2)}\n`;
+  if (!process.argv.includes("--check")) writeFileSync(file, json);
+  else if (readFileSync(file, "utf8") !== json) {
+    console.error(`schemas/${name}.schema.json is out of date. Run: npm run schemas`);
+    process.exitCode = 1;
+  }
+}

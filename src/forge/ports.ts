@@ -1,0 +1,99 @@
+import type { Clock } from "../clock.ts";
+import type { CodeReader } from "../repo/ports.ts";
+import type { Actor, Check, Comment, Pull, Review, Thread } from "../review/model.ts";
+
+/** Planning receives only this, so it cannot write. Every method returns the whole answer or throws. */
+export interface ReviewReader {
+  /** Every page of every collection, nested ones too. */
+  readReview(): Promise<Review>;
+  /** The pull request and just these threads: one request for a few dozen, however large the review is. */
+  readThreads(ids: readonly string[]): Promise<ThreadsRead>;
+  hasWriteAccess(actor: Actor): Promise<boolean>;
+  /** The newest run of each check, commit statuses included, or why the token may not read them. */
+  readChecks(sha: string): Promise<Check[] | { unavailable: string }>;
+}
+
+export interface ThreadsRead {
+  pull: Pull;
+  /** A deleted thread is left out. */
+  threads: Thread[];
+  /** The ids that exist but are no thread of this pull request. */
+  foreign: string[];
+}
+
+export type Write =
+  | { do: "open-draft"; sha: string }
+  | { do: "stage"; draft: string; thread: string; body: string }
+  | { do: "unstage"; comment: string }
+  | { do: "discard-draft"; draft: string }
+  | { do: "submit"; draft: string }
+  | { do: "comment"; body: string }
+  | { do: "edit"; comment: Pick<Comment, "id" | "kind">; body: string }
+  | { do: "react"; comment: string }
+  | { do: "resolve" | "reopen"; thread: string };
+
+export type WriteOutcome =
+  /** `id` names what the write created. */
+  | { kind: "done"; id?: string }
+  /** Certainly without effect. */
+  | { kind: "refused"; reason: "credentials" | "forbidden" | "not-found" | "draft-exists" | "invalid"; message: string }
+  /** Without effect, and worth sending again. `waitMs` is absent when the forge named no time. */
+  | { kind: "throttled"; waitMs?: number }
+  /** It may have happened, or may yet. */
+  | { kind: "unknown"; message: string };
+
+export interface ReviewWriter {
+  /**
+   * Sends the writes in one request and returns an outcome for each. It never retries or waits, and no failure of the
+   * forge makes it throw: only the caller knows whether a repeat is safe.
+   */
+  send(pull: Pull, writes: readonly Write[]): Promise<WriteOutcome[]>;
+}
+
+/** What differs between forges, so that no caller has to ask which one it is on. */
+export interface Capabilities {
+  /** The name that markers carry. */
+  platform: string;
+  /** How many writes one request may hold. */
+  writesPerRequest: number;
+  /** The permission that resolving needs, in the forge's own words. */
+  resolvePermission: string;
+}
+
+export interface Forge {
+  capabilities: Capabilities;
+  reader: ReviewReader;
+  writer: ReviewWriter;
+  /** The repository's code through the API. */
+  code: CodeReader;
+}
+
+export interface HttpRequest {
+  method: string;
+  url: string;
+  headers: Record<string, string>;
+  body?: string;
+}
+
+export interface HttpResponse {
+  status: number;
+  /** Names are in lower case. */
+  headers: Record<string, string>;
+  body: Uint8Array;
+}
+
+/** Sends one request, follows no redirect, and rejects when no whole response arrives. */
+export type Transport = (request: HttpRequest) => Promise<HttpResponse>;
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** The outside world, passed in. */
+export interface World {
+  env: Environment;
+  cwd: string;
+  clock: Clock;
+  /** Defaults to real HTTP. */
+  transport?: Transport;
+  /** A line for the person who is waiting. */
+  progress(message: string): void;
+}

@@ -1,0 +1,45 @@
+import Type, { type Static } from "typebox";
+import { closed, sha, text } from "../schema-kit.ts";
+import { Entry, Key, Observation, Policy } from "../triage/schema.ts";
+
+const { Array: List, Enum, Literal, Optional } = Type;
+
+export const Target = closed({
+  url: text("The pull request."),
+  title: text("Its title, for the reader."),
+  repository_id: text("The repository's permanent id, since a name can be reused."),
+  base_ref: text("The base branch."),
+  head_repository_id: Optional(text("The id of the repository that holds the head branch.")),
+  head_ref: text("The head branch."),
+  head_sha: sha("The remote head when the plan was made."),
+  final_sha: sha("The commit at which all evidence holds."),
+});
+
+export const StepKind = Enum(["reply", "edit", "comment", "submit", "react", "resolve", "reopen"]);
+
+export const Step = closed({
+  do: StepKind,
+  entry: Optional(Key),
+  trigger: Enum(["triggering", "non-triggering", "unknown"], { description: "Whether it wakes review automation." }),
+});
+
+export const Blocker = closed({
+  problem: text("Why the plan cannot be applied."),
+  ways_out: List(text("One thing that would unblock it.")),
+});
+
+export const Plan = closed({
+  version: Literal(1),
+  target: Target,
+  policy: Policy,
+  ledger: List(Entry, { description: "One entry for each conversation. This is the part that people edit." }),
+  steps: List(Step, { description: "Derived from the rest, in order." }),
+  blockers: List(Blocker),
+  triggers: closed({ assessed: Literal(false) }),
+  snapshot: List(Observation),
+}, { title: "threadplan plan" });
+
+export type Target = Static<typeof Target>;
+export type Step = Static<typeof Step>;
+export type Blocker = Static<typeof Blocker>;
+export type Plan = Static<typeof Plan>;

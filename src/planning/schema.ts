@@ -1,0 +1,37 @@
+import Type, { type Static } from "typebox";
+import { closed, text } from "../schema-kit.ts";
+import { POLICY_FIELDS } from "../triage/schema.ts";
+import { VERDICTS } from "../triage/verdicts.ts";
+
+const { Array: List, Boolean: Flag, Enum, Optional } = Type;
+
+export const Config = closed({
+  version: Optional(Type.Literal(1)),
+  scope: Optional(POLICY_FIELDS.scope),
+  resolve: Optional(POLICY_FIELDS.resolve),
+  drift: Optional(POLICY_FIELDS.drift),
+  writers: Optional(POLICY_FIELDS.writers),
+  bots: POLICY_FIELDS.bots,
+  templates: POLICY_FIELDS.templates,
+  auto_confirm: Optional(Enum(["off", "reply_only"], {
+    description:
+      "`reply_only` applies without asking when there are at most ten replies and none concerns a code change.",
+  })),
+}, { title: "threadplan configuration" });
+
+export const Decision = closed({
+  id: text("An entry's key, one of its actions (KEY.2), or any id of its thread or comments."),
+  verdict: Enum([...VERDICTS, "keep"], { description: "`keep` reaffirms the present verdict." }),
+  reply: Optional(text("The text to publish, or `none`.")),
+  cite: Optional(List(text("PATH:LINE or PATH:START-END at the final commit."))),
+  gone: Optional(List(text("PATH:LINE or PATH:START-END at the reviewed commit, whose text is gone."))),
+  suggestion: Optional(Flag({ description: "The comment's suggestion is applied." })),
+  check: Optional(List(text("The name of a check that passed."))),
+  attest: Optional(text("What the deciding person vouches for.")),
+  accepted: Optional(text("The id or URL of the comment that accepts our answer.")),
+});
+
+export const Decisions = List(Decision, { title: "threadplan decisions" });
+
+export type Config = Static<typeof Config>;
+export type Decision = Static<typeof Decision>;

@@ -1,0 +1,16 @@
+import type { Ancestry, FileAt } from "../review/model.ts";
+
+export interface FileRef {
+  sha: string;
+  path: string;
+}
+
+/** Code at a commit. A read that fails throws; it never passes for a missing file. */
+export interface CodeReader {
+  /** One answer for each file, in order, in few requests however many files there are. */
+  readFiles(files: readonly FileRef[]): Promise<FileAt[]>;
+  /** Every path that `to` adds or changes, or undefined when the whole list cannot be had. */
+  changedPaths(from: string, to: string): Promise<string[] | undefined>;
+  /** `commit` may be abbreviated. A commit is its own ancestor. */
+  ancestry(commit: string, descendant: string): Promise<Ancestry>;
+}

@@ -1,0 +1,150 @@
+// A pull request's review as any forge has it, in our words. Every id is a string.
+
+/** An account. `login` never carries `[bot]`, so a person and an app can share one: compare both fields. */
+export interface Actor {
+  login: string;
+  bot: boolean;
+}
+
+export type CommentKind = "thread" | "comment" | "review";
+
+export interface Comment {
+  /** The id that writes take. */
+  id: string;
+  /** The id that people see, in the comment's URL. It grows with time within one kind. */
+  number: string;
+  kind: CommentKind;
+  url: string;
+  /** A deleted account is the person `ghost`. */
+  author: Actor;
+  body: string;
+  /** Whether the body was changed after it was posted. */
+  edited: boolean;
+  /** Whether the reading identity has given it a thumbs-up. */
+  reacted: boolean;
+  /** For a review body or a thread comment: the commit that it was written about. */
+  reviewedSha?: string;
+}
+
+export interface LineRange {
+  start: number;
+  end: number;
+}
+
+export interface Thread {
+  id: string;
+  path: string;
+  /** `old` when the thread stands on removed lines, whose numbers belong to the base. */
+  side: "old" | "new";
+  /** The lines at the reviewed commit. Absent for a thread on a whole file. */
+  reviewedLines?: LineRange;
+  /** The lines at the head. Absent once the forge cannot place them. */
+  currentLines?: LineRange;
+  resolved: boolean;
+  /** Absent when the forge does not say, which is how an app often shows. */
+  resolvedBy?: Actor;
+  /** What the forge says that the reading identity may do in the thread's present state. */
+  mayReply: boolean;
+  mayTransition: boolean;
+  /** Published comments only, oldest first. Never empty. */
+  comments: Comment[];
+}
+
+export interface Repository {
+  id: string;
+  /** `owner/name`. */
+  name: string;
+  cloneUrl: string;
+}
+
+export interface Pull {
+  id: string;
+  url: string;
+  number: number;
+  state: "open" | "closed" | "merged";
+  title: string;
+  body: string;
+  author: Actor;
+  draft: boolean;
+  locked: boolean;
+  autoMerge: boolean;
+  repository: Repository;
+  /** Absent once a fork is deleted. */
+  headRepository?: Repository;
+  headRef: string;
+  /** The tip of the head branch. The pull request's own head field lags a push, so it is only the fallback. */
+  tipSha: string;
+  baseRef: string;
+  /** The tip of the base branch. */
+  baseSha: string;
+}
+
+/** The reading identity's unpublished review. */
+export interface Draft {
+  id: string;
+  body: string;
+  comments: { id: string; body: string }[];
+}
+
+export interface Review {
+  pull: Pull;
+  viewer: Actor;
+  threads: Thread[];
+  /** General comments, oldest first. */
+  comments: Comment[];
+  /** Submitted reviews that have a body, dismissed ones too, oldest first. */
+  reviews: Comment[];
+  draft?: Draft;
+}
+
+export interface Check {
+  id: string;
+  name: string;
+  status: "pending" | "passed" | "failed" | "neutral";
+}
+
+/** A file at a commit. `unreadable` (binary, huge, or the commit cannot be had) proves nothing either way. */
+export type FileAt = { kind: "text"; text: string } | { kind: "missing" } | { kind: "unreadable"; reason: string };
+
+export type Ancestry = "ancestor" | "not-ancestor" | "unknown-commit";
+
+/** One thread, general comment or review body, together with our replies to it. */
+export interface Conversation {
+  /** The thread's id, or else the comment's. */
+  id: string;
+  kind: CommentKind;
+  thread?: Thread;
+  /** The comment that opened it: `remarks[0]`. */
+  opening: Remark;
+  /** Every comment, oldest first, ours included. */
+  remarks: Remark[];
+  /** Our replies, oldest first. */
+  replies: OurReply[];
+  /** The fingerprint of every remark that is feedback. */
+  seen: string;
+  /** Who has added or changed feedback since our last reply. `nobody` when there is no reply. */
+  spokeSince: "nobody" | "bots" | "people";
+}
+
+export interface Remark {
+  comment: Comment;
+  /** The comment's author, with the configured list of bots applied. */
+  author: Actor;
+  /** Only `feedback` counts in fingerprints. A reply of ours that a person corrected is feedback. */
+  role: "feedback" | "ours" | "acknowledgement";
+  /** The body's fingerprint, without bot status text and line endings. */
+  hash: string;
+}
+
+export interface OurReply {
+  comment: Comment;
+  /** The visible text as it stands now, without the marker. */
+  text: string;
+  /** The verdicts that it states. An older tool's marker gives alternatives, joined by `|`, or `*` for any. */
+  disposition: string;
+  /** The conversation that it answered, and the hash of its text as sent. An older tool's marker has neither. */
+  seen?: string;
+  textHash?: string;
+  /** `foreign`: posted by an older tool, so we cannot tell whether it was corrected. */
+  condition: "intact" | "garbled" | "corrected" | "foreign";
+}

@@ -1,0 +1,122 @@
+import Type, { type Static } from "typebox";
+import { closed, sha, shaped, text } from "../schema-kit.ts";
+import { isSpoken, MEANINGS, RESOLVE_POLICIES, VERDICTS } from "./verdicts.ts";
+
+const { Array: List, Boolean: Flag, Enum, Optional, Union } = Type;
+
+export const Key = shaped(
+  "An entry's key. It never changes once given.",
+  "^[a-z0-9][a-z0-9-]*$",
+  "a key such as cart-3fa9",
+);
+const Seen = shaped("The fingerprint of a conversation.", "^[0-9]+-[0-9a-f]{12}$", "left as `plan` wrote it");
+const Place = shaped("PATH:LINE or PATH:START-END.", "^.+:[1-9][0-9]*(-[1-9][0-9]*)?$", "PATH:LINE or PATH:START-END");
+const NON_BLANK = { pattern: "\\S", patternErrorMessage: "must not be blank" };
+
+export const Evidence = Union([
+  closed({ at: Place, quote: text("Text that stands there at the final commit.", NON_BLANK) }),
+  closed({
+    gone: text("Text that was there at the reviewed commit, and is gone.", NON_BLANK),
+    from: text("The file that held it."),
+  }),
+  closed({ suggestion: text("The id of the comment whose suggestion is applied at its anchor.") }),
+  closed({ check: text("The name of a check that passed at the final commit.") }),
+  closed({
+    attest: text("What the deciding person vouches for.", NON_BLANK),
+    sha: Optional(sha("The commit it was said of. It lapses when the thread's file changes.")),
+  }),
+]);
+
+export const Acceptance = Union([
+  closed({
+    comment: text("The id of the comment that accepts our answer."),
+    hash: Optional(text("That comment's fingerprint. An edit revokes the acceptance.")),
+  }),
+  closed({ resolved_by: text("Who resolved the thread after our reply.") }),
+]);
+
+export const Action = closed({
+  claim: text("What is asked for, in short."),
+  verdict: Enum(VERDICTS, { description: VERDICTS.map((name) => `${name}: ${MEANINGS[name]}`).join("\n") }),
+  seen: Seen,
+  decided_by: Optional(Enum(["person", "rule", "judge", "findings", "memory"])),
+  stale: Optional(text("Why this decision yields no steps until it is reaffirmed.")),
+  evidence: Optional(List(Evidence)),
+  accepted: Optional(Acceptance),
+});
+
+export const Followup = closed({
+  by: text("The author."),
+  says: text("An excerpt."),
+  id: text("The comment's id."),
+  deleted: Optional(Flag()),
+});
+
+export const Entry = closed({
+  key: Key,
+  kind: Enum(["thread", "comment", "review"]),
+  by: text("Who opened the conversation."),
+  at: Optional(text("The file and line, at the head where the forge can still place it.")),
+  outdated: Optional(Flag({ description: "The line is that of the reviewed commit. Outdated is not fixed." })),
+  url: text("Where to read it."),
+  state: Enum(["open", "resolved", "deleted"]),
+  note: Optional(text("What `plan` wants the reader to know. It is rewritten on every run.")),
+  followups: Optional(List(Followup, { description: "The later comments, oldest first." })),
+  actions: List(Action, { minItems: 1, description: "One for each independent request." }),
+  resolve: Optional(Flag({ description: "`false` leaves the thread as it is." })),
+  reply: Optional(text("The text to publish. `none` publishes no reply.")),
+});
+
+export const Scope = Union([Enum(["bots", "all"]), List(text("A login."), { minItems: 1 })], {
+  description: "Whose threads the rules may decide: `bots`, `all`, or a list of logins.",
+});
+
+export const POLICY_FIELDS = {
+  scope: Scope,
+  resolve: Enum(RESOLVE_POLICIES, { description: "Which settled threads are resolved." }),
+  drift: Enum(["hold", "stop"], { description: "On new feedback, hold that conversation or stop the whole run." }),
+  writers: List(text("A login."), { description: "Whose markers count, besides those of people with write access." }),
+  bots: Optional(List(text("A login."), { description: "Ordinary accounts that are bots." })),
+  templates: Optional(closed(
+    Object.fromEntries(VERDICTS.filter(isSpoken).map((name) => [name, Optional(text(MEANINGS[name], NON_BLANK))])),
+    { description: "Reply templates by verdict. They may use {sha}, {evidence}, {at} and {claim}." },
+  )),
+};
+
+export const Policy = closed(POLICY_FIELDS);
+
+export const Observation = closed({
+  entry: Key,
+  id: text("The thread's id, or else the comment's."),
+  seen: Seen,
+  bot: Optional(Flag({ description: "A bot opened it." })),
+  anchor: Optional(text("The file and lines at the reviewed commit.")),
+  reviewed: Optional(sha("The commit that was reviewed.")),
+  resolved_by: Optional(text("Who resolved the thread, where the forge says.")),
+  reopened: Optional(Type.Integer({ minimum: 1, description: "How often it was reopened after we resolved it." })),
+  reacted: Optional(Flag({ description: "Our thumbs-up is there." })),
+  excerpt: text("The hash of the claim that `plan` wrote, to tell it from an edited one."),
+  drafted: Optional(text("The hash of the reply that a template wrote, to tell it from a typed one.")),
+  published: Optional(closed({
+    id: text("The id of our latest reply."),
+    verdict: text("The verdicts that it states."),
+    text: Optional(text("The hash of its text as sent.")),
+    locked: Optional(Flag({ description: "Not ours to edit: a person corrected it, or another tool wrote it." })),
+    answered: Optional(Flag({ description: "A person has spoken since." })),
+  })),
+  comments: List(closed({
+    id: text("The id in the comment's URL."),
+    node: text("The id that the API takes."),
+    hash: text("The body's fingerprint."),
+    role: Optional(Enum(["ours", "acknowledgement", "deleted"], { description: "Why it is not part of `seen`." })),
+  })),
+}, { description: "What `plan` found of one conversation." });
+
+export type Evidence = Static<typeof Evidence>;
+export type Acceptance = Static<typeof Acceptance>;
+export type Action = Static<typeof Action>;
+export type Followup = Static<typeof Followup>;
+export type Entry = Static<typeof Entry>;
+export type Scope = Static<typeof Scope>;
+export type Policy = Static<typeof Policy>;
+export type Observation = Static<typeof Observation>;

@@ -1,0 +1,64 @@
+export const VERDICTS = [
+  "undecided",
+  "context",
+  "fixed",
+  "superseded",
+  "incorrect",
+  "rejection-upheld",
+  "declined",
+  "answered",
+  "confirmed",
+  "rejection-disputed",
+  "uncertain",
+] as const;
+
+export type Verdict = (typeof VERDICTS)[number];
+
+/** The verdicts that say something to the reviewer, and so have a reply template. */
+export type SpokenVerdict = Exclude<Verdict, "undecided" | "context">;
+
+export const RESOLVE_POLICIES = [
+  "verified_settled",
+  "accepted_only",
+  "rejected_and_agree",
+  "incorrect_only",
+  "never",
+] as const;
+
+export type ResolvePolicy = (typeof RESOLVE_POLICIES)[number];
+
+export const MEANINGS: Readonly<Record<Verdict, string>> = {
+  "undecided": "not judged; nothing is written",
+  "context": "asks for nothing; no reply unless one is typed",
+  "fixed": "right, and fixed at the final commit",
+  "superseded": "the code it speaks of is gone",
+  "incorrect": "wrong, and we show why",
+  "rejection-upheld": "the author refused; we agree",
+  "declined": "not done here: pre-existing, out of scope, won't fix",
+  "answered": "a question, and our reply answers it",
+  "confirmed": "right, and still there",
+  "rejection-disputed": "the author refused; we disagree",
+  "uncertain": "the reply says what a person should check",
+};
+
+export function isSpoken(verdict: Verdict): verdict is SpokenVerdict {
+  return verdict !== "undecided" && verdict !== "context";
+}
+
+/** These assert something about the code, so they are never recorded without evidence. */
+export function needsEvidence(verdict: Verdict): boolean {
+  return verdict === "fixed" || verdict === "superseded" || isRebuttal(verdict);
+}
+
+/** These turn the request down, which the reviewer can accept. */
+export function isRefusal(verdict: Verdict): boolean {
+  return verdict === "declined" || verdict === "answered" || isRebuttal(verdict);
+}
+
+export function earnsReaction(verdict: Verdict): boolean {
+  return verdict === "fixed" || verdict === "confirmed";
+}
+
+function isRebuttal(verdict: Verdict): boolean {
+  return verdict === "incorrect" || verdict === "rejection-upheld";
+}
