@@ -1,0 +1,179 @@
+import type { Nodes } from "mdast";
+import { fromMarkdown } from "mdast-util-from-markdown";
+import { isProvablyGarbled } from "./garbling.ts";
+import { normalise, textHash } from "./hash.ts";
+import { MARKER_NAME } from "./live-text.ts";
+
+export interface MarkerFields {
+  platform: string;
+  itemKind: string;
+  itemId: string;
+  bodySha256: string;
+  /** A verdict, or for several actions a list such as `1:fixed,3:incorrect`. */
+  disposition: string;
+  finalSha: string;
+  supersedesReplyId: string | null;
+  seen: string;
+}
+
+/** A marker and the text that it closes. */
+export interface MarkedPart {
+  text: string;
+  /** Absent from a `claude-pr-review` marker, which answers the thread that it stands in. */
+  itemId?: string;
+  disposition: string;
+  /** Only our own format has these two. */
+  seen?: string;
+  textHash?: string;
+  supersedesReplyId?: string;
+  /** The marker itself, as it stands in the body. */
+  markerLine: string;
+  /** Set when words follow the body's last marker. They end `text`. */
+  amended?: true;
+}
+
+type Claim = Omit<MarkedPart, "text" | "markerLine" | "amended">;
+type Range = readonly [start: number, end: number];
+
+const MARKER = new RegExp(
+  [
+    String.raw`<!-- threadplan:v1 (?<ours>\{[^\n<>]*\}) -->`,
+    String.raw`(?:<!-- ?|^)resolve-review-comments:v1 (?<resolve>\{[^\n<>]*\})(?: ?-->)?`,
+    String.raw`<!-- triage-existing-review-comments: comment_id=(?<triage>\d+) -->`,
+    String.raw`<!-- claude-pr-review-marker:v1 -->(?:\s*<!-- claude-pr-review-action:(?<action>resolve|clarify) -->)*`,
+  ].join("|"),
+  "gm",
+);
+
+/** What each disposition of a `resolve-review-comments` marker can mean in our verdicts. */
+const RESOLVE_DISPOSITIONS = new Map([
+  ["Implement", "fixed"],
+  ["Superseded", "superseded"],
+  ["Skip", "incorrect|declined|rejection-upheld|answered"],
+  ["Context", "context"],
+  ["Mixed", "*"],
+]);
+
+export function withMarker(text: string, fields: MarkerFields): string {
+  const json = JSON.stringify({
+    platform: fields.platform,
+    item_kind: fields.itemKind,
+    item_id: fields.itemId,
+    body_sha256: fields.bodySha256,
+    disposition: fields.disposition,
+    final_sha: fields.finalSha,
+    supersedes_reply_id: fields.supersedesReplyId,
+    seen: fields.seen,
+    text: textHash(text),
+  });
+  // Nothing in it may close the comment, and as plain ASCII it survives whatever garbles the text.
+  const safe = json.replace(/[<>]|-(?=-)|[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return `${normalise(text)}\n\n<!-- threadplan:v1 ${safe} -->`;
+}
+
+/** The marked parts of a body, in order. Whether its author is to be believed is for the caller to decide. */
+export function readMarked(body: string): MarkedPart[] {
+  if (body.search(MARKER_NAME) === -1) return [];
+  const source = normalise(body);
+  const quoted = quotedRanges(source);
+  const parts: MarkedPart[] = [];
+  let done = 0;
+  for (const match of source.matchAll(MARKER)) {
+    if (quoted.some(([start, end]) => start <= match.index && match.index < end)) continue;
+    const text = normalise(source.slice(done, match.index));
+    const claim = claimOf(match.groups ?? {}, text);
+    if (!claim) continue;
+    parts.push({ text, ...claim, markerLine: match[0] });
+    done = match.index + match[0].length;
+  }
+  const last = parts.at(-1);
+  const added = normalise(source.slice(done));
+  return last && added
+    ? parts.with(-1, { ...last, text: normalise(`${last.text}\n\n${added}`), amended: true })
+    : parts;
+}
+
+/** Whether a published reply already states every verdict that is wanted. */
+export function covers(published: string, wanted: string): boolean {
+  const stated = statementsOf(published);
+  return statementsOf(wanted).every(({ action, verdicts }) => {
+    const relevant = stated.filter((statement) => !action || !statement.action || statement.action === action);
+    return relevant.length > 0 &&
+      relevant.every((statement) => verdicts.every((v) => statement.verdicts.some((s) => s === "*" || s === v)));
+  });
+}
+
+/** Recognises a draft comment that holds our words and nobody else's. */
+export function ownDraftComment(
+  body: string,
+): { itemId: string; disposition: string; seen: string; textHash: string; garbled: boolean } | undefined {
+  const [part, ...others] = readMarked(body);
+  if (!part || part.amended || others.length > 0) return undefined;
+  const { itemId, disposition, seen, textHash: sentHash } = part;
+  if (itemId === undefined || seen === undefined || sentHash === undefined) return undefined;
+  const garbled = textHash(part.text) !== sentHash;
+  if (garbled && !isProvablyGarbled(part.text, sentHash)) return undefined;
+  return { itemId, disposition, seen, textHash: sentHash, garbled };
+}
+
+/** A statement without an action number speaks for the whole conversation. */
+function statementsOf(disposition: string): { action?: string; verdicts: string[] }[] {
+  return disposition.split(",").map((statement) => {
+    const [, action, verdicts = statement] = /^(\d+):(.*)$/.exec(statement) ?? [];
+    return { action, verdicts: verdicts.split("|") };
+  });
+}
+
+function claimOf(groups: Record<string, string | undefined>, text: string): Claim | undefined {
+  const { ours, resolve, triage, action } = groups;
+  if (triage !== undefined) return { itemId: triage, disposition: "*" };
+  const json = ours ?? resolve;
+  if (json === undefined) {
+    // The first `claude-pr-review` replies had no action marker, and are told apart by their wording.
+    const resolves = action ? action === "resolve" : text.startsWith("Resolved -- addressed in this revision.");
+    return { disposition: resolves ? "fixed" : "confirmed|rejection-disputed" };
+  }
+  const fields = stringFields(json);
+  const { item_id: itemId, seen, text: sentHash, supersedes_reply_id: supersedesReplyId } = fields;
+  const disposition = ours ? fields.disposition : RESOLVE_DISPOSITIONS.get(fields.disposition ?? "");
+  if (itemId === undefined || disposition === undefined) return undefined;
+  const claim = { itemId, disposition, ...(supersedesReplyId && { supersedesReplyId }) };
+  if (!ours) return claim;
+  return seen === undefined || sentHash === undefined ? undefined : { ...claim, seen, textHash: sentHash };
+}
+
+function stringFields(json: string): Record<string, string | undefined> {
+  try {
+    const entries = Object.entries<unknown>(JSON.parse(json));
+    return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
+  } catch {
+    return {};
+  }
+}
+
+/** Where the body quotes or shows code, in Markdown or in HTML. */
+function quotedRanges(source: string): Range[] {
+  const ranges: Range[] = [];
+  const openTags = new Map<string, number>();
+  const pending: Nodes[] = [fromMarkdown(source)];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    const start = node.position?.start.offset ?? 0;
+    if (node.type === "blockquote" || node.type === "code" || node.type === "inlineCode") {
+      ranges.push([start, node.position?.end.offset ?? start]);
+    } else if (node.type === "html") {
+      // A tag that is never closed is more likely a word in our own reply than a quote.
+      for (const tag of node.value.toLowerCase().matchAll(/<(\/?)(blockquote|pre|code)(?=[\s>])/g)) {
+        const [, closing, name = ""] = tag;
+        const opened = openTags.get(name);
+        if (!closing) openTags.set(name, start + tag.index);
+        else if (opened !== undefined) {
+          ranges.push([opened, start + tag.index]);
+          openTags.delete(name);
+        }
+      }
+    } else if ("children" in node) {
+      for (const child of node.children.toReversed()) pending.push(child);
+    }
+  }
+  return ranges;
+}
