@@ -1,0 +1,40 @@
+import { ThreadplanError } from "../errors.ts";
+
+export type Path = readonly (string | number)[];
+
+/** One fault in a file. Its text never repeats the file's content, which could hold a token. */
+export interface Problem {
+  line?: number;
+  path?: Path;
+  text: string;
+}
+
+/** The file as the person knows it, and what they should do once told of a fault. */
+export interface Origin {
+  file: string;
+  next: string;
+}
+
+export const MAX_BYTES = 32 * 1024 * 1024;
+export const TOO_LARGE = "is larger than the limit of 32 MB";
+export const MAX_PROBLEMS = 10;
+
+export const QUOTE_IT = 'put the text in "double quotes", or write | and the text indented on the next line';
+
+export function invalidFile(origin: Origin, problems: readonly Problem[], total = problems.length): ThreadplanError {
+  const shown = problems.slice(0, MAX_PROBLEMS).sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+  const details = shown.map(({ line, path = [], text }) =>
+    [line === undefined ? origin.file : `${origin.file}:${line}`, fieldName(path), text].filter(Boolean).join(": ")
+  );
+  if (total > shown.length) details.push(`and ${total - shown.length} more`);
+  return new ThreadplanError("invalid-file", { problem: `Cannot read ${origin.file}`, details, next: origin.next });
+}
+
+function fieldName(path: Path): string {
+  return path.map((step, at) => typeof step === "number" ? `[${step}]` : `${at ? "." : ""}${safeName(step)}`).join("");
+}
+
+/** A token pasted in the wrong place can become a key, so only what looks like a field name is shown. */
+function safeName(key: string): string {
+  return /^[A-Za-z_$<][A-Za-z_< -]{0,23}$/.test(key) && !/^(gh[a-z]_|github_pat|gl[a-z]+-)/.test(key) ? key : "(name)";
+}

@@ -1,0 +1,66 @@
+import planSchema from "../../schemas/plan.schema.json" with { type: "json" };
+import { type Parsed, readDocument } from "../document/read.ts";
+import { branchFor, childOf, fieldsOf, isRecord, type Schema } from "../document/schema.ts";
+import { parseSyntax } from "../document/syntax.ts";
+import { ThreadplanError } from "../errors.ts";
+import type { Plan } from "./schema.ts";
+import { annotationsOf, type Comment } from "./yaml-comments.ts";
+import { layOut } from "./yaml-layout.ts";
+
+/** The editor hint names this file, which is written beside the plan. */
+export const PLAN_SCHEMA_FILE = "plan.schema.json";
+
+// These are told from a person's comments by their exact text, so a reworded line would stay behind in older plans.
+const GENERATED: readonly Comment[] = [
+  { address: [], place: "above", text: `# yaml-language-server: $schema=./${PLAN_SCHEMA_FILE}` },
+  { address: [], place: "above", text: "# Edit verdict, evidence and reply in the ledger. Your comments are kept." },
+  {
+    address: [],
+    place: "above",
+    text: "# After a hand edit, run `threadplan plan FILE` to bring the steps up to date.",
+  },
+  { address: ["steps"], place: "above", text: "# Derived from here on: do not edit." },
+];
+
+const FIX_AND_RETRY = "correct the file and run the command again";
+
+export function parsePlan(text: string, file: string): Parsed<Plan> {
+  return readDocument<Plan>(text, { file, schema: planSchema, next: FIX_AND_RETRY });
+}
+
+/** The same plan always gives the same bytes. The comments of `previousText` follow the nodes they stood by. */
+export function formatPlan(plan: Plan, previousText = ""): string {
+  const ordered = inSchemaOrder(plan, planSchema as object) as Plan;
+  const previous = parseSyntax(previousText, { file: "the previous plan", next: FIX_AND_RETRY });
+  const { comments, blocks } = annotationsOf(previous, GENERATED.map(({ text }) => text));
+  const text = layOut(ordered, { comments: [...GENERATED, ...comments], blocks });
+  assertReadsBack(text, ordered);
+  return text;
+}
+
+function inSchemaOrder(value: unknown, declared: Schema = {}): unknown {
+  if (Array.isArray(value)) return value.map((item) => inSchemaOrder(item, branchFor(declared, value).items));
+  if (!isRecord(value)) return value;
+  const present = Object.fromEntries(Object.entries(value).filter(([, field]) => field !== undefined));
+  const schema = branchFor(declared, present);
+  const names = new Set([
+    ...fieldsOf(schema).filter((name) => Object.hasOwn(present, name)),
+    ...Object.keys(present).sort(),
+  ]);
+  return Object.fromEntries([...names].map((name) => [name, inSchemaOrder(present[name], childOf(schema, name))]));
+}
+
+function assertReadsBack(text: string, plan: Plan): void {
+  let details: readonly string[] | undefined;
+  try {
+    if (JSON.stringify(parsePlan(text, "new plan").value) === JSON.stringify(plan)) return;
+  } catch (error) {
+    if (!(error instanceof ThreadplanError)) throw error;
+    details = error.explanation.details;
+  }
+  throw new ThreadplanError("invalid-plan", {
+    problem: "The new plan would not read back as it was meant",
+    details,
+    next: "check any value named above; if you did not give it, report this as a bug in threadplan",
+  });
+}
