@@ -1,0 +1,113 @@
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { Objects } from "./objects.ts";
+import { git } from "./run.ts";
+
+// Without garbage collection refs stay loose files, and commits outlive a force-push as they do on a forge.
+const CONFIG = `[core]
+bare = true
+fsync = none
+[receive]
+autogc = false
+hideRefs = refs/pull
+[uploadpack]
+allowAnySHA1InWant = true
+allowFilter = true
+`;
+
+/** A bare repository on disk. */
+export class GitRepository {
+  readonly dir: string;
+  readonly objects: Objects;
+  #refs = new Map<string, string>();
+
+  /** A fork passes its parent, with which it shares every object in both directions. */
+  constructor(dir: string, defaultBranch: string, parent?: GitRepository) {
+    this.dir = dir;
+    mkdirSync(join(dir, "refs"), { recursive: true });
+    writeFileSync(join(dir, "HEAD"), `ref: refs/heads/${defaultBranch}\n`);
+    writeFileSync(join(dir, "config"), CONFIG);
+    if (parent) symlinkSync(join(parent.dir, "objects"), join(dir, "objects"));
+    else mkdirSync(join(dir, "objects", "info"), { recursive: true });
+    this.objects = parent?.objects ?? new Objects(dir);
+  }
+
+  get refs(): ReadonlyMap<string, string> {
+    return this.#refs;
+  }
+
+  /** Makes another repository's objects readable here, and returns the commit at its HEAD, if any. */
+  borrow(path: string): string | undefined {
+    const source = resolve(path, git(path, ["rev-parse", "--git-common-dir"]).trim());
+    writeFileSync(join(this.dir, "objects", "info", "alternates"), `${join(source, "objects")}\n`);
+    if (existsSync(join(source, "shallow"))) copyFileSync(join(source, "shallow"), join(this.dir, "shallow"));
+    return git(path, ["rev-list", "--ignore-missing", "--max-count=1", "HEAD"]).trim() || undefined;
+  }
+
+  /** An undefined `oid` deletes the ref. */
+  setRef(name: string, oid: string | undefined): void {
+    const file = join(this.dir, name);
+    if (oid === undefined) {
+      rmSync(file, { force: true });
+      this.#refs.delete(name);
+      return;
+    }
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, `${oid}\n`);
+    this.#refs.set(name, oid);
+  }
+
+  /** Picks up what git itself wrote, and returns each ref that moved. */
+  reloadRefs(): { ref: string; before: string | undefined; after: string | undefined }[] {
+    const before = this.#refs;
+    this.#refs = new Map(this.#readRefs("refs"));
+    return [...new Set([...before.keys(), ...this.#refs.keys()])]
+      .map((ref) => ({ ref, before: before.get(ref), after: this.#refs.get(ref) }))
+      .filter((move) => move.before !== move.after);
+  }
+
+  /** The full name of a ref that may be given as a branch or tag name. */
+  qualify(name: string): string | undefined {
+    return [name, `refs/${name}`, `refs/heads/${name}`, `refs/tags/${name}`].find((ref) => this.#refs.has(ref));
+  }
+
+  /** The commit that a ref or a full or abbreviated id names. */
+  resolve(name: string): string | undefined {
+    const object = this.objects.read(this.#refs.get(this.qualify(name) ?? "") ?? name);
+    return object?.type === "commit" ? object.oid : undefined;
+  }
+
+  /** Copies from disk, since a synchronous clone over HTTP would wait on this very process. */
+  clone(target: string, origin: string, branch: string): void {
+    const config = ["-c", "user.name=Sandbox", "-c", "user.email=sandbox@example.invalid"];
+    git(this.dir, [
+      "clone",
+      "--quiet",
+      "--no-local",
+      "--template=",
+      "--branch",
+      branch,
+      ...config,
+      ".",
+      resolve(target),
+    ]);
+    git(target, ["remote", "set-url", "origin", origin]);
+  }
+
+  #readRefs(folder: string): [string, string][] {
+    return readdirSync(join(this.dir, folder), { withFileTypes: true }).flatMap((entry): [string, string][] => {
+      const name = `${folder}/${entry.name}`;
+      if (entry.isDirectory()) return this.#readRefs(name);
+      return name.endsWith(".lock") ? [] : [[name, readFileSync(join(this.dir, name), "utf8").trim()]];
+    });
+  }
+}

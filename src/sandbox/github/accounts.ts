@@ -1,0 +1,28 @@
+export interface Account {
+  type: "User" | "Bot";
+  /** A bot's login is its slug, without `[bot]`. */
+  login: string;
+  id: string;
+  databaseId: number;
+  /** Set it to delete the account. What it wrote stays, without an author. */
+  isDeleted: boolean;
+}
+
+type Level = "none" | "read" | "write";
+
+export interface TokenPermissions {
+  contents: Level;
+  pullRequests: Level;
+}
+
+export interface Token extends TokenPermissions {
+  account: Account;
+  kind: "classic" | "fine-grained" | "installation";
+}
+
+export const COPILOT = { login: "copilot-pull-request-reviewer", databaseId: 175728472 };
+
+/** The login as REST and GraphQL's `viewer` spell it. */
+export function fullLogin(account: Account): string {
+  return account.type === "Bot" ? `${account.login}[bot]` : account.login;
+}

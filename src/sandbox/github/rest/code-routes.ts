@@ -1,0 +1,121 @@
+import { changedFiles, commitsBetween, mergeBase } from "../../git/history.ts";
+import { entryType } from "../../git/objects.ts";
+import { json, respond, type SandboxResponse } from "../../wire.ts";
+import { notFound, Refusal, unprocessable } from "../refusal.ts";
+import type { Repository } from "../repository.ts";
+import { type Context, found, paged, pullRequestOf, repositoryOf, type Routes } from "./context.ts";
+import { checkRunShape, commitShape, fileShape, repositoryShape, userShape } from "./shapes.ts";
+
+const INLINE_CONTENT_LIMIT = 1024 * 1024;
+const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+
+export const codeRoutes: Routes = {
+  "GET /user": ({ viewer }) => {
+    if (viewer.token.kind === "installation") throw viewer.notAccessible();
+    return json(200, userShape(viewer, viewer.account));
+  },
+
+  "GET /repos/{owner}/{repo}": (context) => json(200, repositoryShape(context.viewer, repositoryOf(context))),
+
+  "GET /repos/{owner}/{repo}/collaborators/{login}/permission": (context) => {
+    const { viewer, params: { login = "" } } = context;
+    const repository = repositoryOf(context);
+    if (!viewer.hasWriteRole(repository)) throw new Refusal("FORBIDDEN", "Must have push access to view permissions.");
+    const account = viewer.world.account("User", login);
+    const permission = repository.roleOf(account) ?? (repository.isPrivate ? "none" : "read");
+    return json(200, { permission, role_name: permission, user: userShape(viewer, account) });
+  },
+
+  "GET /repos/{owner}/{repo}/contents/{path+}": contents,
+
+  "GET /repos/{owner}/{repo}/compare/{range+}": compare,
+
+  "GET /repos/{owner}/{repo}/pulls/{number}/files": (context) => {
+    const pull = pullRequestOf(context);
+    return paged(
+      context,
+      pull.changes().slice(0, 3000),
+      (page) => page.map((file) => fileShape(pull.repository, file)),
+    );
+  },
+
+  "GET /repos/{owner}/{repo}/pulls/{number}/commits": (context) => {
+    const { repository, base, reportedHead } = pullRequestOf(context);
+    const commits = commitsBetween(repository.git.objects, base, reportedHead).slice(0, 250);
+    return paged(context, commits, (page) => page.map((sha) => commitShape(repository, sha)));
+  },
+
+  "GET /repos/{owner}/{repo}/commits/{ref+}/check-runs": (context) => {
+    const repository = repositoryOf(context);
+    if (context.viewer.token.kind === "fine-grained") throw context.viewer.notAccessible("checks=read");
+    const [sha, name] = [commitOf(repository, context), context.url.searchParams.get("check_name")];
+    const runs = repository.checks.filter((run) => run.sha === sha && run.name === (name ?? run.name)).reverse();
+    return paged(context, runs, (page) => ({
+      total_count: runs.length,
+      check_runs: page.map((run) => checkRunShape(repository, run)),
+    }));
+  },
+
+  "GET /repos/{owner}/{repo}/commits/{ref}": (context) => {
+    const repository = repositoryOf(context, "contents");
+    const sha = commitOf(repository, context);
+    const { objects } = repository.git;
+    const changes = changedFiles(objects, objects.commit(sha).parents[0] ?? EMPTY_TREE, sha).slice(0, 300);
+    return json(200, { ...commitShape(repository, sha), files: changes.map((file) => fileShape(repository, file)) });
+  },
+};
+
+function commitOf(repository: Repository, { params: { ref = "" } }: Context): string {
+  const sha = repository.git.resolve(ref);
+  if (!sha) throw unprocessable(`No commit found for SHA: ${ref}`);
+  return sha;
+}
+
+function contents(context: Context): SandboxResponse {
+  const { git, defaultBranch } = repositoryOf(context, "contents");
+  const [ref, path] = [context.url.searchParams.get("ref") ?? defaultBranch, context.params.path ?? ""];
+  const commit = git.resolve(ref);
+  if (!commit) throw notFound(`No commit found for the ref ${ref}`);
+  const { oid, type, data } = found(git.objects.at(commit, path));
+  if (type === "tree") {
+    const entries = git.objects.entries(oid).slice(0, 1000).map(({ mode, name, oid }) => ({
+      type: entryType(mode) === "tree" ? "dir" : "file",
+      name,
+      path: [...path.split("/").filter(Boolean), name].join("/"),
+      sha: oid,
+    }));
+    return json(200, entries);
+  }
+  if (context.accept.includes(".raw")) return respond(200, "application/vnd.github.raw", data);
+  const content = data.length > INLINE_CONTENT_LIMIT
+    ? { encoding: "none", content: "" }
+    : { encoding: "base64", content: data.toString("base64").replace(/.{1,60}/g, "$&\n") };
+  return json(200, { type: "file", name: path.split("/").at(-1), path, sha: oid, size: data.length, ...content });
+}
+
+function compare(context: Context): SandboxResponse {
+  const repository = repositoryOf(context, "contents");
+  const { objects } = repository.git;
+  const ends = (context.params.range ?? "").split("...").map((name) => repository.git.resolve(name));
+  const [base, head] = [found(ends[0]), found(ends[1])];
+  const fork = mergeBase(objects, base, head);
+  if (!fork) throw notFound(`No common ancestor between ${base} and ${head}.`);
+  const ahead = fork === head ? [] : commitsBetween(objects, base, head);
+  const behind = fork === base ? [] : commitsBetween(objects, head, base);
+  const { searchParams } = context.url;
+  const render = (commits: string[]): unknown => ({
+    status: base === head ? "identical" : fork === base ? "ahead" : fork === head ? "behind" : "diverged",
+    ahead_by: ahead.length,
+    behind_by: behind.length,
+    total_commits: ahead.length,
+    base_commit: commitShape(repository, base),
+    merge_base_commit: commitShape(repository, fork),
+    commits: commits.map((sha) => commitShape(repository, sha)),
+    // Nothing in the answer says that the list was cut short.
+    files: Number(searchParams.get("page")) > 1
+      ? undefined
+      : changedFiles(objects, fork, head).slice(0, 300).map((file) => fileShape(repository, file)),
+  });
+  const isPaged = searchParams.has("page") || searchParams.has("per_page");
+  return isPaged ? paged(context, ahead, render) : json(200, render(ahead.slice(-250)));
+}

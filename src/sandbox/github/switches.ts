@@ -1,0 +1,66 @@
+/** Behaviour that nobody has confirmed on the live service. A client has to work with either setting. */
+export interface Switches {
+  /** The viewer's own draft comments appear inside `reviewThreads`. */
+  draftsInThreads: boolean;
+  /** A draft reply moves behind the thread's other comments when it is published, instead of keeping its place. */
+  publishingReorders: boolean;
+  /** Submitting a review with no body and no comments is refused. */
+  emptySubmitRefused: boolean;
+  /** Submitting without a body keeps the draft's body, instead of clearing it. */
+  submitKeepsDraftBody: boolean;
+  /** Deleting the last comment of a draft that has no body deletes the draft. */
+  emptiedDraftVanishes: boolean;
+  /** Submitting a review also fires `pull_request_review.edited`. */
+  submitFiresEdited: boolean;
+  /** `viewerCanResolve` is false on a resolved thread, and `viewerCanUnresolve` on an open one. */
+  canResolveFollowsState: boolean;
+  /** Resolving a resolved thread, or reopening an open one, is an error. */
+  repeatedResolveFails: boolean;
+  /** `addReaction` is an error when the reaction is already there. */
+  repeatedReactionFails: boolean;
+  /** A published reply reopens a resolved thread. */
+  replyReopensThread: boolean;
+  /** `resolvedBy` shows a bot as `name[bot]`, instead of null. */
+  botResolverNamed: boolean;
+  /** The line of a thread on a whole file. */
+  fileThreadLine: 1 | null;
+  /** White space around a body is dropped when it is stored. */
+  trimsBodies: boolean;
+  /** The longest body: 65,536 characters, or 262,144 bytes. */
+  bodyLimit: "characters" | "bytes";
+  /** The aliased mutations after a failed one still run. */
+  mutationsContinueAfterFailure: boolean;
+  /** `addPullRequestReviewThread` outside the diff is an error, instead of a null thread. */
+  badAnchorFails: boolean;
+  /** `databaseId` carries ids beyond 32 bits, instead of null. */
+  largeDatabaseIds: boolean;
+  /** REST shows a deleted account as the user `ghost`, instead of null. */
+  ghostUser: boolean;
+  /** Requests (REST) or points (GraphQL) that one account may spend in an hour. */
+  hourlyLimit: number;
+  /** What counts towards the limit on new content, 80 a minute and 500 an hour: each write request or each mutation. */
+  contentLimit: "off" | "requests" | "mutations";
+}
+
+export const DEFAULT_SWITCHES: Readonly<Switches> = {
+  draftsInThreads: true,
+  publishingReorders: false,
+  emptySubmitRefused: true,
+  submitKeepsDraftBody: true,
+  emptiedDraftVanishes: false,
+  submitFiresEdited: false,
+  canResolveFollowsState: true,
+  repeatedResolveFails: false,
+  repeatedReactionFails: false,
+  replyReopensThread: false,
+  botResolverNamed: true,
+  fileThreadLine: null,
+  trimsBodies: false,
+  bodyLimit: "characters",
+  mutationsContinueAfterFailure: true,
+  badAnchorFails: false,
+  largeDatabaseIds: true,
+  ghostUser: false,
+  hourlyLimit: 5000,
+  contentLimit: "off",
+};

@@ -1,0 +1,14 @@
+export type { FaultScope, Lag, RequestInfo, TransportFault } from "./faults.ts";
+export type { LoggedRequest } from "./gateway.ts";
+export type { Files } from "./git/objects.ts";
+export type { Account, TokenPermissions } from "./github/accounts.ts";
+export { type GitHubFault, THROTTLE_SHAPES, type ThrottleShape } from "./github/faults.ts";
+export type { PullRequest } from "./github/pull-request.ts";
+export type { IssueComment } from "./github/remark.ts";
+export type { Repository } from "./github/repository.ts";
+export type { Review } from "./github/review.ts";
+export { Sandbox, type SandboxOptions, startSandbox } from "./github/sandbox.ts";
+export { DEFAULT_SWITCHES, type Switches } from "./github/switches.ts";
+export type { ReviewComment, Thread, ThreadOptions } from "./github/thread.ts";
+export type { WebhookEvent } from "./github/world.ts";
+export type { Answer, Clock, SandboxRequest, SandboxResponse } from "./wire.ts";
