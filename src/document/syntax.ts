@@ -1,7 +1,8 @@
 // From text to a YAML tree, within limits. Everything that can be refused without a schema is refused here.
 import { type Alias, Composer, CST, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, Parser } from "yaml";
-import type { ErrorCode, ParsedNode, YAMLError } from "yaml";
-import { invalidFile, MAX_BYTES, type Origin, type Path, type Problem, QUOTE_IT, TOO_LARGE } from "./problems.ts";
+import type { ParsedNode } from "yaml";
+import { explain } from "./faults.ts";
+import { invalidFile, MAX_BYTES, type Origin, type Path, QUOTE_IT, TOO_LARGE } from "./problems.ts";
 
 export interface Syntax {
   /** The text that offsets refer to: no byte order mark, and LF line endings. */
@@ -46,7 +47,7 @@ export function parseSyntax(source: string, origin: Origin): Syntax {
   const [fault] = [...document!.errors, ...document!.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")]
     .sort((a, b) => a.pos[0] - b.pos[0]);
   // Only the first is reported, since the others mostly follow from it.
-  if (fault) throw invalidFile(origin, [explain(fault, syntax)]);
+  if (fault) throw invalidFile(origin, [explain(fault, text, document!.contents, lines)]);
   return isEmpty(document!.contents) ? syntax : { ...syntax, root: settle(document!.contents!, syntax, refuse) };
 }
 
@@ -140,29 +141,4 @@ function settle(root: ParsedNode, syntax: Syntax, refuse: Refuse): ParsedNode {
   }
 
   return visit(root);
-}
-
-// The library's messages can quote the source, so we word our own.
-const FAULTS: Partial<Record<ErrorCode, string>> = {
-  BAD_DQ_ESCAPE: "has a backslash that is no escape; inside double quotes, write \\\\",
-  BAD_INDENT: "is not lined up with its neighbours, or a bracket above it is not closed",
-  BAD_SCALAR_START: `starts with a character that YAML reserves; ${QUOTE_IT}`,
-  BLOCK_AS_IMPLICIT_KEY: `has ": " inside unquoted text, or the next line is indented too far; ${QUOTE_IT}`,
-  BLOCK_IN_FLOW: `has ": " inside unquoted text, or lacks a comma; put the text in "double quotes"`,
-  MISSING_CHAR: 'lacks a closing quote or bracket, a comma, or the ": " after a field name',
-  MULTILINE_IMPLICIT_KEY: 'lacks the ": " after a field name, or is text that is not indented under its field',
-  TAG_RESOLVE_FAILED: `starts with !, which YAML reads as a tag; ${QUOTE_IT}`,
-};
-
-function explain({ code, pos: [offset] }: YAMLError, { text, position }: Syntax): Problem {
-  // An unclosed quote or bracket is reported at the end, which may be past the last line.
-  const { line, col } = position(Math.min(offset, text.trimEnd().length));
-  const [source = "", following = ""] = text.slice(Math.min(offset, text.trimEnd().length) - col + 1).split("\n", 2);
-  const tabbed = [source, following].findIndex((candidate) => /^ *\t/.test(candidate));
-  if (code === "TAB_AS_INDENT" || (tabbed >= 0 && !/^\s*[[{]/.test(text))) {
-    return { line: line + Math.max(tabbed, 0), text: "is indented with a tab; YAML takes only spaces" };
-  }
-  const field = /^[ -]*([a-z_]+): /.exec(source)?.[1];
-  const what = FAULTS[code] ?? `is not valid YAML at column ${col}; check the indentation, or ${QUOTE_IT}`;
-  return { line, path: field ? [field] : [], text: what };
 }
