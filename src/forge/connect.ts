@@ -1,0 +1,17 @@
+import type { PullAddress } from "./address.ts";
+import { openClient } from "./github/client.ts";
+import { apiCode } from "./github/code.ts";
+import { githubReader } from "./github/reader.ts";
+import { githubWriter } from "./github/writer.ts";
+import type { Forge, World } from "./ports.ts";
+
+/** Finds the credentials for the pull request's host. It makes no request. */
+export async function connect(address: PullAddress, world: World): Promise<Forge> {
+  const client = await openClient(address.origin, world);
+  return {
+    capabilities: { platform: "github", writesPerRequest: 20, resolvePermission: "contents: write" },
+    reader: githubReader(client, address),
+    writer: githubWriter(client),
+    code: apiCode(client, address.repository),
+  };
+}

@@ -1,0 +1,58 @@
+// The reads that find a pull request when its URL was not given.
+import { type Client, incomplete } from "./client.ts";
+import { Pages } from "./pages.ts";
+import { Variables } from "./queries.ts";
+import type { Connection, WireRepository } from "./wire.ts";
+
+export interface RepositoryFacts extends WireRepository {
+  defaultBranchRef: { name: string } | null;
+  parent: { nameWithOwner: string } | null;
+}
+
+interface OpenPull {
+  id: string;
+  number: number;
+  headRepository: { id: string } | null;
+}
+
+export function describeRepository(client: Client, repository: string): Promise<RepositoryFacts> {
+  return select(client, repository, () => "id nameWithOwner defaultBranchRef { name } parent { nameWithOwner }");
+}
+
+/** Undefined when the repository has no pull request with this number. */
+export async function pullState(client: Client, repository: string, number: number): Promise<string | undefined> {
+  const { pullRequest } = await select<{ pullRequest: { state: string } | null }>(
+    client,
+    repository,
+    (variables) => `pullRequest(number: ${variables.add("Int!", number)}) { state }`,
+  );
+  return pullRequest?.state;
+}
+
+/** The open pull requests from a branch of this name, in whichever fork. */
+export async function openPulls(client: Client, repository: string, branch: string): Promise<OpenPull[]> {
+  const pages = new Pages<OpenPull>(`the pull requests of ${repository}`);
+  while (pages.hasMore) {
+    const { pullRequests } = await select<{ pullRequests: Connection<OpenPull> }>(
+      client,
+      repository,
+      (variables) =>
+        `pullRequests(states: OPEN, headRefName: ${variables.add("String!", branch)}, first: 100,
+          after: ${variables.add("String", pages.cursor)}) {
+          totalCount pageInfo { hasNextPage endCursor } nodes { id number headRepository { id } } }`,
+    );
+    pages.add(pullRequests);
+  }
+  return pages.items;
+}
+
+async function select<T>(client: Client, repository: string, fields: (variables: Variables) => string): Promise<T> {
+  const variables = new Variables();
+  const operation = variables.operation("query Lookup", `${variables.repository(repository)} { ${fields(variables)} }`);
+  const subject = `the repository ${repository}`;
+  const { data } = await client.query<{ repository: T | null }>(subject, () => operation, {
+    mayBeAbsent: (path) => path.length === 2,
+  });
+  if (!data.repository) throw incomplete(subject, "the answer lacks the repository");
+  return data.repository;
+}

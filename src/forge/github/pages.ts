@@ -1,0 +1,55 @@
+import { incomplete } from "./client.ts";
+import type { Connection } from "./wire.ts";
+
+/** One collection, gathered page by page. */
+export class Pages<T extends { id: string }> {
+  readonly #subject: string;
+  readonly #items = new Map<string, T>();
+  readonly #cursors = new Set<string>();
+  #highestTotal = 0;
+  #latestTotal = 0;
+  hasMore = true;
+  cursor?: string;
+
+  constructor(subject: string) {
+    this.#subject = subject;
+  }
+
+  get items(): T[] {
+    return [...this.#items.values()];
+  }
+
+  /** Paging is no snapshot: a deletion between two pages can shift an item past the cursor. */
+  get isConsistent(): boolean {
+    const { size } = this.#items;
+    return this.#cursors.size === 0 || (size === this.#latestTotal && size === this.#highestTotal);
+  }
+
+  /** Returns the items that were not on an earlier page. */
+  add(page: Connection<T> | null | undefined): T[] {
+    if (!Array.isArray(page?.nodes) || typeof page.pageInfo?.hasNextPage !== "boolean") {
+      throw incomplete(this.#subject, "a page is missing from the answer");
+    }
+    const fresh: T[] = [];
+    for (const item of page.nodes) {
+      if (typeof item?.id !== "string") throw incomplete(this.#subject, "a page has a gap where an item should be");
+      if (this.#items.has(item.id)) continue;
+      this.#items.set(item.id, item);
+      fresh.push(item);
+    }
+    this.#latestTotal = page.totalCount;
+    this.#highestTotal = Math.max(this.#highestTotal, page.totalCount);
+    this.hasMore = page.pageInfo.hasNextPage;
+    if (this.hasMore) this.#advance(page.pageInfo.endCursor);
+    return fresh;
+  }
+
+  #advance(cursor: string | null): void {
+    // The count bounds a server that hands out new cursors for the same items.
+    if (!cursor || this.#cursors.has(cursor) || this.#cursors.size > this.#items.size) {
+      throw incomplete(this.#subject, "the pages do not advance");
+    }
+    this.#cursors.add(cursor);
+    this.cursor = cursor;
+  }
+}

@@ -1,0 +1,77 @@
+import type { Actor, Draft, Review, Thread } from "../../review/model.ts";
+import type { PullAddress } from "../address.ts";
+import type { ReviewReader, ThreadsRead } from "../ports.ts";
+import { readChecks } from "./checks.ts";
+import type { Client } from "./client.ts";
+import { toActor, toComments, toThread } from "./mapping.ts";
+import { type Reading, readSteadily } from "./reading.ts";
+import { isRecord } from "./responses.ts";
+import type { WireComment, WireThread } from "./wire.ts";
+
+const WRITING_ASSOCIATIONS = ["OWNER", "COLLABORATOR", "MEMBER"];
+const WRITING_PERMISSIONS: readonly unknown[] = ["admin", "maintain", "write"];
+
+export function githubReader(client: Client, address: PullAddress): ReviewReader {
+  // Both by login in lower case. A permission is undefined when GitHub would not tell.
+  const associations = new Map<string, string>();
+  const permissions = new Map<string, boolean | undefined>();
+
+  function noteAuthors(comments: readonly WireComment[]): readonly WireComment[] {
+    for (const { author, authorAssociation } of comments) {
+      if (author && !toActor(author).bot) associations.set(author.login.toLowerCase(), authorAssociation);
+    }
+    return comments;
+  }
+
+  function toThreads(threads: readonly WireThread[], reading: Reading): Thread[] {
+    return threads.flatMap((thread) => toThread(thread, noteAuthors(reading.commentsOf(thread))) ?? []);
+  }
+
+  async function readReview(): Promise<Review> {
+    const reading = await readSteadily(client, address);
+    const { pull, viewer, lists } = reading;
+    const draft = ownDraft(reading);
+    return {
+      pull,
+      viewer,
+      threads: toThreads(lists.threads.items, reading),
+      comments: toComments(noteAuthors(lists.comments.items), "comment"),
+      reviews: toComments(noteAuthors(lists.reviews.items), "review").filter(({ body }) => body.trim() !== ""),
+      ...(draft && { draft }),
+    };
+  }
+
+  async function readThreads(ids: readonly string[]): Promise<ThreadsRead> {
+    const reading = await readSteadily(client, address, ids);
+    return { pull: reading.pull, threads: toThreads(reading.named, reading), foreign: reading.foreign };
+  }
+
+  async function hasWriteAccess({ login, bot }: Actor): Promise<boolean> {
+    if (bot || login === "ghost") return false;
+    const key = login.toLowerCase();
+    if (!permissions.has(key)) permissions.set(key, await askPermission(client, address.repository, login));
+    return permissions.get(key) ?? WRITING_ASSOCIATIONS.includes(associations.get(key) ?? "");
+  }
+
+  return {
+    readReview,
+    readThreads,
+    hasWriteAccess,
+    readChecks: (sha: string): ReturnType<typeof readChecks> => readChecks(client, address.repository, sha),
+  };
+}
+
+function ownDraft({ lists, viewer, commentsOf }: Reading): Draft | undefined {
+  const draft = lists.drafts.items.find(({ viewerDidAuthor, author }) => {
+    const { login, bot } = toActor(author);
+    return viewerDidAuthor || (login === viewer.login && bot === viewer.bot);
+  });
+  return draft && { id: draft.id, body: draft.body, comments: commentsOf(draft).map(({ id, body }) => ({ id, body })) };
+}
+
+async function askPermission(client: Client, repository: string, login: string): Promise<boolean | undefined> {
+  const result = await client.get(`/repos/${repository}/collaborators/${encodeURIComponent(login)}/permission`);
+  if (result.ok) return isRecord(result.value.json) && WRITING_PERMISSIONS.includes(result.value.json.permission);
+  if (result.failure.kind === "forbidden" || result.failure.kind === "not-found") return undefined;
+  throw client.explain(`the permissions of ${login}`, result.failure);
+}

@@ -1,0 +1,157 @@
+// What each of GitHub's answers means. Reads and writes both ask here.
+import type { HttpResponse, WriteOutcome } from "../ports.ts";
+
+export type Failure =
+  | { kind: "throttled"; message: string; waitMs?: number }
+  | { kind: Refusal | Doubt; message: string };
+
+type Refusal = Extract<WriteOutcome, { kind: "refused" }>["reason"];
+/** After one of these a write may have happened. A read is worth repeating, with less if `overloaded`, unless `odd`. */
+type Doubt = "overloaded" | "transient" | "odd";
+
+export type Result<T> = { ok: true; value: T } | { ok: false; failure: Failure };
+
+export interface RestAnswer {
+  json: unknown;
+  hasNextPage: boolean;
+}
+
+export type FieldPath = readonly (string | number)[];
+
+export interface GraphqlAnswer {
+  data?: Record<string, unknown>;
+  errors: { path: FieldPath; failure: Failure }[];
+}
+
+const THROTTLED = /rate limit|submitted too quickly|abuse detection/i;
+const ONE_DRAFT = /one pending review/i;
+const TIMED_OUT = /timeout|timed out|in time\b/i;
+const ERROR_TYPES = new Map<unknown, Refusal | Doubt>([
+  ["FORBIDDEN", "forbidden"],
+  ["INSUFFICIENT_SCOPES", "forbidden"],
+  ["NOT_FOUND", "not-found"],
+  ["UNPROCESSABLE", "invalid"],
+  ["VALIDATION", "invalid"],
+  ["RESOURCE_LIMITS_EXCEEDED", "overloaded"],
+  ["MAX_NODE_LIMIT_EXCEEDED", "overloaded"],
+]);
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function classifyRest(response: HttpResponse, now: number): Result<RestAnswer> {
+  const json = parseJson(response.body);
+  if (response.status >= 200 && response.status < 300 && json !== undefined) {
+    return { ok: true, value: { json, hasNextPage: /rel="next"/.test(response.headers.link ?? "") } };
+  }
+  return { ok: false, failure: httpFailure(response, json, now) };
+}
+
+export function classifyGraphql(response: HttpResponse, now: number): Result<GraphqlAnswer> {
+  const rest = classifyRest(response, now);
+  if (!rest.ok) return rest;
+  const body = isRecord(rest.value.json) ? rest.value.json : {};
+  const errors = listOf(body.errors);
+  const data = isRecord(body.data) ? body.data : undefined;
+  if (!data && errors.length === 0) {
+    const message = textOf(body);
+    if (THROTTLED.test(message)) return { ok: false, failure: throttled(message, response, now) };
+    return { ok: false, failure: { kind: "transient", message: "the answer holds neither data nor an error" } };
+  }
+  const classified = errors.map((error) => ({
+    path: isRecord(error) ? listOf(error.path) as FieldPath : [],
+    failure: graphqlFailure(isRecord(error) ? error : { message: error }, "data" in body, response, now),
+  }));
+  return { ok: true, value: { data, errors: classified } };
+}
+
+/** The outcome of the mutation under `alias`, for which the answer holds no usable payload. */
+export function failedOutcome(alias: string, answer: GraphqlAnswer): WriteOutcome {
+  const own = answer.errors.filter(({ path }) => path[0] === alias);
+  // An error inside the payload means that the mutation itself ran.
+  const ran = isRecord(answer.data?.[alias]) || own.some(({ path }) => path.length > 1);
+  // An error without a path speaks for every mutation only when none of them shows a sign of having run.
+  const noneRan = !Object.values(answer.data ?? {}).some(isRecord) && answer.errors.every(({ path }) => !path.length);
+  const outcomes = (noneRan ? answer.errors : own).map(({ failure }) => outcomeOf(failure));
+  const outcome = outcomes.find(({ kind }) => kind === "unknown") ?? (ran ? undefined : outcomes[0]);
+  const cause = (own[0] ?? answer.errors.find(({ path }) => !path.length))?.failure.message;
+  return outcome ?? { kind: "unknown", message: cause ?? "the answer does not say what became of this write" };
+}
+
+export function outcomeOf(failure: Failure): WriteOutcome {
+  switch (failure.kind) {
+    case "throttled":
+      return failure.waitMs === undefined ? { kind: "throttled" } : { kind: "throttled", waitMs: failure.waitMs };
+    case "overloaded":
+    case "transient":
+    case "odd":
+      return { kind: "unknown", message: failure.message };
+    default:
+      return { kind: "refused", reason: failure.kind, message: failure.message };
+  }
+}
+
+function httpFailure(response: HttpResponse, json: unknown, now: number): Failure {
+  const { status, headers } = response;
+  const errors = isRecord(json) ? listOf(json.errors) : [];
+  const text = json === undefined ? "the body is not JSON" : [json, ...errors].map(textOf).filter(Boolean).join("; ");
+  const message = `HTTP ${status}${text && `: ${text}`}`;
+  const saysThrottled = THROTTLED.test(text) || errors.some((error) => isRecord(error) && error.code === "abuse");
+  const namesWait = "retry-after" in headers || headers["x-ratelimit-remaining"] === "0";
+
+  if (status === 429 || (status === 403 && namesWait) || ((status === 403 || status === 422) && saysThrottled)) {
+    return throttled(message, response, now);
+  }
+  if (status === 401) return { kind: "credentials", message };
+  if (status === 502 || status === 504) return { kind: "overloaded", message };
+  if (status >= 500 || status === 408 || status < 300) return { kind: "transient", message };
+  if (status < 400) return { kind: "odd", message: `HTTP ${status}: a redirect that is not safe to follow` };
+  // GitHub refuses in JSON. Anything else came from something in between, which may have passed the request on.
+  if (json === undefined) return { kind: "odd", message };
+  if (status === 403) return { kind: "forbidden", message };
+  if (status === 404 || status === 410) return { kind: "not-found", message };
+  return { kind: ONE_DRAFT.test(text) ? "draft-exists" : "invalid", message };
+}
+
+function graphqlFailure(error: Record<string, unknown>, ran: boolean, response: HttpResponse, now: number): Failure {
+  const message = textOf(error) || "an error without a message";
+  if (error.type === "RATE_LIMITED" || error.type === "RATE_LIMIT" || THROTTLED.test(message)) {
+    return throttled(message, response, now);
+  }
+  if (ONE_DRAFT.test(message)) return { kind: "draft-exists", message };
+  const kind = ERROR_TYPES.get(error.type);
+  if (kind) return { kind, message };
+  if (TIMED_OUT.test(message)) return { kind: "overloaded", message };
+  // An internal error can lack a type and data too, but only a validation error points into the query.
+  const isValidation = !ran && error.type === undefined && "locations" in error && !/went wrong/i.test(message);
+  return { kind: isValidation ? "invalid" : "transient", message };
+}
+
+function throttled(message: string, { headers }: HttpResponse, now: number): Failure {
+  const retryAfter = headers["retry-after"]?.trim() ?? "";
+  const resetAt = headers["x-ratelimit-remaining"] === "0" ? Number(headers["x-ratelimit-reset"]) * 1000 : NaN;
+  const waitMs = [
+    /^\d+(\.\d+)?$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - now,
+    // The reset time is rounded to a second.
+    resetAt - now + 1000,
+  ].find(Number.isFinite);
+  return { kind: "throttled", message, ...(waitMs !== undefined && { waitMs: Math.max(waitMs, 0) }) };
+}
+
+function parseJson(body: Uint8Array): unknown {
+  try {
+    return JSON.parse(new TextDecoder().decode(body));
+  } catch {
+    return undefined;
+  }
+}
+
+function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+function textOf(error: unknown): string {
+  const text = isRecord(error) ? error.message : error;
+  return typeof text === "string" ? text : "";
+}

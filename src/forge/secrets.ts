@@ -1,0 +1,34 @@
+import type { Environment } from "./ports.ts";
+
+export const TOKEN_VARIABLES: readonly string[] = [
+  "GH_TOKEN",
+  "GITHUB_TOKEN",
+  "GH_ENTERPRISE_TOKEN",
+  "GITHUB_ENTERPRISE_TOKEN",
+  "GITLAB_TOKEN",
+];
+
+const MASK = "[redacted]";
+const SHORTEST_DISTINCTIVE = 8;
+
+/** Removes the value of every token variable. */
+export function redact(text: string, env: Environment): string {
+  return removeSecrets(text, TOKEN_VARIABLES.map((variable) => env[variable] ?? ""));
+}
+
+export function removeSecrets(text: string, secrets: readonly string[]): string {
+  const forms = secrets.map((secret) => secret.trim())
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), ...secret.split(/\s+/)])
+    .filter((form) => form !== "")
+    // One secret can be the start of another, whose tail would otherwise be left.
+    .sort((a, b) => b.length - a.length);
+  if (forms.length === 0) return text;
+  return text.replace(new RegExp([...new Set(forms)].map(patternOf).join("|"), "g"), MASK);
+}
+
+/** A short value also occurs in ordinary words, so it is removed only where it stands as a credential. */
+function patternOf(secret: string): string {
+  const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  if (secret.length >= SHORTEST_DISTINCTIVE) return literal;
+  return `(?<=[Bb]earer |[Aa]uthorization: token |_TOKEN=)${literal}(?![\\w-])|(?<=//(?:[^/\\s:]*:)?)${literal}(?=@)`;
+}

@@ -1,0 +1,49 @@
+import { gunzipSync } from "node:zlib";
+import type { Dispatcher } from "undici";
+import { ThreadplanError } from "../errors.ts";
+import { isLoopback } from "./hosts.ts";
+import type { Environment, HttpRequest, HttpResponse, Transport } from "./ports.ts";
+
+const LARGEST_BODY_BYTES = 128 * 1024 * 1024;
+const WHOLE_REQUEST_MS = 180_000;
+const LIMITS = { headersTimeout: 60_000, bodyTimeout: 60_000, maxResponseSize: LARGEST_BODY_BYTES };
+
+/** Real HTTP to one origin. undici loads with the first request, so offline commands do not pay for it. */
+export function httpTransport(origin: string, env: Environment): Transport {
+  const proxy = isLoopback(origin) ? "" : proxyUrl(env);
+  // Empty strings, because undici falls back on the process's own environment for an option that is absent.
+  const routes = { httpProxy: "", httpsProxy: proxy, noProxy: env.no_proxy || env.NO_PROXY || "" };
+  let dispatcher: Dispatcher | undefined;
+
+  return async ({ url, method, headers, body }: HttpRequest): Promise<HttpResponse> => {
+    const { EnvHttpProxyAgent, request } = await import("undici");
+    dispatcher ??= new EnvHttpProxyAgent({ ...LIMITS, ...routes });
+    const response = await request(url, {
+      method,
+      headers: { ...headers, "accept-encoding": "gzip" },
+      body,
+      dispatcher,
+      signal: AbortSignal.timeout(WHOLE_REQUEST_MS),
+    });
+    const bytes = new Uint8Array(await response.body.arrayBuffer());
+    const isCompressed = response.headers["content-encoding"] === "gzip";
+    return {
+      status: response.statusCode,
+      headers: Object.fromEntries(Object.entries(response.headers).map(([name, value]) => [name, String(value)])),
+      body: isCompressed ? gunzipSync(bytes, { maxOutputLength: LARGEST_BODY_BYTES }) : bytes,
+    };
+  };
+}
+
+function proxyUrl(env: Environment): string {
+  const variable = ["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY"].find((name) => env[name]?.trim());
+  if (!variable) return "";
+  const value = env[variable]?.trim() ?? "";
+  const url = value.includes("://") ? value : `http://${value}`;
+  if (URL.canParse(url)) return url;
+  // The value is not shown, because it can hold a password.
+  throw new ThreadplanError("usage", {
+    problem: `${variable} is not a URL`,
+    next: `set it as in ${variable}=http://proxy.example.com:3128, or unset it`,
+  });
+}

@@ -1,0 +1,39 @@
+import { askGit, findClone } from "./git.ts";
+import type { Place } from "./program.ts";
+
+/** What a clone says about where its work comes from and goes to. */
+export interface Checkout {
+  /** Each remote's URLs: after `insteadOf` rewriting, then as configured. */
+  remotes: Map<string, string[]>;
+  /** Absent when HEAD is detached. */
+  branch?: string;
+  upstream?: { remote: string; ref: string };
+  pushRemote?: string;
+  refsAtHead: string[];
+}
+
+export async function readCheckout(cwd: string, env: Place["env"]): Promise<Checkout | undefined> {
+  const clone = await findClone(cwd, env);
+  if (!clone) return undefined;
+  const [settings = "", listing = "", head, refs] = await Promise.all([
+    askGit(["config", "-z", "--get-regexp", "^(remote|branch)\\."], clone),
+    askGit(["remote", "-v"], clone),
+    askGit(["symbolic-ref", "-q", "HEAD"], clone),
+    askGit(["for-each-ref", "--points-at=HEAD", "--format=%(refname)"], clone),
+  ]);
+  const config = new Map(settings.split("\0").map((entry) => entry.split("\n", 2) as [string, string]));
+  const remotes = new Map<string, string[]>();
+  for (const [, name = "", url = ""] of listing.matchAll(/^(\S+)\t(.+) \(fetch\)/gm)) {
+    remotes.set(name, [url, config.get(`remote.${name}.url`) ?? url]);
+  }
+  const branch = head?.replace(/^refs\/heads\//, "");
+  const remote = config.get(`branch.${branch}.remote`);
+  const ref = config.get(`branch.${branch}.merge`);
+  return {
+    remotes,
+    branch,
+    upstream: remote && ref ? { remote, ref } : undefined,
+    pushRemote: config.get(`branch.${branch}.pushremote`) ?? config.get("remote.pushdefault"),
+    refsAtHead: refs ? refs.split("\n") : [],
+  };
+}

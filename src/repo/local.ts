@@ -1,0 +1,128 @@
+import type { Buffer } from "node:buffer";
+import type { Ancestry, FileAt } from "../review/model.ts";
+import { badReference, fileFromBytes, isCommitId, LARGEST_FILE_BYTES, UNREADABLE } from "./files.ts";
+import { askGit, type Clone, runGit } from "./git.ts";
+import type { FileRef } from "./ports.ts";
+
+/** Like a CodeReader, but each answer is undefined where the clone lacks the objects to give it. */
+export interface LocalCode {
+  readFiles(files: readonly FileRef[]): Promise<(FileAt | undefined)[]>;
+  changedPaths(from: string, to: string): Promise<string[] | undefined>;
+  ancestry(commit: string, descendant: string): Promise<Ancestry | undefined>;
+  /** The commits at which the clone's history of this one ends. */
+  rootsOf(sha: string): Promise<string[]>;
+}
+
+type Tree = Map<string, { type: string; oid: string }>;
+
+const AS_STORED = {
+  // A partial clone would fetch what it lacks. Older versions of git know only the second of these.
+  GIT_NO_LAZY_FETCH: "1",
+  GIT_ALLOW_PROTOCOL: "",
+  GIT_NO_REPLACE_OBJECTS: "1",
+  GIT_LITERAL_PATHSPECS: "1",
+};
+/** Keeps a command line within what Windows allows. */
+const PATHS_PER_COMMAND = 100;
+
+export function localCode({ cwd, env }: Clone): LocalCode {
+  const clone = { cwd, env: { ...env, ...AS_STORED } };
+  return {
+    readFiles: (files: readonly FileRef[]): Promise<(FileAt | undefined)[]> => readFiles(clone, files),
+    changedPaths: (from: string, to: string): Promise<string[] | undefined> => changedPaths(clone, from, to),
+    ancestry: (commit: string, to: string): Promise<Ancestry | undefined> => ancestry(clone, commit, to),
+    async rootsOf(sha: string): Promise<string[]> {
+      const commit = await findCommit(clone, sha);
+      const roots = commit && await askGit(["rev-list", "--max-parents=0", commit, "--"], clone);
+      return roots ? roots.split("\n") : [];
+    },
+  };
+}
+
+/** Paths are looked up in the tree first, because cat-file says "missing" for a file that a partial clone left out. */
+async function readFiles(clone: Clone, files: readonly FileRef[]): Promise<(FileAt | undefined)[]> {
+  const sound = files.filter((file) => !badReference(file));
+  const trees = new Map<string, Tree | undefined>();
+  for (const sha of new Set(sound.map((file) => file.sha))) {
+    trees.set(sha, await listTree(clone, sha, sound.filter((file) => file.sha === sha).map(({ path }) => path)));
+  }
+  const entries = sound.flatMap(({ sha, path }) => trees.get(sha)?.get(path) ?? []);
+  const oids = [...new Set(entries.filter(({ type }) => type === "blob").map(({ oid }) => oid))];
+  const sizes = await catFile(clone, "--batch-check", oids);
+  const small = [...sizes].filter(([, { size }]) => size <= LARGEST_FILE_BYTES).map(([oid]) => oid);
+  const blobs = await catFile(clone, "--batch", small);
+
+  return files.map((file): FileAt | undefined => {
+    const tree = trees.get(file.sha);
+    if (badReference(file) || !tree) return badReference(file);
+    const entry = tree.get(file.path);
+    if (!entry) return { kind: "missing" };
+    if (entry.type !== "blob") return UNREADABLE.notAFile;
+    if ((sizes.get(entry.oid)?.size ?? 0) > LARGEST_FILE_BYTES) return UNREADABLE.tooLarge;
+    const blob = blobs.get(entry.oid);
+    return blob && fileFromBytes(blob.content);
+  });
+}
+
+async function listTree(clone: Clone, sha: string, paths: readonly string[]): Promise<Tree | undefined> {
+  const tree: Tree = new Map();
+  for (let start = 0; start < paths.length; start += PATHS_PER_COMMAND) {
+    const some = paths.slice(start, start + PATHS_PER_COMMAND);
+    const listing = await askGit(["ls-tree", "-z", "-t", "--full-tree", `${sha}^{commit}`, "--", ...some], clone);
+    if (listing === undefined) return undefined;
+    for (const line of listing.split("\0")) {
+      const [, type, oid, path] = line.match(/^\d+ (\w+) (\w+)\t(.*)$/s) ?? [];
+      if (type && oid && path) tree.set(path, { type, oid });
+    }
+  }
+  return tree;
+}
+
+/** Leaves out the objects that the clone lacks. `--batch-check` gives sizes and no content. */
+async function catFile(
+  clone: Clone,
+  mode: "--batch" | "--batch-check",
+  oids: readonly string[],
+): Promise<Map<string, { size: number; content: Buffer }>> {
+  const objects = new Map<string, { size: number; content: Buffer }>();
+  let answered = 0;
+  while (answered < oids.length) {
+    const { stdout } = await runGit(["cat-file", mode], clone, `${oids.slice(answered).join("\n")}\n`);
+    for (let at = 0, end = stdout.indexOf("\n"); end >= 0; end = stdout.indexOf("\n", at), answered++) {
+      const [oid = "", type, digits] = stdout.toString("latin1", at, end).split(" ");
+      const size = Number(digits);
+      const length = mode === "--batch" && type === "blob" ? size + 1 : 0;
+      at = end + 1 + length;
+      if (type !== "blob" || at > stdout.length) continue;
+      objects.set(oid, { size, content: stdout.subarray(end + 1, at - 1) });
+    }
+    // Some versions of git exit at an object that they may not fetch. The rest are asked for again.
+    answered++;
+  }
+  return objects;
+}
+
+async function changedPaths(clone: Clone, from: string, to: string): Promise<string[] | undefined> {
+  if (!isCommitId(from) || !isCommitId(to)) return undefined;
+  const options = ["-r", "-z", "--name-only", "--no-renames", "--diff-filter=d"];
+  const listing = await askGit(["diff-tree", ...options, `${from}^{commit}`, `${to}^{commit}`, "--"], clone);
+  return listing?.split("\0").filter((path) => path !== "").sort();
+}
+
+async function ancestry(clone: Clone, commit: string, descendant: string): Promise<Ancestry | undefined> {
+  if (!isCommitId(commit) || !isCommitId(descendant)) return "unknown-commit";
+  const [older, newer] = await Promise.all([findCommit(clone, commit), findCommit(clone, descendant)]);
+  if (!older || !newer) return undefined;
+  const { code } = await runGit(["merge-base", "--is-ancestor", older, newer], clone);
+  if (code === 0) return "ancestor";
+  // In a shallow clone, the way between the two can lie in the part that was cut off.
+  const isWhole = await askGit(["rev-parse", "--is-shallow-repository"], clone) === "false";
+  return code === 1 && isWhole ? "not-ancestor" : undefined;
+}
+
+async function findCommit(clone: Clone, sha: string): Promise<string | undefined> {
+  if (!isCommitId(sha)) return undefined;
+  const found = await askGit(["rev-parse", "--verify", "--quiet", `${sha}^{commit}`], clone);
+  // A branch or tag can have a name that looks like an abbreviation.
+  return found?.startsWith(sha.toLowerCase()) ? found : undefined;
+}

@@ -1,0 +1,43 @@
+import { Buffer } from "node:buffer";
+import { spawn } from "node:child_process";
+import { messageOf } from "../errors.ts";
+
+export interface Place {
+  cwd: string;
+  env: Readonly<Record<string, string | undefined>>;
+}
+
+export interface Exit {
+  /** 127 when the program could not be started, as in a shell. */
+  code: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** Runs a program without a shell and with exactly this environment. It never rejects. */
+export function runProgram(
+  program: string,
+  args: readonly string[],
+  { cwd, env, input, timeoutMs }: Place & { input?: string; timeoutMs?: number },
+): Promise<Exit> {
+  return new Promise((resolve) => {
+    const notStarted = (error: unknown): void =>
+      resolve({ code: 127, stdout: Buffer.alloc(0), stderr: `cannot run ${program}: ${messageOf(error)}` });
+    try {
+      const child = spawn(program, args, { cwd, env, timeout: timeoutMs, windowsHide: true });
+      const stdout: Buffer[] = [];
+      const stderr: Buffer[] = [];
+      child.on("error", notStarted);
+      child.on("close", (code) => {
+        resolve({ code: code ?? 128, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() });
+      });
+      child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
+      child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
+      // A program may exit before it has read its input. Its exit code tells the rest.
+      child.stdin.on("error", () => {});
+      child.stdin.end(input);
+    } catch (error) {
+      notStarted(error);
+    }
+  });
+}
