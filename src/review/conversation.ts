@@ -76,19 +76,24 @@ function generalTurns(review: Comments, isTrusted: (author: Actor) => boolean): 
     byOpening.set(turn.comment, turns);
     for (const id of idsOf(turn.comment)) byName.set(id, turns);
   };
-  for (const turn of marked) if (turn.parts.length === 0) open(turn);
   for (const { comment, parts } of marked) {
-    const unplaced: MarkedPart[] = [];
+    const gone = parts.filter((part) => !general.has(part.itemId ?? ""));
+    // A person's correction has to show somewhere, even when what the reply answered is gone.
+    const corrected = gone.some((part) => conditionOf(part, comment) === "corrected");
+    if (parts.length === 0 || corrected) open({ comment, parts: [] });
+    else if (gone.length === parts.length) open({ comment, parts: [], orphan: true });
+  }
+  for (const { comment, parts } of marked) {
     for (const part of parts) {
       const turns = byName.get(part.itemId ?? "");
-      const last = turns?.at(-1);
-      if (!turns) unplaced.push(part);
-      else if (last?.comment === comment) last.parts.push(part);
+      if (!turns) continue;
+      const last = turns.at(-1);
+      if (last?.comment === comment) last.parts.push(part);
       else turns.push({ comment, parts: [part] });
+      for (const id of idsOf(comment)) if (!byName.has(id)) byName.set(id, turns);
     }
-    // A person's correction has to show somewhere, even when what the reply answered is gone.
-    if (unplaced.some((part) => conditionOf(part, comment) === "corrected")) open({ comment, parts: [] });
-    else if (parts.length > 0 && unplaced.length === parts.length) open({ comment, parts: [], orphan: true });
+    // Markers that only name each other must not make their comments vanish.
+    if (!byName.has(comment.id)) open({ comment, parts: [] });
   }
   return all.flatMap((comment) => {
     const [opening, ...replies] = byOpening.get(comment) ?? [];

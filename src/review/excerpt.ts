@@ -16,6 +16,7 @@ const BLOCK_TAG =
 const INLINE_TAG =
   /<\/?(?:a|b|del|em|i|img|ins|kbd|picture|s|samp|small|source|span|strong|sub|sup)(?:[\s/][^<>]*)?>/gi;
 const LINK = /(!?)\[([^[\]\n]*)\]\((?:[^()\n]|\([^()\n]*\))*\)/g;
+const SMALL_PRINT_LINK = /^<su[bp]>\[[^[\]\n]*\]\([^()\s]*\)<\/su[bp]>$/gm;
 // Symbol and emoji blocks, by code point: what `\p{...}` matches depends on the runtime's Unicode version.
 const LEADING_ICONS =
   /^(?:(?:[\u2139\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\u{1f300}-\u{1faff}]|\ufe0f|:[a-z_]+:(?= )) ?)+/u;
@@ -33,13 +34,12 @@ export function excerptOf(body: string, maxLength = 160): string {
     .map((block) => block.kind === "prose" ? mapSpans(block.text, { text: (text) => text, code: keep }) : "")
     .join("\n");
   const shown = without(without(prose, "<!-- ai-agent-prompt:start", "ai-agent-prompt:end -->"), "<!--", "-->");
-  const read = (text: string): string =>
-    sentences(text, maxLength).replace(SPAN, (_, index: string) => spans[Number(index)] ?? "");
+  const restore = (text: string): string => text.replace(SPAN, (_, index: string) => spans[Number(index)] ?? "");
 
-  const unquoted = withoutDetails(shown).replace(/^ {0,3}>.*$/gm, "");
-  const said = read(unquoted) || suggested(body) || read(shown) ||
-    blocks.flatMap((block) => block.kind === "fence" ? block.lines : []).join(" ").trim() ||
-    oneLine(shown.replace(LINK, "$2").replace(INLINE_TAG, "").replace(BLOCK_TAG, " ")) || "(no text)";
+  const ownWords = withoutDetails(shown).replace(/^ {0,3}>.*$/gm, "");
+  const said = restore(sentences(ownWords, maxLength)) || suggested(body) || restore(sentences(shown, maxLength)) ||
+    oneLine(blocks.flatMap((block) => block.kind === "fence" ? block.lines : []).join(" ")) ||
+    oneLine(restore(shown.replace(LINK, "$2").replace(INLINE_TAG, "").replace(BLOCK_TAG, " "))) || "(no text)";
   // These lead, because a body that holds them often opens by saying that it found nothing.
   const findings = [...new Set(shown.match(FINDING_HEADING))].filter((heading) => !said.startsWith(heading));
   return cut(oneLine(findings.length > 0 ? `${findings.join(", ")}. ${said}` : said), maxLength);
@@ -77,6 +77,7 @@ function withoutDetails(text: string): string {
 function sentences(markdown: string, enough: number): string {
   const lines = markdown
     .replace(/<h[1-6](?:\s[^<>]*)?>([^]{0,2000}?)<\/h[1-6]>/gi, (_, title: string) => `\n# ${oneLine(title)}\n`)
+    .replace(SMALL_PRINT_LINK, "")
     .replace(INLINE_TAG, "")
     .replace(BLOCK_TAG, "\n")
     .replace(/<\/?code>/gi, "`")
@@ -88,12 +89,12 @@ function sentences(markdown: string, enough: number): string {
   let separator = "";
   for (const raw of lines) {
     const line = oneLine(raw).replace(/^(?:> ?)+/, "");
-    const text = plain(line.slice(0, enough * 4 + 200));
+    const text = plain(line);
     const isItem = /^(?:[-*+]|\d+[.)]) /.test(line);
     if (separator === " " && (text === "" || isItem)) separator = isItem ? "; " : ". ";
     if (text === "") continue;
     result += (/[.!?:;,。！？：]$/.test(result) ? " " : separator) + text;
-    separator = /^(?:#{1,6} |\*\*[^*]+\*\*$)/.test(line) ? ": " : " ";
+    separator = /^(?:#{1,6} |\*\*[^*]+\*\*$)/.test(line) ? ": " : line.endsWith("**") ? ". " : " ";
     if (result.length > enough * 4) break;
   }
   return result;
@@ -108,6 +109,8 @@ function plain(line: string): string {
   if (/^(?:[-*_= ]{3,}$|\||\[[^\]]+\]: \S+(?: [("].*)?$|\[![A-Z]+\]$)/.test(line)) return "";
   const text = line
     .replace(/^(?:#{1,6} |[-*+] (?:\[[ x]\] )?)/, "")
+    // A badge that opened a bold title has left a space behind.
+    .replace(/^\*\* ([^*]+)\*\*$/, "$1")
     .replace(/\*\*(?! )([^*]+)\*\*/g, "$1")
     .replace(/(?<![^\s(])([*_])(?![\s*_])([^*_]+)(?<! )\1(?![^\s.,:;!?)])/g, "$2")
     .replace(/\\([_*[\]<>#|])/g, "$1")

@@ -95,12 +95,13 @@ export function readMarked(body: string): MarkedPart[] {
 
 /** Whether a published reply already states every verdict that is wanted. */
 export function covers(published: string, wanted: string): boolean {
-  const stated = statementsOf(published);
-  return statementsOf(wanted).every(({ action, verdicts }) => {
-    const relevant = stated.filter((statement) => !action || !statement.action || statement.action === action);
-    return relevant.length > 0 &&
-      relevant.every((statement) => verdicts.every((v) => statement.verdicts.some((s) => s === "*" || s === v)));
-  });
+  if (published === "*" || published === wanted) return true;
+  // An older tool answered the conversation as a whole.
+  if (published.includes("|")) {
+    return statementsOf(wanted).every(([, verdict]) => published.split("|").includes(verdict));
+  }
+  const stated = new Map(statementsOf(published));
+  return statementsOf(wanted).every(([action, verdict]) => stated.get(action) === verdict);
 }
 
 /** Recognises a draft comment that holds our words and nobody else's. */
@@ -116,11 +117,11 @@ export function ownDraftComment(
   return { itemId, disposition, seen, textHash: sentHash, garbled };
 }
 
-/** A statement without an action number speaks for the whole conversation. */
-function statementsOf(disposition: string): { action?: string; verdicts: string[] }[] {
+/** A verdict without a number is the first action's. */
+function statementsOf(disposition: string): [action: string, verdict: string][] {
   return disposition.split(",").map((statement) => {
-    const [, action, verdicts = statement] = /^(\d+):(.*)$/.exec(statement) ?? [];
-    return { action, verdicts: verdicts.split("|") };
+    const [, action = "1", verdict = statement] = /^(\d+):(.*)$/.exec(statement) ?? [];
+    return [action, verdict];
   });
 }
 

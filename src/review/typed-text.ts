@@ -90,7 +90,7 @@ async function findSecrets(texts: readonly string[]): Promise<Found[][]> {
     import("@secretlint/core"),
     import("@secretlint/secretlint-rule-preset-recommend"),
   ]);
-  // No rule matches across this, so one text cannot complete or hide a secret in another.
+  // Keeps a key name at the end of one text from pairing with the first word of the next.
   const separator = "\n\n\"'\n\n";
   const { messages } = await lintSource({
     source: { content: texts.join(separator), filePath: "reply.md", ext: ".md", contentType: "text" },
