@@ -13,6 +13,11 @@ const FAULTS: Partial<Record<ErrorCode, string>> = {
   TAG_RESOLVE_FAILED: `starts with !, which YAML reads as a tag; ${QUOTE_IT}`,
 };
 
+/** Inside braces, the library takes an unindented comment for one that touches the value on the line above. */
+export function isFalseAlarm({ message, pos: [offset] }: YAMLError, text: string): boolean {
+  return message.startsWith("Comments must be separated") && text[offset - 1] === "\n";
+}
+
 export function explain(
   { code, pos: [reported] }: YAMLError,
   text: string,
@@ -28,6 +33,8 @@ export function explain(
   if (code === "TAB_AS_INDENT" || (tabbed >= 0 && !/^\s*[[{]/.test(text))) {
     return { line: line + Math.max(tabbed, 0), text: "is indented with a tab; YAML takes only spaces" };
   }
+  if (source.startsWith("```")) return { line, text: "is a Markdown code fence; delete both fence lines" };
+  if (/^[ -]*([\w-]+:)?\u00a0/.test(source)) return { line, text: "has a no-break space; type an ordinary one" };
   const field = /^[ -]*([a-z_]+): /.exec(source)?.[1];
   const what = FAULTS[code] ?? `is not valid YAML at column ${col}; check the indentation, or ${QUOTE_IT}`;
   return { line, path: field ? [field] : [], text: what };

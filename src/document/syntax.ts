@@ -1,7 +1,7 @@
 // From text to a YAML tree, within limits. Everything that can be refused without a schema is refused here.
 import { type Alias, Composer, CST, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, Parser } from "yaml";
 import type { ParsedNode } from "yaml";
-import { explain } from "./faults.ts";
+import { explain, isFalseAlarm } from "./faults.ts";
 import { invalidFile, MAX_BYTES, type Origin, type Path, QUOTE_IT, TOO_LARGE } from "./problems.ts";
 
 export interface Syntax {
@@ -45,6 +45,7 @@ export function parseSyntax(source: string, origin: Origin): Syntax {
   const syntax: Syntax = { text, root: null, comments, position: (offset) => lines.linePos(offset) };
   // An unknown tag is only a warning to the library, which would drop the word.
   const [fault] = [...document!.errors, ...document!.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")]
+    .filter((error) => !isFalseAlarm(error, text))
     .sort((a, b) => a.pos[0] - b.pos[0]);
   // Only the first is reported, since the others mostly follow from it.
   if (fault) throw invalidFile(origin, [explain(fault, text, document!.contents, lines)]);
