@@ -13,8 +13,8 @@ export interface Checkout {
 }
 
 export async function readCheckout(cwd: string, env: Place["env"]): Promise<Checkout | undefined> {
-  const clone = await findClone(cwd, env);
-  if (!clone) return undefined;
+  if (!await findClone(cwd, env)) return undefined;
+  const clone = { cwd, env };
   const [settings = "", listing = "", head, refs] = await Promise.all([
     askGit(["config", "-z", "--get-regexp", "^(remote|branch)\\."], clone),
     askGit(["remote", "-v"], clone),

@@ -7,7 +7,7 @@ import type { Place } from "./program.ts";
 
 /** Reads from the clone at `cwd` where it has the objects. `remote` is called at most once, when it does not. */
 export function openCode({ cwd, env }: Place, remote: () => Promise<CodeReader>): CodeReader {
-  const openLocal = remembered(() => findClone(cwd, env).then((clone) => clone && localCode(clone)));
+  const openLocal = remembered(() => findClone(cwd, env).then((clone) => clone && localCode({ cwd: clone.root, env })));
   const openRemote = remembered(remote);
   const known = new Map<string, FileAt>();
   const keyOf = ({ sha, path }: FileRef): string => JSON.stringify([sha, path]);
@@ -38,11 +38,14 @@ export function openCode({ cwd, env }: Place, remote: () => Promise<CodeReader>)
 
   async function ancestry(commit: string, descendant: string): Promise<Ancestry> {
     const local = await openLocal();
-    const answer = await local?.ancestry(commit, descendant) ?? await (await openRemote()).ancestry(commit, descendant);
+    const certain = await local?.ancestry(commit, descendant);
+    if (certain) return certain;
+    const api = await openRemote();
+    const answer = await api.ancestry(commit, descendant);
     if (answer !== "unknown-commit" || !local) return answer;
     // The descendant may not be pushed yet. The remote then knows the history behind the clone's oldest commits.
     const answers: Ancestry[] = [];
-    for (const root of await local.rootsOf(descendant)) answers.push(await (await openRemote()).ancestry(commit, root));
+    for (const root of await local.rootsOf(descendant)) answers.push(await api.ancestry(commit, root));
     if (answers.includes("ancestor")) return "ancestor";
     return answers.length > 0 && !answers.includes("unknown-commit") ? "not-ancestor" : "unknown-commit";
   }

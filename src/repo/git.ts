@@ -1,8 +1,5 @@
 import { type Exit, type Place, runProgram } from "./program.ts";
 
-/** A work tree. `cwd` is its top directory. */
-export type Clone = Place;
-
 /** Runs git without prompts. A failure, a missing git included, is an exit code and never an exception. */
 export function runGit(args: readonly string[], { cwd, env }: Place, input?: string): Promise<Exit> {
   const quiet = { GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", GIT_OPTIONAL_LOCKS: "0", LC_ALL: "C" };
@@ -15,8 +12,8 @@ export async function askGit(args: readonly string[], place: Place): Promise<str
   return code === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
 }
 
-/** Undefined outside a clone, and when git is not installed. */
-export async function findClone(cwd: string, env: Place["env"]): Promise<Clone | undefined> {
-  const top = await askGit(["rev-parse", "--show-toplevel"], { cwd, env });
-  return top ? { cwd: top, env } : undefined;
+/** The top directory of the work tree. Undefined outside a clone, and when git is not installed. */
+export async function findClone(cwd: string, env: Place["env"]): Promise<{ root: string } | undefined> {
+  const root = await askGit(["rev-parse", "--show-toplevel"], { cwd, env });
+  return root ? { root } : undefined;
 }

@@ -1,8 +1,9 @@
 import type { Buffer } from "node:buffer";
 import type { Ancestry, FileAt } from "../review/model.ts";
 import { badReference, fileFromBytes, isCommitId, LARGEST_FILE_BYTES, UNREADABLE } from "./files.ts";
-import { askGit, type Clone, runGit } from "./git.ts";
+import { askGit, runGit } from "./git.ts";
 import type { FileRef } from "./ports.ts";
+import type { Place } from "./program.ts";
 
 /** Like a CodeReader, but each answer is undefined where the clone lacks the objects to give it. */
 export interface LocalCode {
@@ -25,7 +26,7 @@ const AS_STORED = {
 /** Keeps a command line within what Windows allows. */
 const PATHS_PER_COMMAND = 100;
 
-export function localCode({ cwd, env }: Clone): LocalCode {
+export function localCode({ cwd, env }: Place): LocalCode {
   const clone = { cwd, env: { ...env, ...AS_STORED } };
   return {
     readFiles: (files: readonly FileRef[]): Promise<(FileAt | undefined)[]> => readFiles(clone, files),
@@ -40,7 +41,7 @@ export function localCode({ cwd, env }: Clone): LocalCode {
 }
 
 /** Paths are looked up in the tree first, because cat-file says "missing" for a file that a partial clone left out. */
-async function readFiles(clone: Clone, files: readonly FileRef[]): Promise<(FileAt | undefined)[]> {
+async function readFiles(clone: Place, files: readonly FileRef[]): Promise<(FileAt | undefined)[]> {
   const sound = files.filter((file) => !badReference(file));
   const trees = new Map<string, Tree | undefined>();
   for (const sha of new Set(sound.map((file) => file.sha))) {
@@ -64,7 +65,7 @@ async function readFiles(clone: Clone, files: readonly FileRef[]): Promise<(File
   });
 }
 
-async function listTree(clone: Clone, sha: string, paths: readonly string[]): Promise<Tree | undefined> {
+async function listTree(clone: Place, sha: string, paths: readonly string[]): Promise<Tree | undefined> {
   const tree: Tree = new Map();
   for (let start = 0; start < paths.length; start += PATHS_PER_COMMAND) {
     const some = paths.slice(start, start + PATHS_PER_COMMAND);
@@ -80,7 +81,7 @@ async function listTree(clone: Clone, sha: string, paths: readonly string[]): Pr
 
 /** Leaves out the objects that the clone lacks. `--batch-check` gives sizes and no content. */
 async function catFile(
-  clone: Clone,
+  clone: Place,
   mode: "--batch" | "--batch-check",
   oids: readonly string[],
 ): Promise<Map<string, { size: number; content: Buffer }>> {
@@ -102,14 +103,14 @@ async function catFile(
   return objects;
 }
 
-async function changedPaths(clone: Clone, from: string, to: string): Promise<string[] | undefined> {
+async function changedPaths(clone: Place, from: string, to: string): Promise<string[] | undefined> {
   if (!isCommitId(from) || !isCommitId(to)) return undefined;
   const options = ["-r", "-z", "--name-only", "--no-renames", "--diff-filter=d"];
   const listing = await askGit(["diff-tree", ...options, `${from}^{commit}`, `${to}^{commit}`, "--"], clone);
   return listing?.split("\0").filter((path) => path !== "").sort();
 }
 
-async function ancestry(clone: Clone, commit: string, descendant: string): Promise<Ancestry | undefined> {
+async function ancestry(clone: Place, commit: string, descendant: string): Promise<Ancestry | undefined> {
   if (!isCommitId(commit) || !isCommitId(descendant)) return "unknown-commit";
   const [older, newer] = await Promise.all([findCommit(clone, commit), findCommit(clone, descendant)]);
   if (!older || !newer) return undefined;
@@ -120,7 +121,7 @@ async function ancestry(clone: Clone, commit: string, descendant: string): Promi
   return code === 1 && isWhole ? "not-ancestor" : undefined;
 }
 
-async function findCommit(clone: Clone, sha: string): Promise<string | undefined> {
+async function findCommit(clone: Place, sha: string): Promise<string | undefined> {
   if (!isCommitId(sha)) return undefined;
   const found = await askGit(["rev-parse", "--verify", "--quiet", `${sha}^{commit}`], clone);
   // A branch or tag can have a name that looks like an abbreviation.

@@ -24,7 +24,9 @@ export function runProgram(
     const notStarted = (error: unknown): void =>
       resolve({ code: 127, stdout: Buffer.alloc(0), stderr: `cannot run ${program}: ${messageOf(error)}` });
     try {
-      const child = spawn(program, args, { cwd, env, timeout: timeoutMs, windowsHide: true });
+      // The timer behind spawn's own `timeout` would keep the process alive when the program is missing.
+      const signal = timeoutMs === undefined ? undefined : AbortSignal.timeout(timeoutMs);
+      const child = spawn(program, args, { cwd, env, signal, windowsHide: true });
       const stdout: Buffer[] = [];
       const stderr: Buffer[] = [];
       child.on("error", notStarted);

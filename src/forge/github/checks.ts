@@ -1,7 +1,7 @@
 import { isCommitId } from "../../repo/files.ts";
 import type { Check } from "../../review/model.ts";
 import { type Client, incomplete } from "./client.ts";
-import { isRecord } from "./responses.ts";
+import { type Failure, isRecord } from "./responses.ts";
 
 interface CheckRun {
   id: number;
@@ -17,17 +17,18 @@ interface CommitStatus {
   state: string;
 }
 
-interface Unavailable {
-  unavailable: string;
-}
-
-export async function readChecks(client: Client, repository: string, sha: string): Promise<Check[] | Unavailable> {
+export async function readChecks(
+  client: Client,
+  repository: string,
+  sha: string,
+): Promise<Check[] | { unavailable: string }> {
   if (!isCommitId(sha)) return { unavailable: "that is not a commit id" };
   const commit = `/repos/${repository}/commits/${sha}`;
   const runs = await readList<CheckRun>(client, `${commit}/check-runs`, "check_runs");
-  if ("unavailable" in runs) return runs;
+  if (!Array.isArray(runs)) return { unavailable: runs.message };
   const statuses = await readList<CommitStatus>(client, `${commit}/status`, "statuses");
-  if ("unavailable" in statuses) return statuses;
+  // The commit was just found, so a 404 here is a host that keeps no statuses.
+  if (!Array.isArray(statuses) && statuses.kind !== "not-found") return { unavailable: statuses.message };
   return [
     // Unrelated workflows can share a job's name, so a run replaces only those of its own suite.
     ...newest(runs, (run) => `${run.check_suite?.id ?? `run ${run.id}`}:${run.name}`).map((run): Check => ({
@@ -35,7 +36,9 @@ export async function readChecks(client: Client, repository: string, sha: string
       name: run.name,
       status: run.status === "completed" ? statusOf(run.conclusion) : "pending",
     })),
-    ...newest(statuses, ({ context }) => context).map(({ id, context, state }): Check => ({
+    ...newest(Array.isArray(statuses) ? statuses : [], ({ context }) => context).map((
+      { id, context, state },
+    ): Check => ({
       id: `status-${id}`,
       name: context,
       status: statusOf(state),
@@ -47,15 +50,15 @@ async function readList<T extends { id: number }>(
   client: Client,
   path: string,
   field: string,
-): Promise<T[] | Unavailable> {
+): Promise<T[] | Failure> {
   const subject = "the commit's checks";
   const items = new Map<number, T>();
   for (let page = 1;; page++) {
     const result = await client.get(`${path}?per_page=100&page=${page}`);
     if (!result.ok) {
       // A commit that is not pushed yet is answered with 404 or 422.
-      const { kind, message } = result.failure;
-      if (kind === "forbidden" || kind === "not-found" || kind === "invalid") return { unavailable: message };
+      const { kind } = result.failure;
+      if (kind === "forbidden" || kind === "not-found" || kind === "invalid") return result.failure;
       throw client.explain(subject, result.failure);
     }
     const { json, hasNextPage } = result.value;
