@@ -43,3 +43,15 @@ export class ThreadplanError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+export const EXIT = { done: 0, error: 1, pending: 2, stale: 3, blocked: 4, incomplete: 5 } as const;
+
+/** The exit code of a failure that published nothing. */
+export function exitCodeOf({ code }: ThreadplanError): number {
+  if (code === "stale") return EXIT.stale;
+  return code === "blocked" || code === "not-approved" ? EXIT.blocked : EXIT.error;
+}
+
+export function errnoOf(error: unknown): string | undefined {
+  return (error as { code?: string } | undefined)?.code;
+}

@@ -1,0 +1,135 @@
+import { normalise } from "../review/hash.ts";
+import type { Actor, Conversation } from "../review/model.ts";
+import { checkAcceptance } from "./acceptance.ts";
+import { checkEvidence, quoteAt, type Subject } from "./evidence.ts";
+import { type Checked, type Facts, fails, holds } from "./facts.ts";
+import { whyCommitIsMissing } from "./named-commits.ts";
+import { parsePlace } from "./place.ts";
+import { isTyped, type Item, withDraftedReply } from "./replies.ts";
+import type { Acceptance, Action, Evidence, Policy } from "./schema.ts";
+import { commentIdOf } from "./selection.ts";
+import { isStaleBecause } from "./staleness.ts";
+import { draftReply } from "./templates.ts";
+import { isRefusal, needsEvidence, type Verdict } from "./verdicts.ts";
+
+/** What a person says of an entry. */
+export interface Choice {
+  verdict: Verdict | "keep";
+  reply?: string;
+  cite?: readonly string[];
+  gone?: readonly string[];
+  suggestion?: boolean;
+  check?: readonly string[];
+  attest?: string;
+  accepted?: string;
+}
+
+export interface Bench {
+  policy: Policy;
+  finalSha: string;
+  facts: Facts;
+  /** Present when `needsConversation` said so. */
+  live?: { conversation: Conversation; pullAuthor: Actor };
+}
+
+/** A plan holds excerpts only, so a suggestion or an acceptance has to be read from the forge. */
+export function needsConversation({ entry }: Item, choice: Choice): boolean {
+  const reusesSuggestion = !givesEvidence(choice) &&
+    entry.actions.some((action) =>
+      keepsVerdict(action, choice) && action.evidence?.some((piece) => "suggestion" in piece)
+    );
+  return !!choice.suggestion || !!choice.accepted || reusesSuggestion;
+}
+
+/** Records a choice for some of an entry's actions, as an answer to the conversation that the plan shows. */
+export function recordChoice(item: Item, indexes: readonly number[], choice: Choice, bench: Bench): Checked<Item> {
+  const { entry, observation } = item;
+  const { policy, finalSha, facts } = bench;
+  if (entry.state === "deleted") return fails("this conversation was deleted");
+  const actions = [...entry.actions];
+  for (const index of indexes) {
+    const decided = decideAction(actions[index]!, item, choice, bench);
+    if (!decided.holds) return decided;
+    actions[index] = decided.value;
+  }
+
+  let next: Item = { entry: { ...entry, actions }, observation };
+  // A reply that names a commit since dropped is false, so it is reworded where a newer SHA alone would change nothing.
+  const reword = !isTyped(item) && indexes.some((index) => isStaleBecause(entry.actions[index]!, "commit"));
+  const reply = choice.reply ?? (reword ? draftReply(next.entry, finalSha, policy) : undefined);
+  if (reply !== undefined) {
+    next = { entry: { ...next.entry, reply: normalise(reply) }, observation: { ...observation, drafted: undefined } };
+  }
+  next = withDraftedReply(next, finalSha, policy);
+  const missing = isTyped(next) && indexes.some((index) => actions[index]!.verdict === "fixed") &&
+    whyCommitIsMissing(next.entry.reply ?? "", finalSha, facts);
+  return missing ? fails(missing) : holds(next);
+}
+
+function decideAction(action: Action, item: Item, choice: Choice, bench: Bench): Checked<Action> {
+  const { observation } = item;
+  if (choice.verdict === "keep" && action.verdict === "undecided") return fails("there is no verdict to keep");
+  const verdict = choice.verdict === "keep" ? action.verdict : choice.verdict;
+  const subject = { finalSha: bench.finalSha, observation, conversation: bench.live?.conversation, facts: bench.facts };
+
+  const cited = givesEvidence(choice)
+    ? citedEvidence(choice, subject)
+    : holds(keepsVerdict(action, choice) ? action.evidence ?? [] : []);
+  if (!cited.holds) return cited;
+  const stamped = cited.value.map((piece) => "attest" in piece ? { ...piece, sha: bench.finalSha } : piece);
+  const checked = checkEvidence(verdict, stamped, subject);
+  if (!checked.holds && (givesEvidence(choice) || needsEvidence(verdict))) return checked;
+  const evidence = checked.holds && checked.value.length > 0 ? checked.value : undefined;
+  if (!evidence && needsEvidence(verdict)) return fails(`"${verdict}" needs evidence`);
+
+  const accepted = choice.accepted
+    ? citedAcceptance(choice.accepted, verdict, item, bench)
+    : holds(keepsVerdict(action, choice) ? action.accepted : undefined);
+  if (!accepted.holds) return accepted;
+  const { seen } = observation;
+  return holds({ claim: action.claim, verdict, seen, decided_by: "person", evidence, accepted: accepted.value });
+}
+
+function keepsVerdict(action: Action, choice: Choice): boolean {
+  return choice.verdict === "keep" || choice.verdict === action.verdict;
+}
+
+function givesEvidence({ cite, gone, suggestion, check, attest }: Choice): boolean {
+  return !!(cite?.length || gone?.length || suggestion || check?.length || attest !== undefined);
+}
+
+function citedEvidence(choice: Choice, { facts, finalSha, observation, conversation }: Subject): Checked<Evidence[]> {
+  const evidence: Evidence[] = [];
+  for (const at of choice.cite?.map(tidyPlace) ?? []) {
+    const quote = quoteAt(facts, finalSha, parsePlace(at));
+    if (!quote.holds) return quote;
+    evidence.push({ at, quote: quote.value });
+  }
+  for (const place of choice.gone?.map(tidyPlace).map(parsePlace) ?? []) {
+    if (!observation.reviewed) return fails("this comment names no reviewed commit to compare with");
+    const quote = quoteAt(facts, observation.reviewed, place);
+    if (!quote.holds) return quote;
+    evidence.push({ gone: quote.value, from: place.path });
+  }
+  if (choice.suggestion) evidence.push({ suggestion: conversation?.opening.comment.number ?? "" });
+  for (const check of choice.check ?? []) evidence.push({ check });
+  if (choice.attest !== undefined) {
+    if (!choice.attest.trim()) return fails("an attestation has to say what you checked");
+    evidence.push({ attest: normalise(choice.attest) });
+  }
+  return holds(evidence);
+}
+
+function tidyPlace(place: string): string {
+  return place.trim().replace(/^\.\//, "").replace(/(?:#L|:L?)0*(\d+)(?:-L?0*(\d+))?$/, (_, start, end) => {
+    return end ? `:${start}-${end}` : `:${start}`;
+  });
+}
+
+function citedAcceptance(cited: string, verdict: Verdict, item: Item, { live, facts }: Bench): Checked<Acceptance> {
+  if (!isRefusal(verdict)) return fails(`"${verdict}" turns nothing down, so there is nothing to accept`);
+  const id = commentIdOf(cited);
+  const known = item.observation.comments.find((comment) => comment.id === id || comment.node === id);
+  if (!known || !live) return fails(`the plan has no comment ${id} in this conversation; if it is new, plan again`);
+  return checkAcceptance({ comment: known.id, hash: known.hash }, { ...live, facts });
+}

@@ -1,0 +1,57 @@
+import type { Actor, Conversation } from "../review/model.ts";
+import type { Subject } from "./evidence.ts";
+import { whyCommitIsMissing } from "./named-commits.ts";
+import { isInScope, wantsOpen } from "./policy.ts";
+import type { Item } from "./replies.ts";
+import { ruleOn } from "./rules.ts";
+import type { Action, Observation, Policy } from "./schema.ts";
+import { isSpoken, needsEvidence, VERDICTS } from "./verdicts.ts";
+
+export interface Opening {
+  before?: Item;
+  observation: Observation;
+  conversation: Conversation;
+  pullAuthor: Actor;
+  policy: Policy;
+  subject: Subject;
+}
+
+/** What can be said of a request that nobody has decided, and a note where the reason is not plain. */
+export function firstVerdict(claim: string, opening: Opening): { action: Action; note?: string } {
+  const { conversation, observation, policy, subject } = opening;
+  const undecided: Action = { claim, verdict: "undecided", seen: observation.seen };
+  const context: Action = { ...undecided, verdict: "context", decided_by: "rule" };
+  if (conversation.opening.role === "ours") return { action: context };
+
+  const last = conversation.replies.at(-1);
+  const missing = last?.disposition === "fixed" && whyCommitIsMissing(last.text, subject.finalSha, subject.facts);
+  if (missing) return { action: undecided, note: `Answered as fixed, but ${missing}.` };
+
+  // A marker tells what we said. It is no evidence, so only a verdict that needs none is taken from it.
+  const said = VERDICTS.find((verdict) => verdict === last?.disposition);
+  const recalled: Action | undefined = said && isSpoken(said) && !needsEvidence(said) && last?.seen === observation.seen
+    ? { ...undecided, verdict: said, decided_by: "memory" }
+    : undefined;
+
+  if (conversation.thread?.resolved) {
+    if (hasUnreadFeedback(opening)) return { action: undecided, note: "Resolved, but it has feedback that is newer." };
+    // Whether a refusal was attested is not in the marker, so we may have closed it ourselves.
+    const leftOpen = said && wantsOpen({ ...undecided, verdict: said }, !!observation.bot);
+    const byUs = conversation.thread.resolvedBy?.login === last?.comment.author.login;
+    if (!leftOpen || observation.resolved_by || byUs) return { action: context };
+    return { action: undecided, note: `A bot resolved this after we answered "${said}" and left it open.` };
+  }
+  if (recalled) return { action: recalled };
+  if (observation.reopened) return { action: undecided, note: "Someone reopened this." };
+  if (last) return { action: undecided, note: "Open, though it already has our reply." };
+  const ruling = isInScope(conversation.opening.author, policy.scope) &&
+    ruleOn(conversation, opening.pullAuthor, subject);
+  return { action: ruling ? { ...undecided, ...ruling, decided_by: "rule" } : undecided };
+}
+
+function hasUnreadFeedback({ before, observation }: Opening): boolean {
+  if (!before) return false;
+  const flaggedEarlier = before.entry.state === "resolved" &&
+    before.entry.actions.some((action) => action.verdict === "undecided");
+  return flaggedEarlier || before.observation.seen !== observation.seen;
+}

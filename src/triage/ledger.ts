@@ -1,0 +1,147 @@
+import { excerptOf } from "../review/excerpt.ts";
+import { textHash } from "../review/hash.ts";
+import type { Conversation, Review } from "../review/model.ts";
+import type { Facts } from "./facts.ts";
+import { firstVerdict } from "./first-verdict.ts";
+import { newKey } from "./keys.ts";
+import { describe, observe } from "./observe.ts";
+import { parsePlace } from "./place.ts";
+import { isTyped, type Item, withDraftedReply } from "./replies.ts";
+import type { Action, Entry, Observation, Policy } from "./schema.ts";
+import { recheck } from "./staleness.ts";
+
+export interface LedgerInput {
+  review: Pick<Review, "pull" | "viewer">;
+  conversations: readonly Conversation[];
+  /** The last plan, hand edits included. */
+  previous?: { ledger: readonly Entry[]; snapshot: readonly Observation[]; finalSha: string };
+  policy: Policy;
+  finalSha: string;
+  facts: Facts;
+  /** Whether an apply on this machine resolved the thread in this state. The forge keeps no trace of that. */
+  resolvedHere(observation: Observation): boolean;
+}
+
+const KIND_ORDER: readonly Entry["kind"][] = ["thread", "review", "comment"];
+
+/** One item for each conversation there is or was, with every earlier decision kept. */
+export function buildLedger(input: LedgerInput): Item[] {
+  const earlier = earlierItems(input);
+  const keys = new Set(input.previous?.ledger.map((entry) => entry.key));
+  const items = input.conversations.map((conversation) => {
+    const before = earlier.get(conversation.id);
+    earlier.delete(conversation.id);
+    const key = before?.entry.key ?? newKey(conversation, keys);
+    keys.add(key);
+    return refresh(key, conversation, before, input);
+  });
+  for (const { entry, observation } of earlier.values()) {
+    items.push({ entry: { ...entry, state: "deleted", note: undefined }, observation });
+  }
+  return items.map((item) => ({ item, rank: rankOf(item) })).sort((a, b) => compare(a.rank, b.rank)).map(({ item }) =>
+    item
+  );
+}
+
+/** The last plan's items by conversation id. */
+function earlierItems({ previous, conversations, review, policy }: LedgerInput): Map<string, Item> {
+  const observations = new Map(previous?.snapshot.map((observation) => [observation.entry, observation]));
+  const byUrl = new Map(conversations.map((conversation) => [conversation.opening.comment.url, conversation]));
+  const items = new Map<string, Item>();
+  for (const entry of previous?.ledger ?? []) {
+    // A merge or a careless edit can lose the snapshot line. The entry still holds a person's words.
+    const live = byUrl.get(entry.url);
+    const found = live ? observe(live, review.viewer, policy.bots) : { id: entry.url, seen: entry.actions[0]!.seen };
+    const observation = observations.get(entry.key) ?? { comments: [], ...found, entry: entry.key, excerpt: "" };
+    const id = items.has(observation.id) ? `${observation.id} ${entry.key}` : observation.id;
+    items.set(id, { entry, observation: { ...observation, id } });
+  }
+  return items;
+}
+
+function refresh(key: string, conversation: Conversation, before: Item | undefined, input: LedgerInput): Item {
+  const { review, policy, finalSha, facts } = input;
+  const excerpt = excerptOf(conversation.opening.comment.body);
+  const observation: Observation = {
+    ...observe(conversation, review.viewer, policy.bots),
+    entry: key,
+    excerpt: textHash(excerpt),
+    drafted: before && !isTyped(before) ? before.observation.drafted : undefined,
+    reopened: before?.observation.reopened,
+  };
+  const reopened = !!before && !!conversation.thread && !conversation.thread.resolved &&
+    (before.entry.state === "resolved" || input.resolvedHere(before.observation));
+  if (reopened) observation.reopened = (observation.reopened ?? 0) + 1;
+
+  const actions = before?.entry.actions.map((action) => adopt(action, excerpt, before, input.previous!.finalSha)) ??
+    [{ claim: excerpt, verdict: "undecided", seen: observation.seen }];
+  const entry: Entry = {
+    key,
+    ...describe(conversation),
+    actions,
+    resolve: before?.entry.resolve,
+    reply: before?.entry.reply,
+  };
+  const subject = { finalSha, observation, conversation, facts };
+  const shared = { conversation, pullAuthor: review.pull.author, subject };
+  let note: string | undefined;
+  const judged = actions.map((action): Action => {
+    if (actions.length === 1 && isOpenToRules(action)) {
+      const first = firstVerdict(action.claim, { ...shared, before, observation, policy });
+      note = first.note;
+      return first.action;
+    }
+    if (action.verdict === "undecided") return { ...action, seen: observation.seen, stale: undefined };
+    return recheck(action, { ...shared, before: before!, now: { entry, observation }, reopened });
+  });
+  const item = withHistory({ entry: { ...entry, actions: judged, note }, observation }, before);
+  return withDraftedReply(item, finalSha, policy);
+}
+
+function isOpenToRules({ verdict, decided_by, evidence }: Action): boolean {
+  return verdict === "undecided" ? !decided_by && !evidence : verdict === "context" && decided_by === "rule";
+}
+
+/** Completes what a hand edit leaves out, and refreshes a claim that nobody has reworded. */
+function adopt(action: Action, excerpt: string, before: Item, previousSha: string): Action {
+  const { verdict, decided_by } = action;
+  const ruleCouldSay = verdict === "context" || verdict === "fixed" || verdict === "superseded";
+  const edited = decided_by ? decided_by === "rule" && !ruleCouldSay : verdict !== "undecided";
+  return {
+    ...action,
+    claim: textHash(action.claim) === before.observation.excerpt ? excerpt : action.claim,
+    decided_by: edited ? "person" : decided_by,
+    evidence: action.evidence?.map((piece) => "attest" in piece ? { ...piece, sha: piece.sha ?? previousSha } : piece),
+  };
+}
+
+/** Deleted comments stay, so that a reader can still see what a decision answered. */
+function withHistory({ entry, observation }: Item, before: Item | undefined): Item {
+  const present = new Set(observation.comments.map((comment) => comment.id));
+  const lost = before?.observation.comments.filter((comment) => !present.has(comment.id)) ?? [];
+  if (!before || lost.length === 0) return { entry, observation };
+  const opening = { by: before.entry.by, says: before.entry.actions[0]!.claim };
+  const history = lost.map(({ id }) => ({
+    ...(before.entry.followups?.find((followup) => followup.id === id) ?? { ...opening, id }),
+    deleted: true,
+  }));
+  const followups = [...entry.followups ?? [], ...history].sort((a, b) => compare(padded(a.id), padded(b.id)));
+  const comments = [...observation.comments, ...lost.map((comment) => ({ ...comment, role: "deleted" as const }))];
+  return { entry: { ...entry, followups }, observation: { ...observation, comments } };
+}
+
+/** By file and reviewed line, which later pushes do not move. */
+function rankOf({ entry, observation }: Item): string {
+  const { path, lines } = parsePlace(observation.anchor ?? "");
+  const id = observation.comments[0]?.id ?? "";
+  return [KIND_ORDER.indexOf(entry.kind), path, padded(String(lines?.start ?? 0)), padded(id), entry.key].join("\0");
+}
+
+function padded(digits: string): string {
+  return digits.padStart(20, "0");
+}
+
+// Not localeCompare: the two runtimes and any two machines must agree.
+function compare(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}

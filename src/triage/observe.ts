@@ -1,0 +1,74 @@
+import { sameActor, withBotList } from "../review/bots.ts";
+import { excerptOf } from "../review/excerpt.ts";
+import type { Actor, Conversation, Remark } from "../review/model.ts";
+import { formatPlace } from "./place.ts";
+import type { Entry, Followup, Observation } from "./schema.ts";
+
+/** What the forge says about a conversation, without what earlier plans remember of it. */
+export type Sighting = Omit<Observation, "entry" | "excerpt" | "drafted" | "reopened">;
+
+export function observe(conversation: Conversation, viewer: Actor, bots: readonly string[] = []): Sighting {
+  const { id, seen, thread, opening, remarks, replies, spokeSince } = conversation;
+  const last = replies.at(-1);
+  const resolver = thread?.resolved && thread.resolvedBy ? withBotList(thread.resolvedBy, bots) : undefined;
+  // Another identity's reactions cannot be seen, so a reply of theirs stands for the reaction that went with it.
+  const reacted = last && !sameActor(last.comment.author, viewer)
+    ? /fixed|confirmed|\*/.test(last.disposition)
+    : opening.comment.reacted;
+  return {
+    id,
+    seen,
+    bot: opening.author.bot || undefined,
+    anchor: thread && formatPlace({ path: thread.path, lines: thread.reviewedLines }),
+    reviewed: opening.comment.reviewedSha,
+    resolved_by: resolver && !resolver.bot ? resolver.login : undefined,
+    reacted: reacted || undefined,
+    published: last && {
+      id: last.comment.number,
+      verdict: last.disposition,
+      text: last.textHash,
+      locked: last.condition === "corrected" || last.condition === "foreign" || undefined,
+      answered: spokeSince === "people" || undefined,
+    },
+    comments: remarks.map(({ comment, hash, role }) => ({
+      id: comment.number,
+      node: comment.id,
+      hash,
+      role: role === "feedback" ? undefined : role,
+    })),
+  };
+}
+
+/** The part of an entry that only describes the conversation. */
+export function describe(conversation: Conversation): Omit<Entry, "key" | "actions"> {
+  const { kind, thread, opening, remarks } = conversation;
+  const followups = remarks.slice(1).map((remark) => followupOf(remark, conversation));
+  return {
+    kind,
+    by: opening.author.login,
+    at: thread && formatPlace({ path: thread.path, lines: thread.currentLines ?? thread.reviewedLines }),
+    outdated: (thread?.reviewedLines && !thread.currentLines) || undefined,
+    url: opening.comment.url,
+    state: thread?.resolved ? "resolved" : "open",
+    followups: followups.length > 0 ? followups : undefined,
+  };
+}
+
+function followupOf({ comment, author }: Remark, { replies }: Conversation): Followup {
+  const ours = replies.find((reply) => reply.comment === comment);
+  return { by: author.login, says: excerptOf(ours?.text ?? comment.body), id: comment.number };
+}
+
+/** What became of the feedback in `before`, in words. Empty when nothing did. */
+export function changesSince(before: Pick<Observation, "comments">, conversation: Conversation): string[] {
+  const known = new Map(before.comments.map((comment) => [comment.id, comment]));
+  const changes: string[] = [];
+  for (const { comment, author, role, hash } of conversation.remarks) {
+    const was = known.get(comment.number);
+    known.delete(comment.number);
+    if (role !== "feedback" || (was?.hash === hash && !was.role)) continue;
+    changes.push(was ? `comment ${comment.number} was edited` : `${author.login} added comment ${comment.number}`);
+  }
+  for (const lost of known.values()) if (!lost.role) changes.push(`comment ${lost.id} was deleted`);
+  return changes;
+}

@@ -1,0 +1,57 @@
+import { minimatch } from "minimatch";
+import { isNamed } from "../review/bots.ts";
+import { parsePlace } from "./place.ts";
+import type { Item } from "./replies.ts";
+
+/** Some of an entry's actions, by index. */
+export interface Selected {
+  key: string;
+  actions: number[];
+}
+
+export interface Filter {
+  by?: readonly string[];
+  path?: readonly string[];
+  /** Text that the claim holds, in any letter case. */
+  match?: string;
+}
+
+/** Finds a key, one of its actions (`KEY.3`), or any id or URL of a thread or its comments. */
+export function selectById(items: readonly Item[], id: string): Selected | undefined {
+  const [, key = id, number] = /^(.+)\.(\d+)$/.exec(id) ?? [];
+  const commentId = commentIdOf(id);
+  const entry = (items.find((item) => item.entry.key === key.toLowerCase()) ??
+    items.find(({ observation }) =>
+      observation.id === id || observation.comments.some((comment) => comment.id === commentId || comment.node === id)
+    ))?.entry;
+  if (!entry) return undefined;
+  const all = entry.actions.map((_, index) => index);
+  const actions = number ? all.filter((index) => index + 1 === Number(number)) : all;
+  return actions.length > 0 ? { key: entry.key, actions } : undefined;
+}
+
+/** A comment's URL ends with its id. */
+export function commentIdOf(idOrUrl: string): string {
+  return /#\D*(\d+)$/.exec(idOrUrl)?.[1] ?? idOrUrl;
+}
+
+/** The actions that meet every given condition and are `undecided`, or stale if those are the ones wanted. */
+export function selectByFilter(items: readonly Item[], filter: Filter, wanted: "undecided" | "stale"): Selected[] {
+  return items.flatMap(({ entry, observation }) => {
+    if (entry.state === "deleted") return [];
+    if (filter.by && !isNamed({ login: entry.by, bot: !!observation.bot }, filter.by)) return [];
+    if (filter.path && !filter.path.some((glob) => entry.at && isUnder(parsePlace(entry.at).path, glob))) return [];
+    const actions = entry.actions.flatMap((action, index) =>
+      (wanted === "stale" ? action.stale : action.verdict === "undecided") &&
+        action.claim.toLowerCase().includes(filter.match?.toLowerCase() ?? "")
+        ? [index]
+        : []
+    );
+    return actions.length > 0 ? [{ key: entry.key, actions }] : [];
+  });
+}
+
+function isUnder(path: string, glob: string): boolean {
+  const pattern = glob.replace(/^\.\/|\/$/g, "");
+  return path === pattern || path.startsWith(`${pattern}/`) || minimatch(path, pattern, { dot: true, matchBase: true });
+}

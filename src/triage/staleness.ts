@@ -1,0 +1,87 @@
+import type { Actor, Conversation } from "../review/model.ts";
+import { acceptanceByResolving, checkAcceptance } from "./acceptance.ts";
+import { checkEvidence, type Subject } from "./evidence.ts";
+import { whyCommitIsMissing } from "./named-commits.ts";
+import { changesSince } from "./observe.ts";
+import { lacksEvidence, wantsOpen } from "./policy.ts";
+import { type Item, replyNeed } from "./replies.ts";
+import type { Action } from "./schema.ts";
+import { isRefusal } from "./verdicts.ts";
+
+type StaleKind = "changed" | "evidence" | "commit" | "acceptance" | "reopened" | "closed";
+
+// These record something that happened between two plans, which a later plan could not find again.
+const LASTING: readonly StaleKind[] = ["acceptance", "reopened", "closed"];
+
+export function isStaleBecause(action: Action, kind: StaleKind): boolean {
+  return !!action.stale?.startsWith(`${kind}:`);
+}
+
+export interface Round {
+  /** The entry as the last plan had it, and as the forge has it now with the same actions. */
+  before: Item;
+  now: Item;
+  conversation: Conversation;
+  pullAuthor: Actor;
+  subject: Subject;
+  /** The thread is open, though it was resolved at the last plan or by an apply since. */
+  reopened: boolean;
+}
+
+/** Brings a decision up to date. One that no longer stands is kept as it is, with the reason. */
+export function recheck(action: Action, round: Round): Action {
+  const { before, now, conversation, subject } = round;
+  const stale = (kind: StaleKind, why: string): Action => ({ ...action, stale: `${kind}: ${why}` });
+  const hearing = { conversation, pullAuthor: round.pullAuthor, facts: subject.facts };
+
+  if (action.accepted) {
+    const checked = checkAcceptance(action.accepted, hearing);
+    if (!checked.holds) return { ...stale("acceptance", checked.problem), accepted: undefined };
+    action = { ...action, accepted: checked.value };
+  }
+  if (round.reopened && action.verdict !== "context" && !wantsOpen(action, !!now.observation.bot)) {
+    return stale("reopened", "someone reopened this thread after it was resolved");
+  }
+  if (LASTING.some((kind) => isStaleBecause(action, kind)) && !isMoot(action, now)) return action;
+  if (action.seen !== now.observation.seen) {
+    const changes = changesSince(before.observation, conversation).join("; ");
+    if (!changes && isStaleBecause(action, "changed")) return action;
+    return stale("changed", changes || "this verdict answers another state of the conversation");
+  }
+
+  const closer = before.entry.state === "open" && now.entry.state === "resolved" && now.observation.resolved_by;
+  if (closer && wantsOpen(action, !!now.observation.bot)) {
+    const accepted = isRefusal(action.verdict) ? acceptanceByResolving(hearing) : undefined;
+    if (!accepted) return stale("closed", `${closer} resolved this thread; reaffirming the verdict reopens it`);
+    action = { ...action, accepted };
+  }
+
+  if (lacksEvidence(action)) return stale("evidence", `${action.verdict} needs evidence, and there is none`);
+  const missing = action.verdict === "fixed" &&
+    whyCommitIsMissing(statedReply(round), subject.finalSha, subject.facts);
+  if (missing) return stale("commit", missing);
+  if (!action.evidence?.length || isFinished(action, now)) return { ...action, stale: undefined };
+  const checked = checkEvidence(action.verdict, action.evidence, subject);
+  return checked.holds ? { ...action, evidence: checked.value, stale: undefined } : stale("evidence", checked.problem);
+}
+
+/** A mark about the thread's state means nothing once the thread is back in the other one. */
+function isMoot(action: Action, { entry }: Item): boolean {
+  return isStaleBecause(action, entry.state === "open" ? "closed" : "reopened");
+}
+
+/** The words that stand, or will: a template that is not yet published is about to be drafted again. */
+function statedReply({ now, conversation }: Round): string {
+  if (now.observation.drafted === undefined && replyNeed(now) !== "nothing") return now.entry.reply ?? "";
+  const last = conversation.replies.at(-1);
+  return last?.disposition.includes("fixed") && !now.observation.published?.answered ? last.text : "";
+}
+
+/** Once a conversation is closed, later commits matter only if they undo a fix. */
+function isFinished(action: Action, now: Item): boolean {
+  const { entry, observation } = now;
+  const closed = entry.kind === "thread" ? entry.state === "resolved" : !!observation.published;
+  const canRegress = (action.verdict === "fixed" || action.verdict === "superseded") &&
+    !action.evidence?.some((piece) => "attest" in piece || "check" in piece);
+  return closed && !canRegress && replyNeed(now) === "nothing" && !wantsOpen(action, !!observation.bot);
+}

@@ -1,0 +1,54 @@
+import { ascii, inert, inlineCode } from "../review/text.ts";
+import { shortSha } from "./place.ts";
+import type { Action, Entry, Evidence, Policy } from "./schema.ts";
+import { isSpoken, type SpokenVerdict } from "./verdicts.ts";
+
+// No template says that the thread is being resolved: the policy or the forge may decide otherwise.
+const TEMPLATES: Readonly<Record<SpokenVerdict, string>> = {
+  "fixed": "Addressed in {sha}. {evidence}",
+  "superseded": "This no longer applies as of {sha}. {evidence}",
+  "incorrect": "I checked this against {sha}, and it does not hold. {evidence}",
+  "rejection-upheld": "I agree with keeping this as it is. {evidence}",
+  "declined": "I am not changing this in this pull request. {evidence}",
+  "answered": "Here is what I found. {evidence}",
+  "confirmed": "Confirmed: this is right, and still present at {sha}. {evidence}",
+  "rejection-disputed": "I think this still needs a change. {evidence}",
+  "uncertain": "I could not settle this from the code, so it needs another look. {evidence}",
+};
+
+/** The reply that the templates give for an entry's decided actions, if any of them speaks. */
+export function draftReply(entry: Entry, finalSha: string, policy: Policy): string | undefined {
+  const paragraphs = entry.actions.flatMap((action) => {
+    if (!isSpoken(action.verdict)) return [];
+    const text = fill(policy.templates?.[action.verdict] ?? TEMPLATES[action.verdict], action, entry, finalSha);
+    return [entry.actions.length === 1 ? text : `${quoteClaim(action)}\n\n${text}`];
+  });
+  return paragraphs.join("\n\n") || undefined;
+}
+
+export function quoteClaim(action: Action): string {
+  return `> ${inert(ascii(action.claim)).replace(/\s+/g, " ")}`;
+}
+
+function fill(template: string, action: Action, entry: Entry, finalSha: string): string {
+  const values: Record<string, string> = {
+    sha: shortSha(finalSha),
+    evidence: (action.evidence ?? []).map(describe).join(" "),
+    at: entry.at ? inlineCode(entry.at) : "",
+    claim: inert(ascii(action.claim)),
+  };
+  return template.replace(/\{(sha|evidence|at|claim)\}/g, (_, name: string) => values[name]!).trim();
+}
+
+function describe(piece: Evidence): string {
+  if ("quote" in piece) return `See ${inlineCode(piece.at)}: ${inlineCode(firstLine(piece.quote))}.`;
+  if ("gone" in piece) return `${inlineCode(firstLine(piece.gone))} is gone from ${inlineCode(piece.from)}.`;
+  if ("suggestion" in piece) return "The suggestion is applied.";
+  if ("check" in piece) return `The ${inlineCode(piece.check)} check passes.`;
+  return piece.attest.trim();
+}
+
+function firstLine(code: string): string {
+  const shown = [...code.trim().split("\n", 1)[0]!].slice(0, 120).join("");
+  return shown === code.trim() ? shown : `${shown} ...`;
+}
