@@ -1,0 +1,21 @@
+import { homedir } from "node:os";
+import { isAbsolute, join } from "node:path";
+import { messageOf, ThreadplanError } from "../errors.ts";
+import { parsePullUrl } from "../forge/address.ts";
+import type { Target } from "../plan/schema.ts";
+import { sha256 } from "../review/hash.ts";
+
+/** Where this machine keeps what it knows of one pull request. Named by id, so that a rename loses nothing. */
+export function stateFolder({ url, repository_id }: Target, env: Readonly<Record<string, string | undefined>>): string {
+  const configured = env.XDG_STATE_HOME;
+  const home = configured && isAbsolute(configured) ? configured : join(env.HOME ?? homedir(), ".local", "state");
+  const host = new URL(url).host.replace(/[^\w.-]/g, "_");
+  return join(home, "threadplan", host, `${sha256(repository_id).slice(0, 12)}-${parsePullUrl(url).number}`);
+}
+
+export function stateError(folder: string, cause: unknown): ThreadplanError {
+  return new ThreadplanError("file-system", {
+    problem: `Cannot keep the journal in ${folder}: ${messageOf(cause)}`,
+    next: "make that folder writable, or point XDG_STATE_HOME at one that is, and run the command again",
+  }, { cause });
+}

@@ -1,0 +1,87 @@
+import { mkdir, open, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { errnoOf, ThreadplanError } from "../errors.ts";
+import type { Observation } from "../triage/schema.ts";
+import { stateError } from "./folder.ts";
+
+const VERSION = 1;
+
+/**
+ * One line of the journal; the last line for a key counts. `sent` is written before the request leaves.
+ * `confirmed` means that the effect was read back, and `void` that it is known to be absent or undone.
+ */
+export interface JournalLine {
+  key: string;
+  state: "sent" | "done" | "unknown" | "confirmed" | "void";
+  /** For a reply: the draft that was to publish it. */
+  draft?: string;
+}
+
+export interface Journal {
+  get(key: string): JournalLine | undefined;
+  /** Whether an apply on this machine has replied to or resolved the conversation. */
+  hasHandled(conversationId: string): boolean;
+  /** Returns once the lines are on disk. */
+  append(lines: readonly JournalLine[]): Promise<void>;
+}
+
+/** Names a write by its place in the conversation, so that a reworded plan still finds an unfinished one. */
+export function journalKey(kind: string, { id, seen, published, reopened = 0 }: Observation): string {
+  if (kind === "reply" || kind === "comment") return `reply ${id} after ${published?.id ?? "none"}`;
+  return `${kind} ${id} at ${seen} round ${reopened}`;
+}
+
+export async function openJournal(folder: string): Promise<Journal> {
+  const file = join(folder, "journal.jsonl");
+  const latest = new Map<string, JournalLine>();
+  const handled = new Set<string>();
+  const remember = (line: JournalLine): void => {
+    latest.set(line.key, line);
+    const [kind, id] = line.key.split(" ");
+    if (id && (kind === "reply" || kind === "resolve")) handled.add(id);
+  };
+  const text = await readFile(file, "utf8").catch((error) => {
+    if (errnoOf(error) === "ENOENT" || errnoOf(error) === "ENOTDIR") return "";
+    throw stateError(folder, error);
+  });
+  for (const line of text.split("\n")) parseLine(line, file).forEach(remember);
+
+  return {
+    get: (key: string): JournalLine | undefined => latest.get(key),
+    hasHandled: (id: string): boolean => handled.has(id),
+    async append(lines: readonly JournalLine[]): Promise<void> {
+      if (lines.length === 0) return;
+      try {
+        await mkdir(folder, { recursive: true, mode: 0o700 });
+        const handle = await open(file, "a", 0o600);
+        try {
+          // The newline leads, so that a line torn by a crash cannot swallow the next.
+          await handle.appendFile(lines.map((line) => `\n${JSON.stringify({ v: VERSION, ...line })}`).join(""));
+          await handle.sync();
+        } finally {
+          await handle.close();
+        }
+      } catch (error) {
+        throw stateError(folder, error);
+      }
+      lines.forEach(remember);
+    },
+  };
+}
+
+/** A torn line is safe to skip: its request was not yet sent, or an earlier line already says that it may have been. */
+function parseLine(text: string, file: string): JournalLine[] {
+  let line: Partial<JournalLine> & { v?: number } | null;
+  try {
+    line = JSON.parse(text);
+  } catch {
+    return [];
+  }
+  if ((line?.v ?? 0) > VERSION) {
+    throw new ThreadplanError("invalid-file", {
+      problem: `${file} was written by a newer threadplan`,
+      next: "upgrade threadplan, and run the command again",
+    });
+  }
+  return typeof line?.key === "string" && line.state ? [{ key: line.key, state: line.state, draft: line.draft }] : [];
+}

@@ -1,0 +1,58 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import schema from "../../schemas/config.schema.json" with { type: "json" };
+import { readDocument } from "../document/read.ts";
+import { ThreadplanError } from "../errors.ts";
+import { readTextFile } from "../files.ts";
+import type { World } from "../forge/ports.ts";
+import type { CodeReader } from "../repo/ports.ts";
+import type { Pull } from "../review/model.ts";
+import { DEFAULT_POLICY } from "../triage/policy.ts";
+import type { Policy } from "../triage/schema.ts";
+import type { Config } from "./schema.ts";
+
+const REPOSITORY_CONFIG = ".threadplan.yaml";
+
+/** From the base branch and never the head, which the pull request's author controls. */
+export async function readBaseConfig(pull: Pull, code: CodeReader): Promise<Config> {
+  const [file] = await code.readFiles([{ sha: pull.baseSha, path: REPOSITORY_CONFIG }]);
+  const name = `${pull.baseRef}:${REPOSITORY_CONFIG}`;
+  const next = `correct ${REPOSITORY_CONFIG} on ${pull.baseRef}, and run the command again`;
+  if (file?.kind === "unreadable") {
+    throw new ThreadplanError("invalid-file", { problem: `Cannot read ${name}: ${file.reason}`, next });
+  }
+  return file?.kind === "text" ? readDocument<Config>(file.text, { file: name, schema, next }).value : {};
+}
+
+export async function readUserConfig({ env }: World): Promise<Config> {
+  const path = join(env.XDG_CONFIG_HOME || join(env.HOME ?? homedir(), ".config"), "threadplan", "config.yaml");
+  return await readConfigFile(path, path) ?? {};
+}
+
+export async function readNamedConfig(file: string | undefined, { cwd }: World): Promise<Config> {
+  const config = file === undefined ? {} : await readConfigFile(resolve(cwd, file), file);
+  if (config) return config;
+  throw new ThreadplanError("usage", { problem: `There is no file ${file}`, next: "give --config an existing file" });
+}
+
+async function readConfigFile(path: string, file: string): Promise<Config | undefined> {
+  const text = await readTextFile(path, file);
+  const next = `correct ${file}, and run the command again`;
+  return text === undefined ? undefined : readDocument<Config>(text, { file, schema, next }).value;
+}
+
+/** A later layer wins. Lists of accounts add up, since each layer knows of different ones. */
+export function policyOf(...layers: readonly Config[]): Policy {
+  const last = <K extends "scope" | "resolve" | "drift">(name: K): Policy[K] =>
+    layers.findLast((layer) => layer[name] !== undefined)?.[name] as Policy[K] | undefined ?? DEFAULT_POLICY[name];
+  const all = (name: "writers" | "bots"): string[] => [...new Set(layers.flatMap((layer) => layer[name] ?? []))];
+  const templates: Policy["templates"] = Object.assign({}, ...layers.map((layer) => layer.templates));
+  return {
+    scope: last("scope"),
+    resolve: last("resolve"),
+    drift: last("drift"),
+    writers: all("writers"),
+    bots: all("bots").length > 0 ? all("bots") : undefined,
+    templates: Object.keys(templates ?? {}).length > 0 ? templates : undefined,
+  };
+}

@@ -1,0 +1,120 @@
+import { closest } from "../document/suggest.ts";
+import { ThreadplanError } from "../errors.ts";
+import { parsePullUrl } from "../forge/address.ts";
+import type { World } from "../forge/ports.ts";
+import { checkKeys, checkReplies } from "../plan/check.ts";
+import type { Plan } from "../plan/schema.ts";
+import { derive, itemsOf } from "../plan/steps.ts";
+import { cautionsAbout } from "../triage/cautions.ts";
+import { type Bench, type Choice, needsConversation, recordChoice } from "../triage/decide.ts";
+import type { Facts } from "../triage/facts.ts";
+import { type Item, withDraftedReply } from "../triage/replies.ts";
+import { type Filter, selectByFilter, selectById, type Selected } from "../triage/selection.ts";
+import { type PlanFile, readPlanFile, requireSound, writePlanFile } from "./plan-file.ts";
+import { openSession, type Session } from "./session.ts";
+
+/** A choice, and the entries that it is for. */
+export type Request = Choice & ({ id: string } | { filter: Filter });
+
+export interface Decided {
+  plan: Plan;
+  /** The keys of the entries that were decided. */
+  keys: string[];
+  warnings: string[];
+}
+
+interface Order extends Selected {
+  choice: Choice;
+}
+
+/** Records all of the decisions or none, and derives the steps again. It goes online only for what it cannot check here. */
+export async function decide(fileName: string, requests: readonly Request[], world: World): Promise<Decided> {
+  const file = await readPlanFile(fileName, world.cwd);
+  requireSound(checkKeys(file.plan), file);
+  const items = itemsOf(file.plan);
+  const orders = requests.flatMap((request) =>
+    select(request, items, file).map((one) => ({ ...one, choice: request }))
+  );
+  const session = openSession(world, async () => {
+    const { connect } = await import("../forge/connect.ts");
+    return await connect(parsePullUrl(file.plan.target.url), world);
+  });
+
+  const byKey = new Map(items.map((item) => [item.entry.key, item]));
+  const online = orders.some(({ key, choice }) => needsConversation(byKey.get(key)!, choice));
+  const live = online ? await readLive(session, file.plan) : new Map();
+  const { decided, problems } = await session.withFacts((facts) => carryOut(orders, byKey, file.plan, facts, live));
+  if (problems.length > 0) throw refusal(problems, file);
+
+  const plan = derive({
+    ...file.plan,
+    ledger: file.plan.ledger.map((entry) => decided.get(entry.key)?.entry ?? entry),
+    snapshot: file.plan.snapshot.map((observation) => decided.get(observation.entry)?.observation ?? observation),
+  });
+  const keys = [...new Set(orders.map((order) => order.key))];
+  const found = await checkReplies({ ...plan, ledger: keys.map((key) => decided.get(key)!.entry) });
+  const errors = found.filter((problem) => problem.severity === "error").map((problem) => problem.message);
+  if (errors.length > 0) throw refusal(errors, file);
+
+  await writePlanFile(file.path, plan, { comments: file.text, replacing: file.text });
+  const cautions = keys.flatMap((key) => cautionsAbout(decided.get(key)!));
+  return { plan, keys, warnings: [...found.map((problem) => problem.message), ...cautions] };
+}
+
+function select(request: Request, items: readonly Item[], { name }: PlanFile): Selected[] {
+  const wanted = request.verdict === "keep" ? "stale" : "undecided";
+  const selected = "id" in request
+    ? [selectById(items, request.id) ?? []].flat()
+    : selectByFilter(items, request.filter, wanted);
+  if (selected.length > 0) return selected;
+  const guess = "id" in request && closest(request.id, items.map((item) => item.entry.key));
+  throw new ThreadplanError("invalid-decision", {
+    problem: "id" in request
+      ? `${name} has no entry or action "${request.id}"${guess ? `; did you mean ${guess}?` : ""}`
+      : `No ${wanted} entry of ${name} meets those conditions`,
+    state: `${name} is unchanged`,
+    next: `run \`threadplan show ${name}\` to see the entries`,
+  });
+}
+
+async function readLive(session: Session, plan: Plan): Promise<Map<string, Bench["live"]>> {
+  const review = await (await session.reader()).readReview();
+  const conversations = await session.conversations(review, plan.policy);
+  return new Map(
+    conversations.map((conversation) => [conversation.id, { conversation, pullAuthor: review.pull.author }]),
+  );
+}
+
+function carryOut(
+  orders: readonly Order[],
+  items: ReadonlyMap<string, Item>,
+  { policy, target: { final_sha: finalSha } }: Plan,
+  facts: Facts,
+  live: ReadonlyMap<string, Bench["live"]>,
+): { decided: Map<string, Item>; problems: string[] } {
+  // The steps are derived for the whole ledger, so a verdict that was edited by hand needs its template too.
+  const decided = new Map([...items].map(([key, item]) => [key, withDraftedReply(item, finalSha, policy)]));
+  const problems: string[] = [];
+  for (const { key, actions, choice } of orders) {
+    const item = decided.get(key)!;
+    const result = recordChoice(item, actions, choice, {
+      policy,
+      finalSha,
+      facts,
+      live: live.get(item.observation.id),
+    });
+    if (result.holds) decided.set(key, result.value);
+    else problems.push(`${key}: ${result.problem}`);
+  }
+  return { decided, problems };
+}
+
+function refusal(details: readonly string[], { name }: PlanFile): ThreadplanError {
+  return new ThreadplanError("invalid-decision", {
+    problem: `Cannot record ${details.length === 1 ? "this decision" : "these decisions"}`,
+    details,
+    state: `${name} is unchanged`,
+    next: "correct the decision and run it again. Evidence is given with --cite PATH:LINE, --gone PATH:LINE, " +
+      `--suggestion, --check NAME or --attest NOTE; after a push, run \`threadplan plan ${name}\` first`,
+  });
+}

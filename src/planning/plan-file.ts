@@ -1,0 +1,69 @@
+import { dirname, join, resolve } from "node:path";
+import schema from "../../schemas/plan.schema.json" with { type: "json" };
+import { ThreadplanError } from "../errors.ts";
+import { readTextFile, replaceFile } from "../files.ts";
+import type { Problem } from "../plan/check.ts";
+import { formatPlan, parsePlan, PLAN_SCHEMA_FILE } from "../plan/codec.ts";
+import type { Plan } from "../plan/schema.ts";
+
+export interface PlanFile {
+  /** As the person named it, for messages. */
+  name: string;
+  path: string;
+  text: string;
+  plan: Plan;
+  lineOf(path: readonly (string | number)[]): number | undefined;
+}
+
+export async function findPlanFile(name: string, cwd: string): Promise<PlanFile | undefined> {
+  const path = resolve(cwd, name);
+  const text = await readTextFile(path, name);
+  if (text === undefined) return undefined;
+  const { value, lineOf } = parsePlan(text, name);
+  return { name, path, text, plan: value, lineOf };
+}
+
+export async function readPlanFile(name: string, cwd: string): Promise<PlanFile> {
+  const file = await findPlanFile(name, cwd);
+  if (file) return file;
+  throw new ThreadplanError("usage", {
+    problem: `There is no plan at ${name}`,
+    next: "run `threadplan plan PR`, which prints where it writes the plan",
+  });
+}
+
+/** Carries over the YAML comments of one text, and refuses unless the file still holds the other. */
+export async function writePlanFile(
+  path: string,
+  plan: Plan,
+  { comments, replacing }: { comments?: string; replacing?: string },
+): Promise<string> {
+  const text = formatPlan(plan, comments);
+  await replaceFile(path, text, replacing);
+  return text;
+}
+
+/** The editor hint at the top of a plan names this file. */
+export async function writeSchemaBeside(planPath: string): Promise<void> {
+  const path = join(dirname(planPath), PLAN_SCHEMA_FILE);
+  const present = await readTextFile(path);
+  if (present !== undefined && !present.includes(JSON.stringify(schema.title))) return;
+  await replaceFile(path, `${JSON.stringify(schema, null, 2)}\n`, present);
+}
+
+export function locate(problem: Problem, { name, lineOf }: Pick<PlanFile, "name" | "lineOf">): string {
+  const line = problem.path.map((_, index) => lineOf(problem.path.slice(0, problem.path.length - index))).find(Boolean);
+  return `${name}${line ? `:${line}` : ""}: ${problem.message}`;
+}
+
+/** Throws if any problem is an error, and returns the warnings. */
+export function requireSound(problems: readonly Problem[], file: PlanFile): string[] {
+  const lines = (severity: Problem["severity"]): string[] =>
+    problems.filter((problem) => problem.severity === severity).map((problem) => locate(problem, file));
+  if (lines("error").length === 0) return lines("warning");
+  throw new ThreadplanError("invalid-plan", {
+    problem: `${file.name} cannot be used as it stands`,
+    details: lines("error"),
+    next: `make any correction named above, then run \`threadplan plan ${file.name}\`, which keeps your edits`,
+  });
+}

@@ -1,0 +1,71 @@
+import type { Forge, ReviewReader, World } from "../forge/ports.ts";
+import { openCode } from "../repo/code.ts";
+import type { CodeReader, FileRef } from "../repo/ports.ts";
+import { conversationsOf } from "../review/conversation.ts";
+import type { Actor, Ancestry, Check, Conversation, FileAt, Review } from "../review/model.ts";
+import type { Facts } from "../triage/facts.ts";
+import type { Policy } from "../triage/schema.ts";
+
+/** Read-only access to one pull request. The forge is not contacted until something needs it. */
+export interface Session {
+  reader(): Promise<ReviewReader>;
+  code: CodeReader;
+  /** Runs a pure function with the facts that it asks for. */
+  withFacts<T>(compute: (facts: Facts) => T): Promise<T>;
+  conversations(
+    review: Pick<Review, "viewer" | "threads" | "comments" | "reviews">,
+    policy: Policy,
+  ): Promise<Conversation[]>;
+}
+
+export function openSession(world: World, connect: () => Promise<Pick<Forge, "reader" | "code">>): Session {
+  let forge: ReturnType<typeof connect> | undefined;
+  const reader = async (): Promise<ReviewReader> => (await (forge ??= connect())).reader;
+  const code = openCode(world, async () => (await (forge ??= connect())).code);
+  const withFacts = factLoader(code, reader);
+  return {
+    reader,
+    code,
+    withFacts,
+    conversations: (review, { bots = [], writers }) =>
+      withFacts(({ hasWriteAccess }) => conversationsOf(review, { bots, writers, hasWriteAccess })),
+  };
+}
+
+/**
+ * The function runs on what is known so far, with a stand-in for the rest. Whatever it asked for is then loaded, files
+ * in one batch, and it runs again until it has needed no stand-in. So triage stays pure and no list of needs is kept.
+ */
+function factLoader(code: CodeReader, reader: () => Promise<ReviewReader>): Session["withFacts"] {
+  const known = new Map<string, unknown>();
+  return async <T>(compute: (facts: Facts) => T): Promise<T> => {
+    for (;;) {
+      const files = new Map<string, FileRef>();
+      const others = new Map<string, () => Promise<unknown>>();
+      const ask = <V>(key: string, standIn: V, load: () => Promise<V>): V => {
+        if (known.has(key)) return known.get(key) as V;
+        others.set(key, load);
+        return standIn;
+      };
+      const result = compute({
+        file(sha: string, path: string): FileAt {
+          const key = `file ${sha} ${path}`;
+          if (!known.has(key)) files.set(key, { sha, path });
+          return known.get(key) as FileAt | undefined ?? { kind: "unreadable", reason: "not loaded" };
+        },
+        changedPaths: (from: string, to: string): string[] | undefined =>
+          ask(`changed ${from} ${to}`, undefined, () => code.changedPaths(from, to)),
+        ancestry: (commit: string, tip: string): Ancestry =>
+          ask<Ancestry>(`ancestry ${commit} ${tip}`, "ancestor", () => code.ancestry(commit, tip)),
+        checks: (sha: string): Check[] | { unavailable: string } =>
+          ask(`checks ${sha}`, [], async () => await (await reader()).readChecks(sha)),
+        hasWriteAccess: (actor: Actor): boolean =>
+          ask(`access ${actor.bot} ${actor.login}`, false, async () => await (await reader()).hasWriteAccess(actor)),
+      });
+      if (files.size === 0 && others.size === 0) return result;
+      const loaded = files.size > 0 ? await code.readFiles([...files.values()]) : [];
+      [...files.keys()].forEach((key, index) => known.set(key, loaded[index]));
+      for (const [key, load] of others) known.set(key, await load());
+    }
+  };
+}
