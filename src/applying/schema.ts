@@ -20,7 +20,7 @@ export const StepReport = closed({
 
 export const Report = closed({
   version: Type.Literal(1),
-  url: text("The pull request."),
+  url: Optional(text("The pull request. Absent when the plan could not be read.")),
   mode: Enum(["dry_run", "execute"]),
   outcome: Enum(["completed", "partial", "failed"], {
     description: "`partial`: a step is unfinished, or text was repaired. `failed`: the run stopped.",
@@ -41,9 +41,13 @@ export const Report = closed({
     description: "Replies that stand more than once. They are never deleted unasked.",
   }),
   notices: List(text("Something that the person should know.")),
-  error: Optional(
-    closed({ code: text("What kind of failure."), problem: text("The cause."), next: text("What to do.") }),
-  ),
+  error: Optional(closed({
+    code: text("What kind of failure."),
+    problem: text("The cause."),
+    details: List(text("One particular.")),
+    state: text("What was left behind."),
+    next: text("What to do."),
+  }, { description: "Why the run stopped." })),
 }, { title: "threadplan apply report" });
 
 export type StepReport = Static<typeof StepReport>;

@@ -1,0 +1,41 @@
+import type { Plan } from "../plan/schema.ts";
+import type { Config } from "../planning/schema.ts";
+import type { Actor } from "../review/model.ts";
+import type { Verdict } from "../triage/verdicts.ts";
+import type { StepReport } from "./schema.ts";
+import { carriesText, type EntryTask } from "./task.ts";
+
+const MOST_UNASKED_REPLIES = 10;
+const NO_CODE_CHANGE: readonly Verdict[] = [
+  "undecided",
+  "context",
+  "incorrect",
+  "declined",
+  "answered",
+  "rejection-upheld",
+];
+
+/** What a person is asked to approve. */
+export interface Preview {
+  plan: Plan;
+  viewer: Actor;
+  /** The plan's steps as they stand against the forge now. */
+  steps: StepReport[];
+  /** Where the plan's policy allows more than the base branch's configuration. */
+  widenings: string[];
+  warnings: string[];
+}
+
+/** Why `auto_confirm` does not cover these steps, or undefined if it does. */
+export function whyAsk(
+  mode: Config["auto_confirm"],
+  pending: readonly EntryTask[],
+  widenings: readonly string[],
+): string | undefined {
+  if (mode !== "reply_only") return "auto_confirm is off";
+  const code = pending.find(({ item }) => item.entry.actions.some(({ verdict }) => !NO_CODE_CHANGE.includes(verdict)));
+  if (code) return `${code.item.entry.key} concerns a code change`;
+  const replies = pending.filter(carriesText).length;
+  if (replies > MOST_UNASKED_REPLIES) return `${replies} replies are more than ${MOST_UNASKED_REPLIES}`;
+  return widenings[0];
+}

@@ -1,0 +1,54 @@
+import type { Run } from "./run.ts";
+import { carriesText, type EntryTask, isTransition, settle } from "./task.ts";
+
+/** Holds the steps that an earlier run may have carried out, where the forge does not show what became of them. */
+export async function holdDoubtful(run: Run): Promise<void> {
+  const { journal, resume, file } = run.setup;
+  const unseen = (): EntryTask[] =>
+    run.pending("reply", "comment", "resolve", "reopen").filter((task) => mayBeLagging(task, run));
+  if (unseen().length > 0) {
+    await run.lookFor("an earlier run's writes", () => unseen().length === 0);
+    run.requireCurrent();
+  }
+  const lagging = new Set(unseen());
+  for (const task of run.pending("reply", "comment", "resolve", "reopen")) {
+    const confirmed = journal.get(run.keyOf(task))?.state === "confirmed";
+    if (task.step.do === "resolve" && confirmed) {
+      settle(
+        task,
+        "held",
+        `someone reopened it after we resolved it; run \`threadplan plan ${file}\` and decide again`,
+      );
+    } else if (resume) continue;
+    else if (confirmed) settle(task, "held", "an earlier run did this and someone undid it; --resume does it again");
+    else if (lagging.has(task)) {
+      settle(
+        task,
+        "unknown",
+        "an earlier run sent this and it has not appeared; if it is not there, --resume sends it again",
+      );
+    } else holdIfPossiblyReopened(task, run);
+  }
+}
+
+/** A thread that was resolved and reopened looks the same as one that we answered and never got to resolve. */
+export function holdIfPossiblyReopened(task: EntryTask, run: Run): void {
+  const { journal, resume } = run.setup;
+  if (task.step.do !== "resolve" || resume || journal.hasHandled(task.item.observation.id)) return;
+  const answersNow = run.siblings(task).some((other) => other.step.do === "reply" && other.status === "pending");
+  if (answersNow || run.conversationOf(task).replies.length === 0) return;
+  settle(
+    task,
+    "held",
+    "it has our reply from a run that this machine did not see, so a person may have reopened it; if not, use --resume",
+  );
+}
+
+function mayBeLagging(task: EntryTask, run: Run): boolean {
+  const line = run.setup.journal.get(run.keyOf(task));
+  if (!line || line.state === "void" || line.state === "confirmed") return false;
+  // Sending a transition again is harmless, unless it is known to have worked: then someone has undone it.
+  if (isTransition(task)) return line.state === "done";
+  // A draft can be submitted only once, so while it is still there the same submit is safe to send again.
+  return carriesText(task) && (line.state === "done" || !line.draft || line.draft !== run.view.draft?.id);
+}

@@ -1,0 +1,112 @@
+import { ThreadplanError } from "../errors.ts";
+import type { WriteOutcome } from "../forge/ports.ts";
+import { holdsOwnWords } from "../review/draft.ts";
+import type { Draft } from "../review/model.ts";
+import { requireNoPersonalDraft } from "./preflight.ts";
+import type { Run } from "./run.ts";
+
+const MOST_TRIES = 3;
+
+/** The pending review in which replies wait, unseen by anyone else, until one submit publishes them all. */
+export class OwnDraft {
+  readonly #run: Run;
+  /** Drafts and draft comments that are gone, though a lagging read may still show them. */
+  readonly #gone = new Set<string>();
+  #opened?: string;
+
+  constructor(run: Run) {
+    this.#run = run;
+  }
+
+  /** As last read. */
+  visible(): Draft | undefined {
+    const { draft } = this.#run.view;
+    if (!draft || this.#gone.has(draft.id)) return undefined;
+    return { ...draft, comments: draft.comments.filter((comment) => !this.#gone.has(comment.id)) };
+  }
+
+  /** Whether this run opened the draft, and so knows everything that was sent to it. */
+  isNew(): boolean {
+    return this.#opened !== undefined;
+  }
+
+  forget(id: string): void {
+    this.#gone.add(id);
+    if (id === this.#opened) this.#opened = undefined;
+  }
+
+  /** The id of a draft that holds nothing of the person's own. An existing one is reused. */
+  async open(): Promise<string> {
+    const run = this.#run;
+    let last = "no answer";
+    for (let tries = 0;;) {
+      requireNoPersonalDraft(run);
+      const id = this.#opened ?? this.visible()?.id;
+      if (id) return id;
+      if (tries === MOST_TRIES) throw this.#cannot("forge", last);
+      const [outcome] = await run.send([{ write: { do: "open-draft", sha: run.view.pull.tipSha } }]) as [WriteOutcome];
+      if (outcome.kind === "done") this.#opened = outcome.id;
+      if (outcome.kind === "done" || outcome.kind === "throttled") continue;
+      if (outcome.kind === "refused" && outcome.reason !== "draft-exists") {
+        throw this.#cannot(outcome.reason === "forbidden" ? "credentials" : "forge", outcome.message);
+      }
+      [tries, last] = [tries + 1, outcome.message];
+      await run.lookFor("the draft review", () => !!this.visible());
+      run.requireCurrent();
+    }
+  }
+
+  /** Discards a draft that the last read showed to be ours alone. Returns whether it is gone. */
+  async discard(id: string): Promise<boolean> {
+    const run = this.#run;
+    for (let tries = 0; tries < MOST_TRIES;) {
+      const draft = this.visible();
+      if (draft?.id === id && holdsOwnWords(draft)) return false;
+      const [outcome] = await run.send([{ write: { do: "discard-draft", draft: id } }]) as [WriteOutcome];
+      if (outcome.kind === "throttled") continue;
+      if (outcome.kind !== "unknown") {
+        this.forget(id);
+        return true;
+      }
+      tries++;
+      await run.read();
+    }
+    return false;
+  }
+
+  /** A draft left behind would block the person's own reviews, or be submitted with one of them. */
+  async tidy(): Promise<void> {
+    const draft = this.visible();
+    const isOurs = !!draft?.comments.length || !!this.#run.setup.journal.get("open-draft");
+    const id = this.#opened ?? (isOurs ? draft?.id : undefined);
+    if (id) await this.discard(id);
+  }
+
+  /**
+   * Waits until a write of our own can be read, which suggests that an earlier run's can too. A general comment cannot
+   * be staged, so without this a rerun that has no journal would repeat one that is still invisible.
+   */
+  async catchUp(): Promise<boolean> {
+    const run = this.#run;
+    if (run.caughtUp) return true;
+    requireNoPersonalDraft(run);
+    const old = this.visible();
+    if (old) await this.discard(old.id);
+    const id = await this.open();
+    run.caughtUp = await run.lookFor("the draft review", () => this.visible()?.id === id);
+    await this.discard(id);
+    run.requireCurrent();
+    return run.caughtUp;
+  }
+
+  #cannot(code: "forge" | "credentials", why: string): ThreadplanError {
+    const { view: { pull }, setup: { file } } = this.#run;
+    const remedy = code === "credentials"
+      ? `use a token that may write to ${pull.locked ? "locked " : ""}pull requests, and `
+      : "";
+    return new ThreadplanError(code, {
+      problem: `Cannot start a review on ${pull.url}: ${why}`,
+      next: `${remedy}run \`threadplan apply ${file}\` again`,
+    });
+  }
+}

@@ -1,0 +1,117 @@
+// Compares a plan with the forge as it is now. Pure.
+import { ThreadplanError } from "../errors.ts";
+import type { Plan, Step } from "../plan/schema.ts";
+import { textHash } from "../review/hash.ts";
+import { covers } from "../review/markers.ts";
+import type { Actor, Conversation, OurReply, Pull } from "../review/model.ts";
+import { changesSince, observe } from "../triage/observe.ts";
+import { shortSha } from "../triage/place.ts";
+import { wantedState } from "../triage/policy.ts";
+import { dispositionOf, type Item, replyNeed, replyText } from "../triage/replies.ts";
+import type { Policy } from "../triage/schema.ts";
+
+export type Standing = { kind: "pending" } | { kind: "satisfied"; url?: string } | { kind: "held"; reason: string };
+
+export interface Live {
+  conversation: Conversation | undefined;
+  viewer: Actor;
+  policy: Policy;
+}
+
+/** Why the whole plan no longer applies to this pull request, if it does not. */
+export function whyStale({ target }: Plan, pull: Pull): string | undefined {
+  if (pull.repository.id !== target.repository_id) return "another repository now has that name";
+  if (pull.state !== "open") return `the pull request is ${pull.state}`;
+  if (pull.headRepository?.id !== target.head_repository_id) return "the head repository is another one, or is gone";
+  if (pull.headRef !== target.head_ref) return `the head branch is ${pull.headRef}, not ${target.head_ref}`;
+  if (pull.baseRef !== target.base_ref) return `the base branch is ${pull.baseRef}, not ${target.base_ref}`;
+  if (pull.tipSha !== target.head_sha) {
+    return `the head moved from ${shortSha(target.head_sha)} to ${shortSha(pull.tipSha)}`;
+  }
+  return undefined;
+}
+
+export function staleError(file: string, problem: string, details: readonly string[] = []): ThreadplanError {
+  return new ThreadplanError("stale", {
+    problem: `${file} is stale: ${problem}`,
+    details,
+    next: `run \`threadplan plan ${file}\`, which keeps your decisions, and review what changed`,
+  });
+}
+
+/** Whether a step's effect is already there, may be written, or has to wait for a person. */
+export function standingOf(kind: Step["do"], item: Item, live: Live): Standing {
+  const { conversation } = live;
+  if (!conversation) return { kind: "held", reason: "the conversation was deleted" };
+  if (kind === "reply" || kind === "comment" || kind === "edit") {
+    const reply = publishedReply(kind, item, { ...live, conversation });
+    if (reply) return { kind: "satisfied", url: reply.comment.url };
+  } else if (
+    kind === "react" ? conversation.opening.comment.reacted : conversation.thread?.resolved === (kind === "resolve")
+  ) {
+    return { kind: "satisfied" };
+  }
+  const reason = driftOf(item, conversation) ?? whyNotAsPlanned(kind, item, { ...live, conversation });
+  return reason ? { kind: "held", reason } : { kind: "pending" };
+}
+
+/** How a conversation differs from the one that was decided. Our own writes and bots' status edits do not count. */
+export function driftOf(item: Item, conversation: Conversation): string | undefined {
+  const changes = changesSince(item.observation, conversation);
+  const last = repliesSince(item, conversation).at(-1);
+  if (last && last.textHash !== plannedHash(item) && !covers(last.disposition, dispositionOf(item.entry))) {
+    changes.push(`another plan has since answered "${last.disposition}"`);
+  }
+  return changes.join("; ") || undefined;
+}
+
+export function plannedHash({ entry }: Item): string {
+  return textHash(replyText(entry) ?? "");
+}
+
+function publishedReply(
+  kind: Step["do"],
+  item: Item,
+  live: Required<Live> & { conversation: Conversation },
+): OurReply | undefined {
+  const { conversation } = live;
+  const last = conversation.replies.at(-1);
+  if (kind === "edit") return last?.textHash === plannedHash(item) ? last : undefined;
+  const exact = repliesSince(item, conversation).find((reply) => reply.textHash === plannedHash(item));
+  if (exact || !last || last.comment.number === item.observation.published?.id) return exact;
+  // Other words for the same verdict, from another machine or tool, answer it too.
+  const observation = { ...item.observation, ...observe(conversation, live.viewer) };
+  return replyNeed({ entry: item.entry, observation }) === "post" ? undefined : last;
+}
+
+/** Our replies that the plan does not know as ours. */
+function repliesSince({ observation }: Item, { replies }: Conversation): OurReply[] {
+  return replies.slice(replies.findLastIndex((reply) => reply.comment.number === observation.published?.id) + 1);
+}
+
+function whyNotAsPlanned(
+  kind: Step["do"],
+  item: Item,
+  live: Live & { conversation: Conversation },
+): string | undefined {
+  const { entry, observation } = item;
+  const { conversation, policy } = live;
+  const now = observe(conversation, live.viewer, policy.bots);
+  const earlier = observation.published;
+  if (earlier && !conversation.replies.some((reply) => reply.comment.number === earlier.id)) {
+    return `our earlier reply ${earlier.id} is gone, or its author is not trusted here`;
+  }
+  if (kind === "edit") {
+    if (now.published?.locked) return "a person corrected our reply";
+    if (now.published?.id !== earlier?.id || now.published?.text !== earlier?.text) {
+      return "our reply was reworded since";
+    }
+  }
+  if (kind === "resolve" && wantedState(entry, !!now.bot, policy.resolve) !== "resolved") {
+    return `the plan takes ${entry.by} for a bot, and the forge does not`;
+  }
+  if (kind === "reopen" && now.resolved_by && now.resolved_by !== observation.resolved_by) {
+    return `${now.resolved_by} has resolved it since`;
+  }
+  return undefined;
+}

@@ -1,0 +1,149 @@
+import { ownDraftComment } from "../review/markers.ts";
+import type { Draft } from "../review/model.ts";
+import { dispositionOf } from "../triage/replies.ts";
+import type { OwnDraft } from "./draft.ts";
+import { plannedHash } from "./guards.ts";
+import { requireNoPersonalDraft } from "./preflight.ts";
+import { mayHaveHappened, type Outgoing, type Run } from "./run.ts";
+import { type EntryTask, isComplete, settle } from "./task.ts";
+
+const MOST_ROUNDS = 6;
+
+/** How a draft differs from the planned set. */
+interface Gap {
+  missing: EntryTask[];
+  /** Ids of our own draft comments that are doubled, reworded since, or for a conversation now held. */
+  surplus: string[];
+}
+
+/** Brings our draft to exactly the planned replies, submits it once, and reads the replies back. */
+export async function publishReplies(run: Run, own: OwnDraft): Promise<void> {
+  const wanted = (): EntryTask[] => run.pending("reply");
+  for (let round = 0; round < MOST_ROUNDS && wanted().length > 0; round++) {
+    const id = await own.open();
+    const staging = await stage(run, id, gapOf(own.visible(), wanted()).missing);
+    await awaitStaged(run, own, staging);
+    const draft = own.visible();
+    // A draft that we found may have been submitted or discarded a moment ago, so its refusals are not final.
+    if (draft?.id !== id || (staging.refused.size > 0 && !own.isNew())) {
+      if (wanted().length > 0) await own.discard(id);
+      continue;
+    }
+    for (const [task, message] of staging.refused) if (task.status === "pending") settle(task, "denied", message);
+    const { missing, surplus } = gapOf(draft, wanted());
+    if (surplus.length > 0 && wanted().length > 0) await unstage(run, own, surplus);
+    else if (missing.length === 0 && wanted().length > 0 && await submit(run, own, id) === "throttled") round--;
+  }
+  for (const task of wanted()) {
+    if (task.sends > 0) {
+      settle(task, "unknown", "the review was submitted, but this reply has not appeared as published");
+    } else settle(task, "held", "the draft review could not be brought to the planned replies; apply again");
+  }
+}
+
+function gapOf(draft: Draft | undefined, tasks: readonly EntryTask[]): Gap {
+  const missing = new Map(tasks.map((task) => [task.item.observation.id, task]));
+  const surplus = (draft?.comments ?? []).filter(({ body }) => {
+    const staged = ownDraftComment(body);
+    const item = missing.get(staged?.itemId ?? "")?.item;
+    const isPlanned = item && staged?.textHash === plannedHash(item) && staged.seen === item.observation.seen &&
+      staged.disposition === dispositionOf(item.entry);
+    return !(isPlanned && missing.delete(staged.itemId));
+  });
+  return { missing: [...missing.values()], surplus: surplus.map((comment) => comment.id) };
+}
+
+/** What came of staging, by task. */
+interface Staging {
+  acknowledged: Map<EntryTask, string | undefined>;
+  lost: EntryTask[];
+  refused: Map<EntryTask, string>;
+}
+
+async function stage(run: Run, draft: string, queue: EntryTask[]): Promise<Staging> {
+  const { forge: { capabilities }, world } = run.setup;
+  const total = queue.length;
+  const staging: Staging = { acknowledged: new Map(), lost: [], refused: new Map() };
+  while (queue.length > 0) {
+    const batch = queue.splice(0, capabilities.writesPerRequest).filter((task) => task.status === "pending");
+    if (batch.length === 0) continue;
+    world.progress(`Drafting replies: ${total - queue.length} of ${total}`);
+    const outgoing = batch.map((task): Outgoing => ({
+      write: { do: "stage", draft, thread: task.item.observation.id, body: run.bodyOf(task) },
+    }));
+    await run.send(outgoing, (outcome, index) => {
+      const task = batch[index]!;
+      if (outcome.kind === "throttled") queue.push(task);
+      else if (outcome.kind === "refused") staging.refused.set(task, outcome.message);
+      else if (outcome.kind === "unknown") staging.lost.push(task);
+      else staging.acknowledged.set(task, outcome.id);
+    });
+  }
+  return staging;
+}
+
+/** The guard before a submit. It waits for what was staged, since a copy that we cannot see would be published too. */
+async function awaitStaged(run: Run, own: OwnDraft, { acknowledged, lost }: Staging): Promise<void> {
+  const unseen = (): EntryTask[] => {
+    const drafted = new Set(own.visible()?.comments.map((comment) => comment.id));
+    const isPublished = (task: EntryTask, id?: string): boolean =>
+      isComplete(task) && run.conversationOf(task).replies.some((reply) => reply.comment.id === id);
+    return [...acknowledged].filter(([task, id]) => !drafted.has(id ?? "") && !isPublished(task, id)).map(([task]) =>
+      task
+    );
+  };
+  // In a draft that an earlier run filled, a copy that shows up need not be the one whose response was lost.
+  const lostAreFound = (): boolean =>
+    lost.length === 0 || (own.isNew() && gapOf(own.visible(), lost).missing.length === 0);
+  await run.awaitTurn();
+  await run.lookFor(
+    "the drafted replies",
+    () => run.pending("reply").length === 0 || (unseen().length === 0 && lostAreFound()),
+  );
+  run.requireCurrent();
+  requireNoPersonalDraft(run);
+  if (unseen().length === 0) run.caughtUp ||= acknowledged.size > 0;
+  else {
+    for (const task of run.pending("reply")) {
+      settle(task, "held", "the drafted replies did not show in time; apply again, or raise --settle");
+    }
+  }
+}
+
+async function unstage(run: Run, own: OwnDraft, comments: readonly string[]): Promise<void> {
+  const size = run.setup.forge.capabilities.writesPerRequest;
+  for (let start = 0; start < comments.length; start += size) {
+    const batch = comments.slice(start, start + size);
+    await run.send(batch.map((comment) => ({ write: { do: "unstage", comment } })), (outcome, index) => {
+      if (outcome.kind === "done" || (outcome.kind === "refused" && outcome.reason === "not-found")) {
+        own.forget(batch[index]!);
+      }
+    });
+  }
+}
+
+async function submit(run: Run, own: OwnDraft, draft: string): Promise<"sent" | "throttled"> {
+  const tasks = run.pending("reply");
+  run.setup.world.progress(`Publishing ${tasks.length} ${tasks.length === 1 ? "reply" : "replies"} in one review`);
+  const lines = tasks.map((task) => ({ key: run.keyOf(task), draft }));
+  const [outcome] = await run.send([{ write: { do: "submit", draft }, lines }], (sent) => {
+    if (mayHaveHappened(sent)) {
+      for (const task of tasks) Object.assign(task, { sends: task.sends + 1, inFlight: true });
+    }
+    if (sent.kind === "done") own.forget(draft);
+  });
+  if (!outcome || outcome.kind === "throttled") return "throttled";
+  await run.lookFor("the published replies", () => tasks.every(isComplete));
+  await run.conclude(tasks.filter(isComplete), "confirmed");
+  const unpublished = tasks.filter((task) => task.status === "pending");
+  // Only the same draft may be submitted again: that cannot publish anything twice.
+  const retry = outcome.kind === "unknown" && own.visible()?.id === draft && tasks.every((task) => task.sends < 2);
+  for (const task of tasks) task.inFlight = false;
+  for (const task of retry ? [] : unpublished) {
+    if (outcome.kind === "refused" && task.sends === 0) settle(task, "denied", outcome.message);
+    else settle(task, "unknown", "the review was submitted, but this reply has not appeared as published");
+  }
+  if (unpublished.length === 0) own.forget(draft);
+  run.requireCurrent();
+  return "sent";
+}
