@@ -1,0 +1,35 @@
+import { apply } from "../applying/apply.ts";
+import { EXIT } from "../errors.ts";
+import type { Context } from "./output.ts";
+import { previewAsText, reportAsText } from "./render/apply.ts";
+
+interface ApplyFlags {
+  yes?: boolean;
+  dryRun?: boolean;
+  resume?: boolean;
+  json?: boolean;
+  pace?: number;
+  settle?: number;
+}
+
+export async function applyCommand(file: string, flags: ApplyFlags, { host, out, world }: Context): Promise<number> {
+  const { prompt } = host;
+  const report = await apply(file, {
+    yes: flags.yes,
+    dryRun: flags.dryRun,
+    resume: flags.resume,
+    paceMs: flags.pace,
+    settleMs: flags.settle,
+    ask: prompt && (async () => /^y(es)?$/i.test((await prompt("Publish this? [y/N] ")).trim())),
+    onPreview(preview): void {
+      // The preview is a dry run's result. Otherwise it belongs with the prompt, where redirecting stdout cannot hide it.
+      (flags.dryRun && !flags.json ? out.result : out.note)(previewAsText(preview));
+      out.warn(preview.warnings);
+    },
+  }, world);
+
+  if (flags.json) out.json(report);
+  else if (!report.error || report.exit_code === EXIT.incomplete) out.result(reportAsText(report, file));
+  if (report.error) out.fail(report.error);
+  return report.exit_code;
+}

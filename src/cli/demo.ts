@@ -1,0 +1,80 @@
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { EXIT } from "../errors.ts";
+import { readPlanFile } from "../planning/plan-file.ts";
+import { type Sandbox, startSandbox, type Thread } from "../sandbox/mod.ts";
+import { setScene } from "./demo/scene.ts";
+import type { Host } from "./host.ts";
+import type { Context } from "./output.ts";
+import { counted, indent } from "./render/words.ts";
+
+type RunCli = (argv: readonly string[], host: Host) => Promise<number>;
+
+const PLAN = "plans/pr-123.yaml";
+
+export async function demoCommand(context: Context, runCli: RunCli): Promise<number> {
+  const dir = await mkdtemp(join(tmpdir(), "threadplan-demo-"));
+  const sandbox = await startSandbox();
+  try {
+    await play(sandbox, dir, context, runCli);
+    return EXIT.done;
+  } finally {
+    await sandbox.close();
+    await rm(dir, { recursive: true, force: true });
+  }
+}
+
+async function play(sandbox: Sandbox, dir: string, { host, out }: Context, runCli: RunCli): Promise<void> {
+  const { pr, author, reviewer, threads } = setScene(sandbox);
+  // The commands see none of the person's own tokens, configuration or journals.
+  const env = { PATH: host.env.PATH, HOME: dir, GH_HOST: sandbox.host, GH_ENTERPRISE_TOKEN: sandbox.token(author) };
+  const inner: Host = { ...host, env, cwd: dir, stderr: host.stdout, prompt: undefined };
+  const say = (heading: string): void => out.result(`\n== ${heading}`);
+  const run = async (argv: string[], expected: number = EXIT.done): Promise<void> => {
+    out.result(`\n$ threadplan ${argv.map((word) => /\s/.test(word) ? `"${word}"` : word).join(" ")}`);
+    const code = await runCli(argv, inner);
+    if (code !== expected) throw new Error(`the demo's ${argv[0]} ended with exit code ${code}, not ${expected}`);
+    if (code !== EXIT.done) out.result(`(exit code ${code})`);
+  };
+
+  out.result("This runs the real commands against a simulated GitHub on this machine. Nothing leaves it.");
+  say("1. Plan: read the whole review, and write nothing remote");
+  await run(["plan", pr.url]);
+  const { snapshot } = (await readPlanFile(PLAN, dir)).plan;
+  const key = (thread: Thread): string => snapshot.find(({ id }) => id === thread.id)!.entry;
+
+  say("2. Decide: a rule saw one suggestion applied; the rest is yours, and closing takes evidence");
+  await run(["decide", PLAN, key(threads.discount), "fixed", "--cite", "src/cart.ts:11"]);
+  const seeded = "`reduce` starts from 0 here, so an empty cart gives a total of 0.";
+  await run(["decide", PLAN, key(threads.emptyCart), "incorrect", "--cite", "src/cart.ts:9", "--reply", seeded]);
+  await run(["decide", PLAN, key(threads.expiry), "incorrect", "--attest", "Dates compare as instants, in any zone."]);
+  await run(["decide", PLAN, key(threads.stacking), "answered", "--reply", "No: an order takes one coupon."]);
+
+  say(`3. Review: this is ${PLAN}, the file that you read, edit and commit`);
+  out.result(`\n${indent((await readFile(join(dir, PLAN), "utf8")).trimEnd(), "    ")}`);
+
+  say("4. Meanwhile a reviewer objects in one of the threads that the plan would close");
+  const objection = "The bot has a point: `expires` is parsed from a date with no zone.";
+  threads.expiry.reply(reviewer, objection);
+  out.result(`\n${reviewer.login}, in ${key(threads.expiry)}: ${objection}`);
+
+  say("5. Apply: publish exactly the plan, and hold what has changed");
+  const notified = sandbox.notifications;
+  await run(["apply", PLAN, "--yes", "--pace", "0"], EXIT.incomplete);
+  out.result(`\nOn the pull request, after ${counted(sandbox.notifications - notified, "notification")}:`);
+  for (const thread of Object.values(threads)) {
+    const replies = thread.comments.filter((comment) => comment.author === author).length;
+    out.result(
+      `  ${key(thread).padEnd(14)}${(thread.isResolved ? "resolved" : "open").padEnd(10)}${
+        counted(replies, "reply", "replies")
+      } of ours`,
+    );
+  }
+
+  say("6. Apply again: nothing is posted twice");
+  const writes = sandbox.writes.length;
+  await run(["apply", PLAN, "--yes"], EXIT.incomplete);
+  out.result(`\nThe forge received ${counted(sandbox.writes.length - writes, "write")}.`);
+  out.result("\nOn a pull request of your own, set GH_TOKEN or log in with gh, and run: threadplan plan URL");
+}

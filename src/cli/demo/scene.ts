@@ -1,0 +1,70 @@
+import type { Account, PullRequest, Sandbox, Thread } from "../../sandbox/mod.ts";
+
+const CART = `import { type Coupon, discountFor } from "./coupons.ts";
+
+export interface Item {
+  cents: number;
+  quantity: number;
+}
+
+export function total(items: Item[], coupon?: Coupon): number {
+  const subtotal = items.reduce((sum, item) => sum + item.cents * item.quantity, 0);
+  const discount = coupon ? discountFor(coupon, subtotal) : 0;
+  return subtotal;
+}
+`;
+
+const COUPONS = `export interface Coupon {
+  code: string;
+  percent: number;
+  expires: Date;
+}
+
+export function discountFor(coupon: Coupon, subtotal: number): number {
+  if (coupon.expires < new Date()) return 0;
+  return subtotal * coupon.percent / 100;
+}
+`;
+
+const ROUNDED = "  return Math.round(subtotal * coupon.percent / 100);";
+
+export interface Scene {
+  pr: PullRequest;
+  author: Account;
+  reviewer: Account;
+  threads: Record<"discount" | "emptyCart" | "rounding" | "expiry" | "stacking", Thread>;
+}
+
+/** A pull request that two bots and a person have reviewed, and whose author has pushed a fix since. */
+export function setScene(sandbox: Sandbox): Scene {
+  const [author, reviewer] = [sandbox.user("pr-author"), sandbox.user("reviewer")];
+  const [copilot, coderabbit] = [sandbox.bot("copilot-pull-request-reviewer"), sandbox.bot("coderabbitai")];
+  const repo = sandbox.repository("acme/shop", { files: { "README.md": "# shop\n" } });
+  repo.grant(reviewer, "write");
+  const files = { "src/cart.ts": CART, "src/coupons.ts": COUPONS };
+  const pr = repo.openPullRequest({ author, number: 123, title: "Add coupons to the cart", branch: "coupons", files });
+  const remark = (by: Account, path: string, line: number, body: string): Thread => pr.thread(by, { path, line, body });
+
+  const threads = {
+    discount: remark(copilot, "src/cart.ts", 11, "`total()` works out the discount and then ignores it."),
+    emptyCart: remark(copilot, "src/cart.ts", 9, "`reduce` throws a TypeError when the cart is empty."),
+    rounding: remark(
+      coderabbit,
+      "src/coupons.ts",
+      9,
+      `_⚠️ Potential issue_ | _🟠 Major_\n\n**The discount can be a fraction of a cent.**\n\n\`\`\`suggestion\n${ROUNDED}\n\`\`\``,
+    ),
+    expiry: remark(
+      coderabbit,
+      "src/coupons.ts",
+      8,
+      "_⚠️ Potential issue_ | _🟡 Minor_\n\n**Expiry depends on the server's time zone.**",
+    ),
+    stacking: remark(reviewer, "src/cart.ts", 8, "Can a customer use two coupons at once?"),
+  };
+  pr.push({
+    "src/cart.ts": CART.replace("return subtotal;", "return subtotal - discount;"),
+    "src/coupons.ts": COUPONS.replace("  return subtotal * coupon.percent / 100;", ROUNDED),
+  }, "Subtract the discount, in whole cents");
+  return { pr, author, reviewer, threads };
+}

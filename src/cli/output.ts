@@ -1,0 +1,45 @@
+import type { Explanation } from "../errors.ts";
+import type { World } from "../forge/ports.ts";
+import { redact } from "../forge/secrets.ts";
+import { visible } from "../review/text.ts";
+import type { Host } from "./host.ts";
+
+/** The only way from a command to the terminal, so that no token or control character gets there. */
+export interface Output {
+  /** Results, on stdout. */
+  result(text: string): void;
+  json(value: unknown): void;
+  /** Progress, warnings and errors, on stderr. */
+  note(text: string): void;
+  warn(warnings: readonly string[]): void;
+  fail(explanation: Explanation): void;
+}
+
+export interface Context {
+  host: Host;
+  out: Output;
+  world: World;
+}
+
+export function contextOf(host: Host): Context {
+  const safe = (text: string): string => `${visible(redact(text, host.env))}\n`;
+  const note = (text: string): void => host.stderr(safe(text));
+  const out: Output = {
+    result: (text) => host.stdout(safe(text)),
+    json: (value) => host.stdout(`${escapeInvisible(redact(JSON.stringify(value, null, 2), host.env))}\n`),
+    note,
+    warn: (warnings) => warnings.forEach((warning) => note(`Warning: ${warning}`)),
+    fail: ({ problem, details = [], state = "nothing was written", next }) =>
+      note([`Error: ${problem}`, ...details.map((line) => `  ${line}`), `State: ${state}`, `Next: ${next}`].join("\n")),
+  };
+  const { env, cwd, clock, transport } = host;
+  return { host, out, world: { env, cwd, clock, transport, progress: note } };
+}
+
+/** JSON escapes only the ASCII controls by itself. */
+function escapeInvisible(json: string): string {
+  return json.replace(
+    /[\u007f-\u009f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}

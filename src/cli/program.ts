@@ -1,0 +1,142 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { EXIT, exitCodeOf, messageOf, ThreadplanError } from "../errors.ts";
+import { MEANINGS } from "../triage/verdicts.ts";
+import type { Host } from "./host.ts";
+import type { Context } from "./output.ts";
+
+const EXIT_CODES = `
+Exit codes:
+  0  done, or nothing to do
+  1  error; nothing was published
+  3  the plan is stale; nothing was published
+  4  blocked or not approved; nothing was published
+  5  incomplete: something may be published, and the report names each unfinished step`;
+
+/** Runs one command line and returns its exit code. */
+export async function runCli(argv: readonly string[], host: Host): Promise<number> {
+  let exitCode: number = EXIT.done;
+  // Each command is imported when it runs, so that `--help` and the offline commands start quickly.
+  const run = async (command: (context: Context) => Promise<number>): Promise<void> => {
+    const context = (await import("./output.ts")).contextOf(host);
+    exitCode = await command(context).catch((error) => reportFailure(error, context));
+  };
+
+  const program = new Command("threadplan")
+    .description("Answer and close pull-request review threads safely: plan, review the plan, apply.")
+    .version(manifest.version)
+    .configureOutput({ writeOut: host.stdout, writeErr: host.stderr })
+    .showHelpAfterError("Nothing was written. Add --help to see what the command takes.")
+    .addHelpText("after", `${example("demo")}\n${EXIT_CODES}`)
+    .exitOverride();
+
+  program.command("plan")
+    .description("read a pull request and write or refresh its plan; nothing is written to the forge")
+    .argument("[pr-or-plan]", "a URL, owner/repo#N, a number or a plan file (default: the current branch)")
+    .option("--out <file>", "where to write the plan (default: plans/pr-N.yaml)")
+    .option("--scope <who>", "whose threads the rules may decide: bots, all, or logins with commas between")
+    .option("--writer <login>", "trust this account's reply markers too (repeatable)", collect)
+    .option("--config <file>", "a configuration file, read after the base branch's and your own")
+    .addHelpText("after", example("plan https://github.com/acme/shop/pull/123"))
+    .action((pull, flags) => run(async (context) => (await import("./plan.ts")).planCommand(pull, flags, context)));
+
+  program.command("decide")
+    .description("record a verdict, check its evidence, and derive the steps again")
+    .argument("<plan>", "the plan file")
+    .argument("[id]", "an entry's key, KEY.N for one action, or any id of its thread or comments")
+    .argument("[verdict]", "see below")
+    .option("--reply <text>", "the reply, in place of the template's")
+    .option("--reply-file <file>", "read the reply from a file, or - for standard input")
+    .option("--no-reply", "publish no reply")
+    .option("--cite <path:line>", "evidence: this line or range at the final commit (repeatable)", collect)
+    .option("--gone <path:line>", "evidence: this line or range of the reviewed commit is gone (repeatable)", collect)
+    .option("--suggestion", "evidence: the comment's suggestion is applied")
+    .option("--check <name>", "evidence: this check passed at the final commit (repeatable)", collect)
+    .option("--attest <note>", "evidence: your own word for what you checked; the template quotes it")
+    .option("--accepted <comment>", "the comment in which the reviewer or a maintainer accepts our answer")
+    .option("--by <login>", "in place of an id: the undecided entries by this author (repeatable)", collect)
+    .option("--path <glob>", "in place of an id: the undecided entries on these files (repeatable)", collect)
+    .option("--match <text>", "in place of an id: the undecided entries whose claim holds this text")
+    .option("--from <file>", "record a JSON list of decisions, all or none; - is standard input")
+    .addHelpText(
+      "after",
+      `${verdictHelp()}\n${example("decide plans/pr-123.yaml cart-3fa9 fixed --cite src/cart.ts:44")}`,
+    )
+    .action((plan, id, verdict, flags) =>
+      run(async (context) => (await import("./decide.ts")).decideCommand({ plan, id, verdict }, flags, context))
+    );
+
+  program.command("show")
+    .description("preview a plan, offline")
+    .argument("<plan>", "the plan file")
+    .addOption(
+      new Option("--format <format>", "json is the plan itself").choices(["text", "markdown", "json"]).default("text"),
+    )
+    .addHelpText("after", example("show plans/pr-123.yaml --format markdown"))
+    .action((plan, flags) => run(async (context) => (await import("./show.ts")).showCommand(plan, flags, context)));
+
+  program.command("check")
+    .description("check, offline, that a plan fits the schema and that its steps follow from its ledger")
+    .argument("<plan>", "the plan file")
+    .addHelpText("after", example("check plans/pr-123.yaml"))
+    .action((plan) => run(async (context) => (await import("./check.ts")).checkCommand(plan, context)));
+
+  program.command("apply")
+    .description("preview a plan, ask, publish exactly its steps, and read them back")
+    .argument("<plan>", "the plan file")
+    .option("-y, --yes", "approve without asking")
+    .option("--dry-run", "check the plan against the forge, and write nothing")
+    .option("--resume", "go on with steps whose earlier outcome cannot be known; look at the pull request first")
+    .option("--json", "print the report as JSON")
+    .option("--pace <ms>", "the pause between write requests; 0 turns it off (default: 1000)", wholeNumber)
+    .option("--settle <ms>", "how long to look for a write that has not shown (default: 30000)", wholeNumber)
+    .addHelpText("after", `${example("apply plans/pr-123.yaml")}\n${EXIT_CODES}`)
+    .action((plan, flags) => run(async (context) => (await import("./apply.ts")).applyCommand(plan, flags, context)));
+
+  program.command("demo")
+    .description("run the whole job on a built-in local forge; it needs no token and no network")
+    .addHelpText("after", example("demo"))
+    .action(() => run(async (context) => (await import("./demo.ts")).demoCommand(context, runCli)));
+
+  try {
+    await program.parseAsync([...argv], { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    return error.exitCode;
+  }
+  return exitCode;
+}
+
+function reportFailure(error: unknown, { out }: Context): number {
+  if (error instanceof ThreadplanError) {
+    out.fail(error.explanation);
+    return exitCodeOf(error);
+  }
+  out.fail({
+    problem: `threadplan met a fault of its own: ${messageOf(error)}`,
+    state: "no file was left half written",
+    next: "run the command again, and report this message if it comes back",
+  });
+  return EXIT.error;
+}
+
+function example(line: string): string {
+  return `\nExample:\n  threadplan ${line}`;
+}
+
+function verdictHelp(): string {
+  const meanings = Object.entries({
+    ...MEANINGS,
+    keep: "reaffirm a stale decision; with --by, --path or --match, many",
+  });
+  return ["\nVerdicts:", ...meanings.map(([name, meaning]) => `  ${name.padEnd(20)}${meaning}`)].join("\n");
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function wholeNumber(value: string): number {
+  if (!/^\d{1,9}$/.test(value)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(value);
+}

@@ -1,0 +1,72 @@
+import type { Preview } from "../../applying/approval.ts";
+import type { Report, StepReport } from "../../applying/schema.ts";
+import { carriesText } from "../../applying/task.ts";
+import { shortSha } from "../../triage/place.ts";
+import { replyText } from "../../triage/replies.ts";
+import { heading, judgementLines } from "./text.ts";
+import { indent, stepsByEntry, stepTally } from "./words.ts";
+
+export function previewAsText({ plan, viewer, steps, widenings }: Preview): string {
+  const pending = steps.filter((step) => step.status === "pending");
+  const byEntry = stepsByEntry(pending);
+  const entries = plan.ledger.flatMap((entry) => {
+    const own = byEntry.get(entry.key);
+    if (!own) return [];
+    const text = own.some((step) => carriesText({ step })) ? [indent(replyText(entry) ?? "", "| ")] : [];
+    const lines = [...judgementLines(entry), `steps: ${own.map((step) => step.do).join(", ")}`, ...text];
+    return [indent(`${heading(entry)}\n${indent(lines.join("\n"), "  ")}`, "  ")];
+  });
+  const already = steps.filter((step) => step.status === "already");
+  const summary = [
+    `To publish: ${stepTally(pending) || "nothing"}`,
+    ...already.length > 0 ? [`Already there: ${stepTally(already)}`] : [],
+    ...pending.length > 0 ? unfinishedLines(steps) : [],
+    ...widenings.map((widening) => `Wider than the base branch's configuration: ${widening}`),
+  ];
+  const title = `${plan.target.url} at ${shortSha(plan.target.final_sha)}, as ${viewer.login}`;
+  return entries.length > 0 ? [title, ...entries, summary.join("\n")].join("\n\n") : [title, ...summary].join("\n");
+}
+
+export function reportAsText(report: Report, file: string): string {
+  const { counts, steps, duplicates, notices, outcome } = report;
+  const figures = Object.entries(counts).map(([name, count]) => `${name.replace("_", " ")} ${count}`).join(", ");
+  const unfinished = unfinishedLines(steps);
+  const isDryRun = report.mode === "dry_run";
+  const idle = steps.every((step) => step.status === "already");
+  const headline = isDryRun
+    ? "Dry run: nothing was written."
+    : `Outcome: ${outcome}${idle ? "; nothing was left to write" : ""}`;
+  return [
+    headline,
+    ...isDryRun ? [] : [`  ${figures}`],
+    ...unfinished,
+    ...duplicates.map(({ entry, ids }) => `Duplicate: ${entry} has our reply more than once: ${ids.join(", ")}`),
+    ...notices.map((notice) => `Note: ${notice}`),
+    ...unfinished.length > 0 && !report.error ? [nextAfter(steps, file)] : [],
+  ].join("\n");
+}
+
+/** One line for each entry and reason. */
+function unfinishedLines(steps: readonly StepReport[]): string[] {
+  const groups = new Map<string, StepReport[]>();
+  for (const step of steps.filter(({ reason, entry }) => reason && entry)) {
+    const key = `${step.status} ${step.entry} ${step.reason}`;
+    groups.set(key, [...groups.get(key) ?? [], step]);
+  }
+  return [...groups.values()].map((group) => {
+    const { status, entry, reason } = group[0]!;
+    return `${status[0]!.toUpperCase()}${status.slice(1)}: ${entry} (${
+      group.map((step) => step.do).join(", ")
+    }): ${reason}`;
+  });
+}
+
+function nextAfter(steps: readonly StepReport[], file: string): string {
+  const again = `run \`threadplan apply ${file}\` again; it sends only what is missing`;
+  if (steps.some((step) => step.reason?.includes("--resume"))) {
+    return `Next: look at the pull request, then run \`threadplan apply ${file} --resume\``;
+  }
+  if (steps.some((step) => step.status === "denied")) return `Next: put right what was denied, then ${again}`;
+  if (steps.some((step) => step.status === "unknown")) return `Next: ${again}`;
+  return `Next: run \`threadplan plan ${file}\`, read what changed, and decide those entries again`;
+}

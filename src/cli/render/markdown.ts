@@ -1,0 +1,66 @@
+import type { Plan } from "../../plan/schema.ts";
+import { inert, inlineCode } from "../../review/text.ts";
+import { shortSha } from "../../triage/place.ts";
+import { replyText } from "../../triage/replies.ts";
+import { HEADINGS, placeLabel, type Row, type Sections, sectionsOf } from "./sections.ts";
+import { summaryLines } from "./summary.ts";
+import { evidenceLabel, verdictLabel } from "./words.ts";
+
+/** For a job summary or a comment, so other people's text is made inert and cannot break out of its cell. */
+export function planAsMarkdown(plan: Plan): string {
+  const { url, title, final_sha } = plan.target;
+  const sections = Object.entries(sectionsOf(plan)) as [keyof Sections, Row[]][];
+  return [
+    `## Review plan for ${link(title, url)} at \`${shortSha(final_sha)}\``,
+    [...summaryLines(plan), "Triggers: not assessed"].map((line) => `- ${line.replace(/: +/, ": ")}`).join("\n"),
+    ...sections.filter(([, rows]) => rows.length > 0).map(([name, rows]) => {
+      const title = `${HEADINGS[name]} (${rows.length})`;
+      if (name === "quiet") return `<details><summary>${title}</summary>\n\n${tableOf(rows, name)}\n\n</details>`;
+      return `### ${title}\n\n${tableOf(rows, name)}`;
+    }),
+  ].join("\n\n");
+}
+
+function tableOf(rows: readonly Row[], section: keyof Sections): string {
+  const columns: Record<string, (row: Row) => string[]> = {
+    Entry: ({ entry }) => [link(entry.key, entry.url), inlineCode(placeLabel(entry)), prose(entry.by)],
+    Conversation: ({ entry }) => [
+      ...entry.actions.map((action) => prose(action.claim)),
+      ...(entry.followups ?? []).map(({ by, says, deleted }) =>
+        `**${prose(by)}${deleted ? " (deleted)" : ""}:** ${prose(says)}`
+      ),
+      ...entry.note ? [`_${prose(entry.note)}_`] : [],
+    ],
+  };
+  if (section !== "undecided") {
+    columns.Verdict = ({ entry }) =>
+      entry.actions.flatMap((action) => [
+        `**${prose(verdictLabel(action))}**`,
+        ...(action.evidence ?? []).map((piece) => prose(evidenceLabel(piece))),
+        ...action.stale ? [prose(action.stale)] : [],
+      ]);
+  }
+  if (section === "publishing") {
+    columns.Steps = ({ steps }) => [steps.map((step) => step.do).join(", ")];
+    columns.Reply = ({ entry }) => (replyText(entry) ?? "").split(/\n+/).map(prose);
+  }
+  return table(Object.keys(columns), rows.map((row) => Object.values(columns).map((cell) => cell(row).join("<br>"))));
+}
+
+export function table(headings: readonly string[], rows: readonly string[][]): string {
+  const line = (cells: readonly string[]): string =>
+    `| ${cells.map((cell) => cell.replace(/\|/g, "\\|")).join(" | ")} |`;
+  return [line(headings), line(headings.map(() => "---")), ...rows.map(line)].join("\n");
+}
+
+/** Keeps code spans, and shows every other mark as itself. */
+export function prose(text: string): string {
+  return inert(text).replace(/\s+/g, " ").replace(
+    /`[^`]+`|[\\`*_[\]<>&~]/g,
+    (found) => found.length > 1 ? found : `\\${found}`,
+  );
+}
+
+function link(label: string, url: string): string {
+  return /^https?:\/\/[^\s()<>]+$/.test(url) ? `[${prose(label)}](${url})` : prose(label);
+}

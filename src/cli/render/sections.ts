@@ -1,0 +1,46 @@
+import type { Plan, Step } from "../../plan/schema.ts";
+import type { Entry } from "../../triage/schema.ts";
+import { stepsByEntry } from "./words.ts";
+
+export interface Row {
+  entry: Entry;
+  steps: Step[];
+}
+
+export interface Sections {
+  stale: Row[];
+  publishing: Row[];
+  undecided: Row[];
+  /** Nothing to decide and nothing to write. */
+  quiet: Row[];
+}
+
+export const HEADINGS: Readonly<Record<keyof Sections, string>> = {
+  stale: "Stale: decide again, or keep",
+  publishing: "To publish",
+  undecided: "Undecided",
+  quiet: "Nothing to do",
+};
+
+/** The ledger by what each entry asks of the reader, the most pressing first. */
+export function sectionsOf(plan: Plan): Sections {
+  const steps = stepsByEntry(plan.steps);
+  const sections: Sections = { stale: [], publishing: [], undecided: [], quiet: [] };
+  for (const entry of plan.ledger) {
+    const row = { entry, steps: steps.get(entry.key) ?? [] };
+    sections[sectionOf(row)].push(row);
+  }
+  return sections;
+}
+
+function sectionOf({ entry, steps }: Row): keyof Sections {
+  if (steps.length > 0) return "publishing";
+  if (entry.state === "deleted") return "quiet";
+  if (entry.actions.some((action) => action.stale)) return "stale";
+  return entry.actions.some((action) => action.verdict === "undecided") ? "undecided" : "quiet";
+}
+
+export function placeLabel({ at, kind, outdated, state }: Entry): string {
+  const marks = [outdated && "outdated", state !== "open" && state].filter(Boolean).join(", ");
+  return `${at ?? kind}${marks ? ` (${marks})` : ""}`;
+}

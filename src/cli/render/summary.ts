@@ -1,0 +1,40 @@
+import type { Plan } from "../../plan/schema.ts";
+import { VERDICTS } from "../../triage/verdicts.ts";
+import { sectionsOf } from "./sections.ts";
+import { counted, stepsByEntry, stepTally, tally, verdictLabel } from "./words.ts";
+
+export function summaryLines({ ledger, steps }: Plan): string[] {
+  const live = ledger.filter((entry) => entry.state !== "deleted");
+  const kinds = tally(live.map((entry) => entry.kind));
+  const open = live.filter((entry) => entry.kind === "thread" && entry.state === "open").length;
+  const verdicts = tally(
+    live.flatMap((entry) => entry.actions.map((action) => action.stale ? "stale" : action.verdict)),
+  );
+  const named = (["stale", ...VERDICTS] as const).flatMap((name) =>
+    verdicts.has(name) ? [`${verdicts.get(name)} ${name}`] : []
+  );
+  return [
+    `Feedback: ${counted(kinds.get("thread") ?? 0, "thread")} (${open} open), ` +
+    `${counted(kinds.get("review") ?? 0, "review body", "review bodies")}, ` +
+    counted(kinds.get("comment") ?? 0, "general comment"),
+    `Verdicts: ${named.join(", ") || "none"}`,
+    `Steps:    ${stepTally(steps) || "none"}`,
+  ];
+}
+
+export function decisionLines(plan: Plan, keys: readonly string[]): string[] {
+  const steps = stepsByEntry(plan.steps);
+  return plan.ledger.filter((entry) => keys.includes(entry.key)).map(({ key, actions }) => {
+    const writes = steps.get(key)?.map((step) => step.do).join(", ") ?? "nothing to write";
+    return `${key}: ${actions.map(verdictLabel).join("; ")} -> ${writes}`;
+  });
+}
+
+export function nextCommand(plan: Plan, file: string): string {
+  const { stale, undecided } = sectionsOf(plan);
+  const left = stale.length + undecided.length;
+  const deciding = `${left} to decide: \`threadplan show ${file}\`, then \`threadplan decide ${file} KEY VERDICT\``;
+  const applying = `\`threadplan apply ${file}\``;
+  if (left === 0) return plan.steps.length > 0 ? `Next: ${applying}` : "Nothing is left to do.";
+  return `Next: ${deciding}${plan.steps.length > 0 ? `\n      or publish what is decided: ${applying}` : ""}`;
+}

@@ -1,0 +1,53 @@
+import type { Plan } from "../../plan/schema.ts";
+import { shortSha } from "../../triage/place.ts";
+import { replyText } from "../../triage/replies.ts";
+import type { Entry } from "../../triage/schema.ts";
+import { HEADINGS, placeLabel, type Row, type Sections, sectionsOf } from "./sections.ts";
+import { summaryLines } from "./summary.ts";
+import { evidenceLabel, indent, verdictLabel } from "./words.ts";
+
+export function planAsText(plan: Plan, file: string): string {
+  const { url, title, final_sha } = plan.target;
+  const sections = Object.entries(sectionsOf(plan)) as [keyof Sections, Row[]][];
+  return [
+    [`${title}`, `${url} at ${shortSha(final_sha)}, planned in ${file}`].join("\n"),
+    ...sections.filter(([, rows]) => rows.length > 0).map(([name, rows]) => {
+      const body = name === "quiet" ? rows.map(quietLine).join("\n") : rows.map(rowAsText).join("\n\n");
+      return `${HEADINGS[name]} (${rows.length})\n${indent(body, "  ")}`;
+    }),
+    [...summaryLines(plan), "Triggers: not assessed; any write may wake a review bot"].join("\n"),
+  ].join("\n\n");
+}
+
+export function heading(entry: Entry): string {
+  return `${entry.key}  ${placeLabel(entry)}  by ${entry.by}`;
+}
+
+function quietLine({ entry }: Row): string {
+  return `${heading(entry)}: ${entry.actions.map(verdictLabel).join("; ")}`;
+}
+
+function rowAsText({ entry, steps }: Row): string {
+  const publishesText = steps.some((step) => ["reply", "comment", "edit"].includes(step.do));
+  const lines = [
+    ...entry.actions.map(({ claim }, index) => entry.actions.length > 1 ? `${index + 1}. ${claim}` : claim),
+    ...(entry.followups ?? []).map(({ by, says, id, deleted }) =>
+      `+ ${by} (${id}${deleted ? ", deleted" : ""}): ${says}`
+    ),
+    ...entry.note ? [`note: ${entry.note}`] : [],
+    ...judgementLines(entry),
+    ...steps.length > 0 ? [`steps: ${steps.map((step) => step.do).join(", ")}`] : [],
+    ...publishesText ? [indent(replyText(entry) ?? "", "| ")] : [],
+  ];
+  return `${heading(entry)}\n${indent(lines.join("\n"), "  ")}`;
+}
+
+export function judgementLines({ actions }: Entry): string[] {
+  return actions.flatMap((action, index) =>
+    action.verdict === "undecided" ? [] : [
+      `verdict${actions.length > 1 ? ` ${index + 1}` : ""}: ${verdictLabel(action)}`,
+      ...(action.evidence ?? []).map((piece) => `evidence: ${evidenceLabel(piece)}`),
+      ...action.stale ? [`stale: ${action.stale}`] : [],
+    ]
+  );
+}

@@ -1,0 +1,53 @@
+import type { Step } from "../../plan/schema.ts";
+import type { Action, Evidence } from "../../triage/schema.ts";
+
+const NOUNS: Readonly<Record<Step["do"], [one: string, many?: string]>> = {
+  reply: ["reply", "replies"],
+  submit: ["review submission"],
+  comment: ["general comment"],
+  edit: ["edit"],
+  react: ["reaction"],
+  reopen: ["reopen"],
+  resolve: ["resolve"],
+};
+
+export function counted(count: number, one: string, many: string = `${one}s`): string {
+  return `${count} ${count === 1 ? one : many}`;
+}
+
+/** Such as "3 replies, 1 review submission, 2 resolves", in the order of the steps. */
+export function stepTally(steps: readonly Pick<Step, "do">[]): string {
+  return [...tally(steps.map((step) => step.do))].map(([kind, count]) => counted(count, ...NOUNS[kind])).join(", ");
+}
+
+export function tally<T>(values: readonly T[]): Map<T, number> {
+  const counts = new Map<T, number>();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return counts;
+}
+
+/** Each entry's steps, by its key. */
+export function stepsByEntry<S extends Pick<Step, "entry">>(steps: readonly S[]): Map<string, S[]> {
+  const grouped = new Map<string, S[]>();
+  for (const step of steps) if (step.entry) grouped.set(step.entry, [...grouped.get(step.entry) ?? [], step]);
+  return grouped;
+}
+
+export function indent(text: string, prefix: string): string {
+  return text.split("\n").map((line) => `${prefix}${line}`.trimEnd()).join("\n");
+}
+
+export function verdictLabel({ verdict, decided_by, accepted }: Action): string {
+  const who = accepted && ("comment" in accepted ? `in comment ${accepted.comment}` : `by ${accepted.resolved_by}`);
+  return [verdict, decided_by && decided_by !== "person" && `(by ${decided_by})`, who && `(accepted ${who})`]
+    .filter(Boolean).join(" ");
+}
+
+export function evidenceLabel(piece: Evidence): string {
+  const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, " ");
+  if ("quote" in piece) return `${piece.at}: ${oneLine(piece.quote)}`;
+  if ("gone" in piece) return `gone from ${piece.from}: ${oneLine(piece.gone)}`;
+  if ("suggestion" in piece) return "the suggestion is applied";
+  if ("check" in piece) return `check "${piece.check}" passed`;
+  return `attested: ${oneLine(piece.attest)}`;
+}
