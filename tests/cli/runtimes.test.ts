@@ -1,0 +1,63 @@
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import process from "node:process";
+import { test } from "node:test";
+import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { parsePlan } from "../../src/plan/codec.ts";
+import { exec, ROOT, RUNTIMES, THIS_RUNTIME } from "../support/process.ts";
+import { openStage, PLAN, source } from "../support/stage.ts";
+
+test("Node and Deno write the same plan, byte for byte", async (t) => {
+  const stage = await openStage(t, {
+    files: { "src/cart.ts": source(20), "src/Ärger.ts": source(3), "src/zebra.ts": source(3) },
+  });
+  const { pr, bot, reviewer } = stage;
+  const fixed = stage.thread(5, bot, "Use “smart” quotes — 日本語 🎉\r\nand a second line");
+  stage.thread(7, bot, "Rename it.\n```suggestion\nconst renamed = 7;\n```");
+  for (const path of ["src/zebra.ts", "src/Ärger.ts"]) {
+    pr.thread(reviewer, { path, line: 1, body: "no" }).reply(bot, "1.10");
+  }
+  pr.review(reviewer, { body: "A few things \u202e below." });
+  pr.comment(reviewer, "Is this ready?");
+  pr.push({ "src/cart.ts": source(20, { 5: "const five = '五';", 7: "const renamed = 7;" }) });
+
+  const texts = [];
+  for (const cli of Object.values(RUNTIMES)) {
+    const where = { cwd: stage.dir, env: stage.env };
+    assertEquals((await exec([...cli, "plan", pr.url], where)).code, 0);
+    const decisions = JSON.stringify([{ id: fixed.id, verdict: "fixed", cite: ["src/cart.ts:5"] }]);
+    assertEquals((await exec([...cli, "decide", PLAN, "--from", "-"], where, decisions)).code, 0);
+    texts.push(stage.text());
+    rmSync(join(stage.dir, PLAN));
+  }
+  assertStringIncludes(texts[0], "const five = '五';");
+  assertEquals(texts[0], texts[1]);
+});
+
+test("demo runs the whole job with no terminal and no token", async (t) => {
+  const { dir } = await openStage(t);
+  const { code, stdout } = await exec([...THIS_RUNTIME, "demo"], {
+    cwd: dir,
+    env: { PATH: process.env.PATH, HOME: dir },
+  });
+  assertEquals(code, 0, stdout);
+  assertMatch(stdout, /replied 4, reacted 2, resolved 3/);
+  assertMatch(stdout, /Held: coupons-\w+ \(reply, resolve\): reviewer added comment/);
+  assertStringIncludes(stdout, "after 1 notification");
+  assertStringIncludes(stdout, "The forge received 0 writes.");
+});
+
+test("the example plan is valid, and its editor hint leads to the current schema", async (t) => {
+  const { run } = await openStage(t);
+  const example = join(ROOT, "plans", "example.yaml");
+  const { code, stdout, stderr } = await run(["check", example]);
+  assertEquals([code, stderr], [0, ""]);
+  assertMatch(stdout, /is valid: 5 entries/);
+  const text = readFileSync(example, "utf8");
+  assertEquals(parsePlan(text, example).value.version, 1);
+  const hint = /^# yaml-language-server: \$schema=(.+)/.exec(text)![1];
+  assertEquals(
+    readFileSync(join(ROOT, "plans", hint), "utf8"),
+    readFileSync(join(ROOT, "schemas", "plan.schema.json"), "utf8"),
+  );
+});

@@ -1,0 +1,35 @@
+// Runs the command line as a real process, from source, on either runtime.
+import { type ChildProcess, spawn } from "node:child_process";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+
+export const ROOT = join(import.meta.dirname!, "..", "..");
+const CLI = join(ROOT, "src", "cli.ts");
+
+export const RUNTIMES = {
+  node: ["node", "--import", pathToFileURL(join(ROOT, "node_modules", "tsx", "dist", "loader.mjs")).href, CLI],
+  deno: [join(ROOT, "node_modules", ".bin", "deno"), "run", "-A", "--config", join(ROOT, "deno.json"), CLI],
+};
+
+/** The command line on the runtime that runs the tests. */
+export const THIS_RUNTIME = "Deno" in globalThis ? RUNTIMES.deno : RUNTIMES.node;
+
+interface Where {
+  cwd: string;
+  env: Record<string, string | undefined>;
+}
+
+export function start([program, ...args]: string[], { cwd, env }: Where): ChildProcess {
+  return spawn(program, args, { cwd, env: { DENO_NO_UPDATE_CHECK: "1", ...env } });
+}
+
+export function exec(argv: string[], where: Where, stdin = "") {
+  const child = start(argv, where);
+  const result = { stdout: "", stderr: "" };
+  child.stdout!.setEncoding("utf8").on("data", (text) => result.stdout += text);
+  child.stderr!.setEncoding("utf8").on("data", (text) => result.stderr += text);
+  child.stdin!.on("error", () => {}).end(stdin);
+  return new Promise<typeof result & { code: number | null }>((resolve, reject) => {
+    child.on("error", reject).on("close", (code) => resolve({ ...result, code }));
+  });
+}
