@@ -283,3 +283,21 @@ test("readChecks() keeps the newest run of a name in each suite, and adds commit
     "status-1 deploy failed",
   ]);
 });
+
+test("readChecks() reads every page of commit statuses, each at its newest state", async (t) => {
+  const { reader, pull } = await onSandbox(t);
+  times(100, (name) => pull.status(name));
+  pull.status("deploy");
+  pull.status("deploy", "failure");
+  const checks = await reader.readChecks(pull.head);
+  assertEquals([checks.length, checks[0].status], [101, "passed"]);
+  assertEquals([checks[100].name, checks[100].status], ["deploy", "failed"]);
+});
+
+test("hasWriteAccess() follows the role that the repository grants", async (t) => {
+  const { sandbox, reader, repo } = await onSandbox(t);
+  for (const role of ["admin", "write", "read"]) repo.grant(sandbox.user(`may-${role}`), role);
+  const logins = ["may-admin", "may-write", "may-read", "stranger"];
+  const answers = await Promise.all(logins.map((login) => reader.hasWriteAccess({ login, bot: false })));
+  assertEquals(answers, [true, true, false, false]);
+});

@@ -99,3 +99,38 @@ test("check runs belong to a commit and are closed to fine-grained tokens", asyn
   assertEquals((await api.rest("GET", path)).body.check_runs.map(({ status }) => status), ["in_progress"]);
   assertEquals((await as(author, {}).rest("GET", path)).status, 403);
 });
+
+test("the combined status takes the newest of each context, and is pending when there is none", async (t) => {
+  const { api, pr } = await setup(t);
+  const combined = async () => {
+    const { body } = await api.rest("GET", `/commits/${pr.head}/status`);
+    return [body.state, ...body.statuses.map(({ context, state }) => `${context} ${state}`)];
+  };
+  pr.status("deploy");
+  pr.push({ "a.txt": "a\n" });
+  assertEquals(await combined(), ["pending"]);
+  pr.status("deploy", "error");
+  pr.status("lint", "pending");
+  assertEquals(await combined(), ["failure", "deploy error", "lint pending"]);
+  pr.status("deploy");
+  assertEquals(await combined(), ["pending", "deploy success", "lint pending"]);
+  pr.status("lint");
+  assertEquals(await combined(), ["success", "deploy success", "lint success"]);
+  assertEquals((await api.rest("GET", `/commits/${"a".repeat(40)}/status`)).status, 404);
+});
+
+test("only someone who can push may ask for another's permission", async (t) => {
+  const { sandbox, api, as, pr } = await setup(t);
+  pr.repository.grant(sandbox.user("maintainer"), "admin");
+  const ask = (client, login) => client.rest("GET", `/collaborators/${login}/permission`);
+  assertEquals((await ask(api, "maintainer")).body.permission, "admin");
+  assertEquals((await ask(api, "stranger")).body.permission, "read");
+  assertEquals((await ask(as(sandbox.user("stranger")), "maintainer")).status, 403);
+});
+
+test("a recorded thread keeps its ids", async (t) => {
+  const { api, author, pr } = await setup(t);
+  const thread = pr.thread(author, { path: "a.txt", body: "Why?", id: 7, nodeId: "PRRC_old", threadId: "PRRT_old" });
+  const [{ id, node_id }] = (await api.rest("GET", "/pulls/1/comments")).body;
+  assertEquals([thread.id, id, node_id], ["PRRT_old", 7, "PRRC_old"]);
+});

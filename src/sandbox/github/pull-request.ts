@@ -2,7 +2,7 @@ import { changedFiles, type FileChange, mergeBase } from "../git/history.ts";
 import type { Files } from "../git/objects.ts";
 import type { Account } from "./accounts.ts";
 import { IssueComment, type Recorded } from "./remark.ts";
-import type { CheckRun, PullRequestOptions, Repository } from "./repository.ts";
+import type { CheckRun, CommitStatus, PullRequestOptions, Repository } from "./repository.ts";
 import { Review, type SubmittedState } from "./review.ts";
 import type { Thread, ThreadOptions } from "./thread.ts";
 import type { WebhookEvent, World } from "./world.ts";
@@ -164,6 +164,11 @@ export class PullRequest {
     const run = { id: this.world.nextId(), name, sha, conclusion, summary, app, startedAt: this.world.timestamp() };
     this.repository.checks.push(run);
     return run;
+  }
+
+  /** Adds a commit status, which replaces any earlier one of that context. */
+  status(context: string, state: CommitStatus["state"] = "success", sha: string = this.head): void {
+    this.repository.statuses.push({ id: this.world.nextId(), context, sha, state });
   }
 
   edit(actor: Account, { title = this.title, body = this.body }: { title?: string; body?: string }): void {

@@ -22,6 +22,7 @@ export interface Reaction {
 /** Values to keep when a recorded comment or review is loaded. */
 export interface Recorded {
   id?: number;
+  nodeId?: string;
   createdAt?: string;
 }
 
@@ -44,7 +45,7 @@ export abstract class Remark {
     const { world } = pullRequest;
     this.pullRequest = pullRequest;
     this.databaseId = recorded.id ?? world.nextId();
-    this.id = `${prefix}_${this.databaseId}`;
+    this.id = recorded.nodeId ?? `${prefix}_${this.databaseId}`;
     this.author = author;
     this.body = body;
     this.createdAt = recorded.createdAt ?? world.timestamp();

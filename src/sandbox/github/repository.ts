@@ -44,6 +44,13 @@ export interface CheckRun {
   startedAt: string;
 }
 
+export interface CommitStatus {
+  id: number;
+  context: string;
+  sha: string;
+  state: "error" | "failure" | "pending" | "success";
+}
+
 export class Repository {
   readonly world: World;
   readonly databaseId: number;
@@ -56,6 +63,7 @@ export class Repository {
   readonly git: GitRepository;
   readonly pullRequests: PullRequest[] = [];
   readonly checks: CheckRun[] = [];
+  readonly statuses: CommitStatus[] = [];
   isPrivate: boolean;
   isDeleted = false;
   readonly #roles = new Map<Account, Role>();

@@ -10,6 +10,7 @@ export interface ThreadOptions extends Recorded, Omit<Anchor, "commit"> {
   commit?: string;
   /** Recorded values, used instead of those that follow from the commits. `current` holds until the next push. */
   diffHunk?: string;
+  threadId?: string;
   current?: Partial<Position>;
 }
 
@@ -26,7 +27,7 @@ export class Thread {
   constructor(pullRequest: PullRequest, options: ThreadOptions & { commit: string }) {
     const { path, line, startLine, side, startSide, commit, current } = options;
     this.pullRequest = pullRequest;
-    this.id = `PRRT_${pullRequest.world.nextId()}`;
+    this.id = options.threadId ?? `PRRT_${pullRequest.world.nextId()}`;
     this.anchor = { path, line, startLine, side, startSide, commit };
     this.#diffHunk = options.diffHunk;
     if (current) {

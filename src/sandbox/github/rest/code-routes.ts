@@ -56,6 +56,8 @@ export const codeRoutes: Routes = {
     }));
   },
 
+  "GET /repos/{owner}/{repo}/commits/{ref+}/status": combinedStatus,
+
   "GET /repos/{owner}/{repo}/commits/{ref}": (context) => {
     const repository = repositoryOf(context, "contents");
     const sha = commitOf(repository, context);
@@ -69,6 +71,21 @@ function commitOf(repository: Repository, { params: { ref = "" } }: Context): st
   const sha = repository.git.resolve(ref);
   if (!sha) throw unprocessable(`No commit found for SHA: ${ref}`);
   return sha;
+}
+
+function combinedStatus(context: Context): SandboxResponse {
+  const repository = repositoryOf(context);
+  const sha = found(repository.git.resolve(context.params.ref ?? ""));
+  const all = repository.statuses.filter((status) => status.sha === sha);
+  const latest = [...new Map(all.map((status) => [status.context.toLowerCase(), status])).values()];
+  const states = new Set(latest.map((status) => status.state));
+  const unfailed = states.size === 0 || states.has("pending") ? "pending" : "success";
+  return paged(context, latest, (page) => ({
+    state: states.has("error") || states.has("failure") ? "failure" : unfailed,
+    sha,
+    total_count: latest.length,
+    statuses: page.map(({ id, context, state }) => ({ id, context, state })),
+  }));
 }
 
 function contents(context: Context): SandboxResponse {
