@@ -1,0 +1,54 @@
+// Compares a plan with the dump, and with what the sandbox really holds. Each function returns its misses.
+import type { Plan } from "../../src/plan/schema.ts";
+import type { PullRequest } from "../../src/sandbox/mod.ts";
+import { isSpoken } from "../../src/triage/verdicts.ts";
+import type { RecordedRemark, Recording } from "./recording.ts";
+
+/** The published reviews that say something. */
+export function reviewBodies({ reviews }: Recording): RecordedRemark[] {
+  return reviews.filter(({ state, body }) => state !== "PENDING" && body.trim());
+}
+
+export function unplanned(recording: Recording, { ledger, snapshot }: Plan): string[] {
+  const keys = new Set(ledger.map((entry) => entry.key));
+  const planned = snapshot.filter(({ entry }) => keys.has(entry))
+    .map(({ comments }) => comments.map(({ id }) => id).join(", "));
+  return [
+    ...recording.threads.map(({ comments }) => comments),
+    ...[...reviewBodies(recording), ...recording.comments].map((remark) => [remark]),
+  ].map((remarks) => remarks.map(({ id }) => id).join(", "))
+    .filter((ids) => planned.filter((other) => other === ids).length !== 1)
+    .map((ids) => `the conversation of ${ids} is not exactly one entry`);
+}
+
+/** The published comments that the dump does not hold. */
+export function posted(recording: Recording, pull: PullRequest): { body: string; thread?: string }[] {
+  const recorded = new Set(
+    [...recording.threads.flatMap(({ comments }) => comments), ...recording.comments].map(({ id }) => id),
+  );
+  return [...pull.threads.flatMap(({ comments }) => comments), ...pull.comments]
+    .filter(({ databaseId }) => !recorded.has(databaseId))
+    .map((comment) => ({ body: comment.body, thread: "thread" in comment ? comment.thread.id : undefined }));
+}
+
+export function misapplied(recording: Recording, { ledger, snapshot, steps }: Plan, pull: PullRequest): string[] {
+  const replies = posted(recording, pull);
+  const misses: string[] = [];
+  let expected = 0;
+  for (const { key, kind, url, state, actions, reply } of ledger) {
+    const { id } = snapshot.find(({ entry }) => entry === key)!;
+    const found = replies.filter(({ body, thread }) =>
+      kind === "thread" ? thread === id : !thread && body.includes(url)
+    );
+    const wanted = Number(actions.some(({ verdict }) => isSpoken(verdict)));
+    expected += wanted;
+    if (found.length !== wanted) misses.push(`${key} has ${found.length} replies, not ${wanted}`);
+    if (found.some(({ body }) => !reply || !body.includes(reply.trim()))) misses.push(`${key} has another text`);
+    const has = (kind: string): boolean => steps.some((step) => step.entry === key && step.do === kind);
+    const resolved = has("resolve") || (state === "resolved" && !has("reopen"));
+    if (kind === "thread" && pull.threads.find((thread) => thread.id === id)?.isResolved !== resolved) {
+      misses.push(`${key} should be ${resolved ? "resolved" : "open"}`);
+    }
+  }
+  return replies.length === expected ? misses : [...misses, `${replies.length} comments were posted, not ${expected}`];
+}
