@@ -40,7 +40,8 @@ export function misapplied(recording: Recording, { ledger, snapshot, steps }: Pl
     const found = replies.filter(({ body, thread }) =>
       kind === "thread" ? thread === id : !thread && body.includes(url)
     );
-    const wanted = Number(actions.some(({ verdict }) => isSpoken(verdict)));
+    // Context gets a reply only when one was typed.
+    const wanted = Number(actions.some(({ verdict }) => isSpoken(verdict) || (verdict === "context" && reply)));
     expected += wanted;
     if (found.length !== wanted) misses.push(`${key} has ${found.length} replies, not ${wanted}`);
     if (found.some(({ body }) => !reply || !body.includes(reply.trim()))) misses.push(`${key} has another text`);
