@@ -1,4 +1,4 @@
-import { ThreadplanError } from "../errors.ts";
+import { messageOf, ThreadplanError } from "../errors.ts";
 import { parsePullUrl } from "../forge/address.ts";
 import { connect } from "../forge/connect.ts";
 import type { World } from "../forge/ports.ts";
@@ -76,13 +76,20 @@ export async function apply(fileName: string, options: ApplyOptions, world: Worl
 async function attempt(run: Run, options: ApplyOptions): Promise<ThreadplanError | undefined> {
   const own = new OwnDraft(run);
   try {
+    // This belongs to a run that was approved, and is needed most when the plan has gone stale since.
+    if (!options.dryRun) await recoverTransitions(run);
     const warnings = await preflight(run);
     await holdDoubtful(run);
     await approve(run, warnings, options);
     if (!options.dryRun) await publish(run, own);
     return undefined;
-  } catch (error) {
-    if (!(error instanceof ThreadplanError)) throw error;
+  } catch (cause) {
+    // Once something is public, even a failure that we did not expect has to end in a report of it.
+    if (!(cause instanceof ThreadplanError) && !run.published) throw cause;
+    const error = cause instanceof ThreadplanError ? cause : new ThreadplanError("forge", {
+      problem: `The run failed unexpectedly: ${messageOf(cause)}`,
+      next: `run \`threadplan apply ${run.setup.file}\` again; it sends only what is missing`,
+    }, { cause });
     for (const task of run.tasks.filter(({ status }) => status === "pending")) {
       if (task.sends > 0) settle(task, "unknown", "it was sent, and the run stopped before it could be read back");
       else settle(task, "held", "the run stopped");
@@ -117,7 +124,6 @@ async function approve(run: Run, warnings: string[], options: ApplyOptions): Pro
 }
 
 async function publish(run: Run, own: OwnDraft): Promise<void> {
-  await recoverTransitions(run);
   await publishReplies(run, own);
   await own.tidy();
   await publishComments(run, own);
@@ -125,7 +131,6 @@ async function publish(run: Run, own: OwnDraft): Promise<void> {
   await repairGarbled(run);
   await publishEach(run, "react");
   await transitionThreads(run);
-  if (!run.wrote) return;
-  await run.read();
+  if (run.wrote) await run.read();
   await recheckResolved(run);
 }

@@ -10,7 +10,7 @@ const MOST_TRIES = 3;
 /** The pending review in which replies wait, unseen by anyone else, until one submit publishes them all. */
 export class OwnDraft {
   readonly #run: Run;
-  /** Drafts and draft comments that are gone, though a lagging read may still show them. */
+  /** Drafts that are gone, though a lagging read may still show them. */
   readonly #gone = new Set<string>();
   #opened?: string;
 
@@ -21,8 +21,7 @@ export class OwnDraft {
   /** As last read. */
   visible(): Draft | undefined {
     const { draft } = this.#run.view;
-    if (!draft || this.#gone.has(draft.id)) return undefined;
-    return { ...draft, comments: draft.comments.filter((comment) => !this.#gone.has(comment.id)) };
+    return draft && !this.#gone.has(draft.id) ? draft : undefined;
   }
 
   /** Whether this run opened the draft, and so knows everything that was sent to it. */
@@ -56,22 +55,23 @@ export class OwnDraft {
     }
   }
 
-  /** Discards a draft that the last read showed to be ours alone. Returns whether it is gone. */
-  async discard(id: string): Promise<boolean> {
+  /** Discards a draft, unless a fresh read shows that the person has written in it. */
+  async discard(id: string): Promise<void> {
     const run = this.#run;
     for (let tries = 0; tries < MOST_TRIES;) {
-      const draft = this.visible();
-      if (draft?.id === id && holdsOwnWords(draft)) return false;
-      const [outcome] = await run.send([{ write: { do: "discard-draft", draft: id } }]) as [WriteOutcome];
-      if (outcome.kind === "throttled") continue;
-      if (outcome.kind !== "unknown") {
-        this.forget(id);
-        return true;
-      }
-      tries++;
+      await run.awaitTurn();
       await run.read();
+      const draft = this.visible();
+      if (draft?.id === id && holdsOwnWords(draft)) return;
+      const write = { do: "discard-draft", draft: id } as const;
+      const [outcome] = await run.send([{ write }], undefined, "unguarded") as [WriteOutcome];
+      if (outcome.kind === "unknown") tries++;
+      if (outcome.kind === "unknown" || outcome.kind === "throttled") continue;
+      // A submit that was in doubt can no longer land.
+      const unsent = run.entryTasks().filter((task) => run.setup.journal.get(run.keyOf(task))?.draft === id);
+      if (outcome.kind === "done") await run.conclude(unsent, "void");
+      return this.forget(id);
     }
-    return false;
   }
 
   /** A draft left behind would block the person's own reviews, or be submitted with one of them. */
@@ -92,6 +92,7 @@ export class OwnDraft {
     requireNoPersonalDraft(run);
     const old = this.visible();
     if (old) await this.discard(old.id);
+    run.requireCurrent();
     const id = await this.open();
     run.caughtUp = await run.lookFor("the draft review", () => this.visible()?.id === id);
     await this.discard(id);

@@ -12,8 +12,8 @@ const MOST_ROUNDS = 6;
 /** How a draft differs from the planned set. */
 interface Gap {
   missing: EntryTask[];
-  /** Ids of our own draft comments that are doubled, reworded since, or for a conversation now held. */
-  surplus: string[];
+  /** It holds a comment of ours that is doubled, reworded since, or for a conversation now held. */
+  hasSurplus: boolean;
 }
 
 /** Brings our draft to exactly the planned replies, submits it once, and reads the replies back. */
@@ -24,15 +24,17 @@ export async function publishReplies(run: Run, own: OwnDraft): Promise<void> {
     const staging = await stage(run, id, gapOf(own.visible(), wanted()).missing);
     await awaitStaged(run, own, staging);
     const draft = own.visible();
+    const { missing, hasSurplus } = gapOf(draft, wanted());
     // A draft that we found may have been submitted or discarded a moment ago, so its refusals are not final.
-    if (draft?.id !== id || (staging.refused.size > 0 && !own.isNew())) {
+    // For the same reason it goes whole: deleting one comment would succeed even after that comment was published.
+    if (draft?.id !== id || hasSurplus || (staging.refused.size > 0 && !own.isNew())) {
       if (wanted().length > 0) await own.discard(id);
+      run.requireCurrent();
       continue;
     }
     for (const [task, message] of staging.refused) if (task.status === "pending") settle(task, "denied", message);
-    const { missing, surplus } = gapOf(draft, wanted());
-    if (surplus.length > 0 && wanted().length > 0) await unstage(run, own, surplus);
-    else if (missing.length === 0 && wanted().length > 0 && await submit(run, own, id) === "throttled") round--;
+    const isReady = wanted().length > 0 && missing.every((task) => task.status !== "pending");
+    if (isReady && await submit(run, own, id) === "throttled") round--;
   }
   for (const task of wanted()) {
     if (task.sends > 0) {
@@ -50,7 +52,7 @@ function gapOf(draft: Draft | undefined, tasks: readonly EntryTask[]): Gap {
       staged.disposition === dispositionOf(item.entry);
     return !(isPlanned && missing.delete(staged.itemId));
   });
-  return { missing: [...missing.values()], surplus: surplus.map((comment) => comment.id) };
+  return { missing: [...missing.values()], hasSurplus: surplus.length > 0 };
 }
 
 /** What came of staging, by task. */
@@ -67,6 +69,7 @@ async function stage(run: Run, draft: string, queue: EntryTask[]): Promise<Stagi
   while (queue.length > 0) {
     const batch = queue.splice(0, capabilities.writesPerRequest).filter((task) => task.status === "pending");
     if (batch.length === 0) continue;
+    requireNoPersonalDraft(run);
     world.progress(`Drafting replies: ${total - queue.length} of ${total}`);
     const outgoing = batch.map((task): Outgoing => ({
       write: { do: "stage", draft, thread: task.item.observation.id, body: run.bodyOf(task) },
@@ -107,18 +110,6 @@ async function awaitStaged(run: Run, own: OwnDraft, { acknowledged, lost }: Stag
     for (const task of run.pending("reply")) {
       settle(task, "held", "the drafted replies did not show in time; apply again, or raise --settle");
     }
-  }
-}
-
-async function unstage(run: Run, own: OwnDraft, comments: readonly string[]): Promise<void> {
-  const size = run.setup.forge.capabilities.writesPerRequest;
-  for (let start = 0; start < comments.length; start += size) {
-    const batch = comments.slice(start, start + size);
-    await run.send(batch.map((comment) => ({ write: { do: "unstage", comment } })), (outcome, index) => {
-      if (outcome.kind === "done" || (outcome.kind === "refused" && outcome.reason === "not-found")) {
-        own.forget(batch[index]!);
-      }
-    });
   }
 }
 

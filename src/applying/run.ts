@@ -12,7 +12,7 @@ import { readView, refreshView, type View } from "./view.ts";
 
 const FIRST_LOOK_MS = 250;
 const LONGEST_LOOK_MS = 5000;
-const PRIVATE_WRITES: readonly Write["do"][] = ["open-draft", "stage", "unstage", "discard-draft"];
+const PRIVATE_WRITES: readonly Write["do"][] = ["open-draft", "stage", "discard-draft"];
 
 export interface RunSetup {
   file: string;
@@ -31,6 +31,9 @@ export interface Outgoing {
   write: Write;
   lines?: Omit<JournalLine, "state">[];
 }
+
+/** `unguarded` is for a caller that reads next itself, and has something to undo even if the plan went stale. */
+type AfterWait = "guard" | "unguarded";
 
 /** The state of one apply, and the three things that every kind of step is made of: guard, send and look. */
 export class Run {
@@ -140,7 +143,7 @@ export class Run {
   async send(
     outgoing: readonly Outgoing[],
     record?: (outcome: WriteOutcome, index: number) => void,
-    afterWait: "guard" | "unguarded" = "guard",
+    afterWait: AfterWait = "guard",
   ): Promise<WriteOutcome[]> {
     const { forge, journal, file } = this.setup;
     const linesOf = ({ write, lines = [{ key: write.do }] }: Outgoing, state: JournalLine["state"]): JournalLine[] =>
@@ -174,7 +177,11 @@ export class Run {
   }
 
   /** Sends one write for each task, and notes on each what came of it. */
-  async sendTasks(tasks: readonly EntryTask[], writeOf: (task: EntryTask) => Write): Promise<void> {
+  async sendTasks(
+    tasks: readonly EntryTask[],
+    writeOf: (task: EntryTask) => Write,
+    afterWait?: AfterWait,
+  ): Promise<void> {
     const outgoing = tasks.map((task) => ({ write: writeOf(task), lines: [{ key: this.keyOf(task) }] }));
     await this.send(outgoing, (outcome, index) => {
       const task = tasks[index]!;
@@ -183,7 +190,7 @@ export class Run {
       task.acknowledged = outcome.kind === "done";
       if (outcome.kind === "unknown") task.reason = outcome.message;
       if (outcome.kind === "refused") settle(task, "denied", outcome.message);
-    });
+    }, afterWait);
   }
 
   /** Records that these tasks were read back as done, or are known to have no effect. */

@@ -87,7 +87,7 @@ export async function repairGarbled(run: Run): Promise<void> {
   await run.lookFor("the repaired text", () => !tasks.some(isGarbled));
   for (const task of tasks) {
     if (isGarbled(task)) run.faults.set(task, "the text arrived garbled, and again when it was repaired");
-    else run.repaired++;
+    else if (isComplete(task) && run.conversationOf(task).replies.at(-1)?.condition === "intact") run.repaired++;
   }
   run.requireCurrent();
 }

@@ -1,5 +1,5 @@
+import type { Write } from "../forge/ports.ts";
 import { sameActor } from "../review/bots.ts";
-import type { Conversation } from "../review/model.ts";
 import { holdIfPossiblyReopened } from "./doubts.ts";
 import { driftOf } from "./guards.ts";
 import type { Run } from "./run.ts";
@@ -16,34 +16,29 @@ export async function transitionThreads(run: Run): Promise<void> {
     if (task.status === "pending" && !holdForUnpublishedReply(task, run)) holdIfPossiblyReopened(task, run);
     return task.status === "pending";
   };
-  const next = (): EntryTask[] => run.pending("reopen", "resolve").filter(isReady).slice(0, WINDOW);
+  const waiting = (): EntryTask[] => run.pending("reopen", "resolve").filter(isReady);
 
-  for (let window = next(), guarded = false; window.length > 0;) {
-    if (!guarded) {
+  let guarded: EntryTask[] = [];
+  while (waiting().length > 0) {
+    const window = waiting().slice(0, WINDOW);
+    if (!window.every((task) => guarded.includes(task))) {
       await run.awaitTurn();
       await run.guard(window);
+      guarded = window;
+      continue;
     }
-    const sent = window.filter(isReady);
-    if (sent.length > 0) {
-      run.setup.world.progress(
-        `Resolving: ${total - run.pending("reopen", "resolve").length + sent.length} of ${total}`,
-      );
-      await run.sendTasks(
-        sent,
-        ({ step, item }) => ({ do: step.do === "reopen" ? "reopen" : "resolve", thread: item.observation.id }),
-      );
-    }
-    const following = run.pending("reopen", "resolve").filter((task) => !sent.includes(task)).filter(isReady).slice(
-      0,
-      WINDOW,
-    );
+    run.setup.world.progress(`Resolving: ${total - waiting().length + window.length} of ${total}`);
+    await run.sendTasks(window, transitionOf, "unguarded");
+    const following = waiting().filter((task) => !window.includes(task)).slice(0, WINDOW);
     // Pausing first keeps the guard next to the write that it guards.
     if (following.length > 0) await run.awaitTurn();
-    const undid = await readBack(run, sent, following);
+    guarded = await readBack(run, window, following) ? [] : following;
     run.requireCurrent();
-    window = next();
-    guarded = !undid && window.every((task) => following.includes(task) || sent.includes(task));
   }
+}
+
+function transitionOf({ step, item }: EntryTask): Write {
+  return { do: step.do === "reopen" ? "reopen" : "resolve", thread: item.observation.id };
 }
 
 /** Returns whether it had to write. */
@@ -58,38 +53,50 @@ async function readBack(run: Run, sent: readonly EntryTask[], following: readonl
     else if (task.sends >= MOST_SENDS) settle(task, "unknown", "it was sent twice, and the thread has not changed");
   }
   await run.conclude(sent.filter((task) => !isComplete(task) && task.acknowledged), "void");
-  return await confirmOrUndo(run, sent.filter(isComplete), () => true);
+  return await confirmOrUndo(run, sent.filter(isComplete));
 }
 
-/** Finishes the read-back of a run that ended between a resolve and its check. */
+/** Finishes the read-back of a run that ended between a write and its check. */
 export async function recoverTransitions(run: Run): Promise<void> {
+  if (run.view.pull.state !== "open") return;
   const unchecked = run.entryTasks().filter((task) => {
     const state = run.setup.journal.get(run.keyOf(task))?.state ?? "void";
     return isComplete(task) && state !== "void" && state !== "confirmed";
   });
-  await confirmOrUndo(run, unchecked, () => true);
+  await confirmOrUndo(run, unchecked);
 }
 
 /** A lagging read can hide a comment from its window's read-back. A bot's chatter this late is only reported. */
 export async function recheckResolved(run: Run): Promise<void> {
-  const byPerson = (task: EntryTask, { remarks }: Conversation): boolean =>
-    remarks.some(({ author, role, hash }) =>
-      role === "feedback" && !author.bot && !task.item.observation.comments.some((known) => known.hash === hash)
-    );
-  await confirmOrUndo(run, run.entryTasks().filter((task) => task.status === "done"), byPerson);
+  // An earlier run's resolve may have shown only during this one.
+  await recoverTransitions(run);
+  for (const task of run.entryTasks().filter((task) => closedUnread(task, run) && hasNewWordsOfAPerson(task, run))) {
+    if (task.status === "done") await undoResolve(run, task);
+    else if (task.status === "already" && !run.setup.journal.get(run.keyOf(task))) {
+      // It may have been resolved by hand after reading, which is not ours to undo.
+      const drift = driftOf(task.item, run.conversationOf(task));
+      settle(task, "held", `${drift}, and this machine cannot tell whether that was read before it was resolved`);
+    }
+  }
 }
 
-async function confirmOrUndo(
-  run: Run,
-  tasks: readonly EntryTask[],
-  matters: (task: EntryTask, conversation: Conversation) => boolean,
-): Promise<boolean> {
-  const unread = tasks.filter((task) => {
-    const conversation = run.conversationOf(task);
-    const resolver = conversation.thread?.resolvedBy;
-    const byUs = !resolver || sameActor(resolver, run.view.viewer);
-    return task.step.do === "resolve" && byUs && !!driftOf(task.item, conversation) && matters(task, conversation);
-  });
+function hasNewWordsOfAPerson(task: EntryTask, run: Run): boolean {
+  return run.conversationOf(task).remarks.some(({ comment, author, role, hash }) =>
+    role === "feedback" && !author.bot &&
+    !task.item.observation.comments.some((known) => known.id === comment.number && known.hash === hash)
+  );
+}
+
+function closedUnread(task: EntryTask, run: Run): boolean {
+  if (task.step.do !== "resolve" || !isComplete(task)) return false;
+  const conversation = run.conversationOf(task);
+  const resolver = conversation.thread?.resolvedBy;
+  return (!resolver || sameActor(resolver, run.view.viewer)) && !!driftOf(task.item, conversation);
+}
+
+/** Returns whether it had to write. */
+async function confirmOrUndo(run: Run, tasks: readonly EntryTask[]): Promise<boolean> {
+  const unread = tasks.filter((task) => closedUnread(task, run));
   await run.conclude(tasks.filter((task) => !unread.includes(task)), "confirmed");
   for (const task of unread) await undoResolve(run, task);
   return unread.length > 0;
@@ -97,6 +104,7 @@ async function confirmOrUndo(
 
 /** The journal keeps the resolve unconfirmed until the thread is open again, so a rerun finishes this too. */
 async function undoResolve(run: Run, task: EntryTask): Promise<void> {
+  if (!isComplete(task) || run.faults.has(task)) return;
   const drift = driftOf(task.item, run.conversationOf(task));
   const { id } = task.item.observation;
   await run.setup.journal.append([{ key: run.keyOf(task), state: "sent" }]);

@@ -5,6 +5,9 @@ import process from "node:process";
 import { errnoOf, ThreadplanError } from "../errors.ts";
 import { stateError } from "./folder.ts";
 
+/** In a container every run has the same process id, so the id alone cannot tell our locks from a killed run's. */
+const heldHere = new Set<string>();
+
 /**
  * Excludes other applies on this machine, and returns the function that lets them in again.
  * Each contender announces itself and then looks for others, so two can both lose but never both win,
@@ -12,7 +15,12 @@ import { stateError } from "./folder.ts";
  */
 export async function takeLock(folder: string): Promise<() => Promise<void>> {
   const own = `lock.${process.pid}.${randomUUID()}`;
-  const remove = (name: string): Promise<void> => rm(join(folder, name), { force: true });
+  const remove = async (name: string): Promise<void> => {
+    heldHere.delete(name);
+    // A lock that cannot be removed blocks nobody once its process has ended.
+    await rm(join(folder, name), { force: true }).catch(() => {});
+  };
+  heldHere.add(own);
   let others: string[];
   try {
     await mkdir(folder, { recursive: true, mode: 0o700 });
@@ -23,7 +31,7 @@ export async function takeLock(folder: string): Promise<() => Promise<void>> {
   }
   for (const name of others) {
     const pid = Number(name.split(".")[1]);
-    if (!isRunning(pid)) {
+    if (pid === process.pid ? !heldHere.has(name) : !isRunning(pid)) {
       await remove(name);
       continue;
     }

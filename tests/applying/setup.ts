@@ -1,0 +1,112 @@
+import { assert, assertEquals } from "@std/assert";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import schema from "../../schemas/report.schema.json" with { type: "json" };
+import type { StepReport } from "../../src/applying/schema.ts";
+import { seenOf } from "../../src/review/fingerprint.ts";
+import { textHash } from "../../src/review/hash.ts";
+import { withMarker } from "../../src/review/markers.ts";
+import type { RequestInfo, Thread } from "../../src/sandbox/mod.ts";
+import type { Scenario } from "../support/crash.ts";
+import { openStage, ourReplies, PLAN, source, type Stage, type StageOptions } from "../support/stage.ts";
+
+export const [OPEN, STAGE, SUBMIT, RESOLVE] = [
+  "addPullRequestReview",
+  "addPullRequestReviewThreadReply",
+  "submitPullRequestReview",
+  "resolveReviewThread",
+];
+
+export const sends = (operation: string) => (request: RequestInfo) => request.operations.includes(operation);
+
+export const operations = (stage: Stage, from = 0) => stage.sandbox.writes.slice(from).flatMap((one) => one.operations);
+
+export const states = (threads: Thread[]) =>
+  threads.map((thread) => `${ourReplies(thread).length} ${thread.isResolved ? "resolved" : "open"}`);
+
+export const stepOf = (report: { steps: StepReport[] }, kind: string, entry?: string) =>
+  report.steps.find((step) => step.do === kind && (!entry || step.entry === entry))!;
+
+/** Acts once, just before or after the first request with this operation takes effect. */
+export function once(stage: Stage, at: "before" | "after", operation: string, act: () => unknown) {
+  const off = stage.sandbox[at](async (request) => {
+    if (!sends(operation)(request)) return;
+    off();
+    await act();
+  });
+}
+
+const isReport = new Ajv2020({ strict: false }).compile(schema);
+
+/** An apply that ends with this exit code. Its report fits the schema, and 1, 3 and 4 follow no public write. */
+export async function applies(stage: Stage, code: number, ...flags: string[]) {
+  const ours = () => stage.sandbox.events.filter((event) => event.actor === stage.author).length;
+  const before = ours();
+  const result = await stage.apply(...flags);
+  assertEquals(result.code, code, result.stdout + result.stderr);
+  assert(isReport(result.report) as boolean, JSON.stringify(isReport.errors));
+  if (code !== 0 && code !== 5) assertEquals(ours(), before, `exit ${code} followed a public write`);
+  return result;
+}
+
+/** Bot threads that are fixed, so that each gets a reply, a reaction and a resolve. */
+export async function fixedThreads(t: Parameters<typeof openStage>[0], count = 2, options?: StageOptions) {
+  const stage = await openStage(t, options);
+  const lines = Array.from({ length: count }, (_, index) => index + 1);
+  const threads = lines.map((line) => stage.thread(line));
+  stage.pr.push({
+    "src/cart.ts": source(100, Object.fromEntries(lines.map((line) => [line, `const fixed${line} = 0;`]))),
+  });
+  await stage.plan();
+  const decisions = threads.map(({ id }, index) => ({ id, verdict: "fixed", cite: [`src/cart.ts:${index + 1}`] }));
+  const decided = await stage.run(["decide", PLAN, "--from", "-"], { stdin: JSON.stringify(decisions) });
+  assertEquals(decided.code, 0, decided.stderr);
+  return { stage, threads };
+}
+
+/** Our reply, as an earlier apply would have left it on a thread of one comment. */
+export function earlierReply(stage: Stage, thread: Thread, disposition: string, text: string) {
+  const [opening] = thread.comments;
+  return withMarker(text, {
+    platform: "github",
+    itemKind: "thread",
+    itemId: thread.id,
+    bodySha256: "sha256:0",
+    disposition,
+    finalSha: stage.pr.head,
+    supersedesReplyId: null,
+    seen: seenOf([{ id: String(opening.databaseId), hash: textHash(opening.body) }]),
+  });
+}
+
+function arrange(stage: Stage) {
+  const [contested, wrong, reworded, closed] = [1, 2, 3, 4].map((line) => stage.thread(line));
+  const question = stage.pr.comment(stage.reviewer, "Why is there no cache?");
+  reworded.reply(stage.author, earlierReply(stage, reworded, "uncertain", "First wording."));
+  closed.resolve(stage.bot);
+  stage.pr.push({ "src/cart.ts": source(100, { 1: "const fixed = 0;" }) });
+  return { contested, wrong, reworded, closed, question };
+}
+
+export const everyWrite: Scenario<ReturnType<typeof arrange>> = {
+  writes: [OPEN, STAGE, SUBMIT, "addComment", "updatePullRequestReviewComment", "addReaction", "unresolveReviewThread"],
+  arrange,
+  async decide(stage, { contested, wrong, reworded, closed, question }) {
+    const stdin = JSON.stringify([
+      { id: contested.id, verdict: "fixed", cite: ["src/cart.ts:1"] },
+      { id: wrong.id, verdict: "incorrect", cite: ["src/cart.ts:2"], reply: "It is right as it stands." },
+      { id: reworded.id, verdict: "uncertain", reply: "Second wording." },
+      { id: closed.id, verdict: "confirmed", reply: "This is still there." },
+      { id: question.id, verdict: "answered", reply: "The cart is too small to need one." },
+    ]);
+    const { code, stderr } = await stage.run(["decide", PLAN, "--from", "-"], { stdin });
+    assertEquals(code, 0, stderr);
+  },
+  assertPublished(stage, { contested, wrong, reworded, closed }, objected) {
+    assertEquals(states([wrong, reworded, closed]), ["1 resolved", "1 open", "1 open"]);
+    assert(ourReplies(reworded)[0].body.startsWith("Second wording."));
+    assertEquals(stage.pr.comments.filter((comment) => comment.author === stage.author).length, 1);
+    assertEquals(closed.comments[0].reactions.length, 1);
+    if (objected) assert(ourReplies(contested).length <= 1);
+    else assertEquals([...states([contested]), contested.comments[0].reactions.length], ["1 resolved", 1]);
+  },
+};
