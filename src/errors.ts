@@ -13,7 +13,8 @@ export type ErrorCode =
   | "file-system"
   | "stale"
   | "blocked"
-  | "not-approved";
+  | "not-approved"
+  | "unexpected";
 
 export interface Explanation {
   /** What happened, as a sentence without the final stop. */

@@ -36,7 +36,8 @@ export async function measure(bench: Bench, recording: Recording): Promise<Measu
   await keep("applied");
 
   const { threads, comments } = recording;
-  const limit = 80 + 20 * threads.length;
+  // A pull request without threads still needs an entry for each review body and general comment.
+  const limit = 80 + 20 * (threads.length || fresh.ledger.length);
   const misses = [...unplanned(recording, fresh), ...misapplied(recording, decided, pull)];
   if (writesBeforeApply > 0) misses.push(`${writesBeforeApply} writes before apply`);
   if (rewrites > 0) misses.push(`${rewrites} writes on the second apply`);

@@ -86,7 +86,7 @@ async function attempt(run: Run, options: ApplyOptions): Promise<ThreadplanError
   } catch (cause) {
     // Once something is public, even a failure that we did not expect has to end in a report of it.
     if (!(cause instanceof ThreadplanError) && !run.published) throw cause;
-    const error = cause instanceof ThreadplanError ? cause : new ThreadplanError("forge", {
+    const error = cause instanceof ThreadplanError ? cause : new ThreadplanError("unexpected", {
       problem: `The run failed unexpectedly: ${messageOf(cause)}`,
       next: `run \`threadplan apply ${run.setup.file}\` again; it sends only what is missing`,
     }, { cause });

@@ -23,7 +23,7 @@ export async function applyCommand(file: string, flags: ApplyFlags, { host, out,
     ask: prompt && (async () => /^y(es)?$/i.test((await prompt("Publish this? [y/N] ")).trim())),
     onPreview(preview): void {
       // The preview is a dry run's result. Otherwise it belongs with the prompt, where redirecting stdout cannot hide it.
-      (flags.dryRun && !flags.json ? out.result : out.note)(previewAsText(preview));
+      (flags.dryRun && !flags.json ? out.result : out.note)(previewAsText(preview, !!flags.dryRun));
       out.warn(preview.warnings);
     },
   }, world);

@@ -41,6 +41,9 @@ export async function decideCommand(words: Words, flags: DecideFlags, context: C
 async function requestOf({ plan, id, verdict }: Words, flags: DecideFlags, context: Context): Promise<Request> {
   const { by, path, match, reply, replyFile, from: _from, ...evidence } = flags;
   const isBulk = !!(by || path || match !== undefined);
+  if ([...by ?? [], ...path ?? [], match ?? "-"].some((value) => !value.trim())) {
+    throw usage("--by, --path and --match cannot be blank", plan);
+  }
   const word = isBulk ? id : verdict;
   if (!word || (isBulk && verdict)) {
     throw usage("Give either an id and a verdict, or a verdict with --by, --path or --match", plan);

@@ -24,7 +24,6 @@ export interface ThreadsRead {
 export type Write =
   | { do: "open-draft"; sha: string }
   | { do: "stage"; draft: string; thread: string; body: string }
-  | { do: "unstage"; comment: string }
   | { do: "discard-draft"; draft: string }
   | { do: "submit"; draft: string }
   | { do: "comment"; body: string }

@@ -16,7 +16,8 @@ export function httpTransport(origin: string, env: Environment): Transport {
   let dispatcher: Dispatcher | undefined;
 
   return async ({ url, method, headers, body }: HttpRequest): Promise<HttpResponse> => {
-    const { EnvHttpProxyAgent, request } = await import("undici");
+    // Through `default`, which is all that a CommonJS package has once it is bundled into a chunk of its own.
+    const { EnvHttpProxyAgent, request } = (await import("undici")).default;
     dispatcher ??= new EnvHttpProxyAgent({ ...LIMITS, ...routes });
     const response = await request(url, {
       method,

@@ -2,6 +2,7 @@ import { blocksOf, mapSpans } from "./code.ts";
 import { normalise } from "./hash.ts";
 import { BARE_TRIGGER, BOT_COMMAND, BOT_MENTION, CONTROL, MARKER_NAME, QUICK_ACTION } from "./live-text.ts";
 import { readMarked } from "./markers.ts";
+import { findSecrets } from "./secrets.ts";
 import { visible } from "./text.ts";
 
 export interface TextProblem {
@@ -34,11 +35,18 @@ const REFUSED: readonly [pattern: RegExp, message: (found: string) => string][] 
 export async function checkTypedTexts(texts: readonly string[]): Promise<TextProblem[][]> {
   // Trimming can move a command to the start of a line, or turn indented code into a fence.
   const posted = texts.map(normalise);
-  const secrets = await findSecrets(posted);
+  const secrets = (await findSecrets(posted)).map((found) =>
+    found.map(({ start, kind }) => ({ at: start, message: `holds what looks like a secret (${kind}); remove it` }))
+  );
   return posted.map((text, index) => {
     const typed = texts[index] ?? "";
     const trimmedLines = typed.slice(0, typed.length - typed.trimStart().length).split(/\r\n?|\n/).length - 1;
-    const found = [...secrets[index] ?? [], ...findRefused(text), ...findUnclosed(text), ...findMistakes(text)];
+    const found: Found[] = [
+      ...secrets[index] ?? [],
+      ...findRefused(text),
+      ...findUnclosed(text),
+      ...findMistakes(text),
+    ];
     const problems = new Map<string, TextProblem>();
     let line = trimmedLines + 1;
     let counted = 0;
@@ -81,35 +89,4 @@ function findUnclosed(text: string): Found[] {
   const last = blocks.at(-1);
   const at = text.length - (last?.kind === "fence" ? last.text.length : 0);
   return [{ at, message: "opens a code fence that is never closed; close it" }];
-}
-
-/** Scans all the texts as one, because setting the rules up costs more than running them. */
-async function findSecrets(texts: readonly string[]): Promise<Found[][]> {
-  if (texts.every((text) => text === "")) return [];
-  const [{ lintSource }, { rules }] = await Promise.all([
-    import("@secretlint/core"),
-    import("@secretlint/secretlint-rule-preset-recommend"),
-  ]);
-  // Keeps a key name at the end of one text from pairing with the first word of the next.
-  const separator = "\n\n\"'\n\n";
-  const { messages } = await lintSource({
-    source: { content: texts.join(separator), filePath: "reply.md", ext: ".md", contentType: "text" },
-    options: {
-      noPhysicFilePath: true,
-      config: {
-        // The filter rule lets a comment in the text switch the others off.
-        rules: rules.filter((rule) => !rule.meta.id.endsWith("filter-comments"))
-          .map((rule) => ({ id: rule.meta.id, rule })),
-      },
-    },
-  });
-  let next = 0;
-  return texts.map((text) => {
-    const start = next;
-    next += text.length + separator.length;
-    return messages.filter(({ range }) => start <= range[0] && range[0] < next).map(({ range, ruleId }) => ({
-      at: range[0] - start,
-      message: `holds what looks like a secret (${ruleId.replace("@secretlint/secretlint-rule-", "")}); remove it`,
-    }));
-  });
 }

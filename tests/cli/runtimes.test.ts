@@ -34,9 +34,10 @@ test("Node and Deno write the same plan, byte for byte", async (t) => {
   assertEquals(texts[0], texts[1]);
 });
 
-test("demo runs the whole job with no terminal and no token", async (t) => {
+test("the bundle's demo runs the whole job with no terminal and no token", async (t) => {
   const { dir } = await openStage(t);
-  const { code, stdout } = await exec([...THIS_RUNTIME, "demo"], {
+  assertEquals((await exec(["node", "scripts/build.mjs"], { cwd: ROOT, env: process.env })).code, 0);
+  const { code, stdout } = await exec([...THIS_RUNTIME.slice(0, -1), join(ROOT, "dist", "cli.js"), "demo"], {
     cwd: dir,
     env: { PATH: process.env.PATH, HOME: dir },
   });

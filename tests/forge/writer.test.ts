@@ -18,8 +18,7 @@ test("every kind of write takes effect, with its text exactly as given", async (
   await send({ do: "discard-draft", draft: discarded });
   const [draft] = await send({ do: "open-draft", sha: pull.head });
   const stage = { do: "stage", draft, thread: thread.id, body };
-  const [reply, surplus] = await send(stage, stage);
-  await send({ do: "unstage", comment: surplus });
+  const [reply] = await send(stage);
   assertEquals(thread.comments.length, 1);
   await send({ do: "submit", draft });
   assertEquals(thread.comments.slice(1).map(({ id, body }) => [id, body]), [[reply, body]]);

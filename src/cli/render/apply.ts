@@ -6,7 +6,7 @@ import { replyText } from "../../triage/replies.ts";
 import { heading, judgementLines } from "./text.ts";
 import { indent, stepsByEntry, stepTally } from "./words.ts";
 
-export function previewAsText({ plan, viewer, steps, widenings }: Preview): string {
+export function previewAsText({ plan, viewer, steps, widenings }: Preview, isDryRun: boolean): string {
   const pending = steps.filter((step) => step.status === "pending");
   const byEntry = stepsByEntry(pending);
   const entries = plan.ledger.flatMap((entry) => {
@@ -20,7 +20,7 @@ export function previewAsText({ plan, viewer, steps, widenings }: Preview): stri
   const summary = [
     `To publish: ${stepTally(pending) || "nothing"}`,
     ...already.length > 0 ? [`Already there: ${stepTally(already)}`] : [],
-    ...pending.length > 0 ? unfinishedLines(steps) : [],
+    ...pending.length > 0 && !isDryRun ? unfinishedLines(steps) : [],
     ...widenings.map((widening) => `Wider than the base branch's configuration: ${widening}`),
   ];
   const title = `${plan.target.url} at ${shortSha(plan.target.final_sha)}, as ${viewer.login}`;
@@ -31,6 +31,7 @@ export function reportAsText(report: Report, file: string): string {
   const { counts, steps, duplicates, notices, outcome } = report;
   const figures = Object.entries(counts).map(([name, count]) => `${name.replace("_", " ")} ${count}`).join(", ");
   const unfinished = unfinishedLines(steps);
+  const wrote = steps.some((step) => step.status === "done");
   const isDryRun = report.mode === "dry_run";
   const idle = steps.every((step) => step.status === "already");
   const headline = isDryRun
@@ -43,6 +44,9 @@ export function reportAsText(report: Report, file: string): string {
     ...duplicates.map(({ entry, ids }) => `Duplicate: ${entry} has our reply more than once: ${ids.join(", ")}`),
     ...notices.map((notice) => `Note: ${notice}`),
     ...unfinished.length > 0 && !report.error ? [nextAfter(steps, file)] : [],
+    ...unfinished.length === 0 && wrote
+      ? [`Next: \`threadplan plan ${file}\` records this, and starts the next round`]
+      : [],
   ].join("\n");
 }
 

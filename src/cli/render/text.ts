@@ -34,6 +34,7 @@ function rowAsText({ entry, steps }: Row): string {
     ...(entry.followups ?? []).map(({ by, says, id, deleted }) =>
       `+ ${by} (${id}${deleted ? ", deleted" : ""}): ${says}`
     ),
+    ...steps.length === 0 ? [entry.url] : [],
     ...entry.note ? [`note: ${entry.note}`] : [],
     ...judgementLines(entry),
     ...steps.length > 0 ? [`steps: ${steps.map((step) => step.do).join(", ")}`] : [],

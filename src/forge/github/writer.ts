@@ -72,8 +72,6 @@ function mutationFor(write: Write, pull: Pull): Mutation {
         creates: true,
       };
     // A deletion leaves no object to ask for, so the payload itself is the proof.
-    case "unstage":
-      return { name: "deletePullRequestReviewComment", input: { id: write.comment }, proof: [] };
     case "discard-draft":
       return { name: "deletePullRequestReview", input: { pullRequestReviewId: write.draft }, proof: [] };
     // Submitting by the pull request's id would send whatever draft exists, which could be the person's own.
