@@ -1,6 +1,16 @@
 import type { Clock } from "../clock.ts";
 import type { CodeReader } from "../repo/ports.ts";
-import type { Actor, Check, Comment, Pull, Review, Thread } from "../review/model.ts";
+import type {
+  Actor,
+  AutomationSettings,
+  Check,
+  Comment,
+  Pull,
+  Review,
+  ReviewRequest,
+  Thread,
+  Unavailable,
+} from "../review/model.ts";
 
 /** Planning receives only this, so it cannot write. Every method returns the whole answer or throws. */
 export interface ReviewReader {
@@ -10,7 +20,28 @@ export interface ReviewReader {
   readThreads(ids: readonly string[]): Promise<ThreadsRead>;
   hasWriteAccess(actor: Actor): Promise<boolean>;
   /** The newest run of each check, commit statuses included, or why the token may not read them. */
-  readChecks(sha: string): Promise<Check[] | { unavailable: string }>;
+  readChecks(sha: string): Promise<Check[] | Unavailable>;
+  readAutomationSettings(pull: Pull): Promise<AutomationSettings>;
+  /** Every request for a review, oldest first. */
+  readReviewRequests(): Promise<ReviewRequest[] | Unavailable>;
+  /** Undefined when nobody holds it. */
+  readLease(): Promise<HeldLease | undefined>;
+}
+
+/** A claim to be the only one who publishes to this pull request. */
+export interface Lease {
+  holder: string;
+  /** Unique to one run. */
+  nonce: string;
+  /** Milliseconds since the epoch. */
+  expires: number;
+}
+
+export interface HeldLease {
+  /** Changes with every write to the lease. */
+  revision: string;
+  /** Absent when what is stored is not a lease that we can read. */
+  lease?: Lease;
 }
 
 export interface ThreadsRead {
@@ -25,17 +56,33 @@ export type Write =
   | { do: "open-draft"; sha: string }
   | { do: "stage"; draft: string; thread: string; body: string }
   | { do: "discard-draft"; draft: string }
-  | { do: "submit"; draft: string }
+  | { do: "submit"; draft: string; body?: string }
   | { do: "comment"; body: string }
   | { do: "edit"; comment: Pick<Comment, "id" | "kind">; body: string }
   | { do: "react"; comment: string }
-  | { do: "resolve" | "reopen"; thread: string };
+  | { do: "resolve" | "reopen"; thread: string }
+  | { do: "delete"; comment: Pick<Comment, "id" | "kind"> }
+  | { do: "metadata"; field: "title" | "description"; value: string }
+  | SoleWrite;
+
+/** A write that is sent by itself. */
+export type SoleWrite =
+  /** Fast-forwards the head branch, in the head repository, from `expected` to `sha`. It is `moved` if the tip is neither. */
+  | { do: "push"; sha: string; expected: string; dryRun?: boolean }
+  /** `reviewer` is the login that the forge takes in a request. */
+  | { do: "request-review"; reviewer: string }
+  /** Compare-and-swap: replaces the revision `expected` (absent: nobody holds it) with `lease` (absent: releases it). */
+  | { do: "lease"; expected?: string; lease?: Lease };
 
 export type WriteOutcome =
   /** `id` names what the write created. */
   | { kind: "done"; id?: string }
   /** Certainly without effect. */
-  | { kind: "refused"; reason: "credentials" | "forbidden" | "not-found" | "draft-exists" | "invalid"; message: string }
+  | {
+    kind: "refused";
+    reason: "credentials" | "forbidden" | "not-found" | "draft-exists" | "moved" | "invalid";
+    message: string;
+  }
   /** Without effect, and worth sending again. `waitMs` is absent when the forge named no time. */
   | { kind: "throttled"; waitMs?: number }
   /** It may have happened, or may yet. */

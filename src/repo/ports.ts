@@ -1,4 +1,4 @@
-import type { Ancestry, FileAt } from "../review/model.ts";
+import type { Ancestry, Comparison, FileAt } from "../review/model.ts";
 
 export interface FileRef {
   sha: string;
@@ -11,6 +11,10 @@ export interface CodeReader {
   readFiles(files: readonly FileRef[]): Promise<FileAt[]>;
   /** Every path that `to` adds or changes, or undefined when the whole list cannot be had. */
   changedPaths(from: string, to: string): Promise<string[] | undefined>;
+  /** For each folder, the names of the files directly in it: none if it is absent, undefined if the commit is. */
+  listFolders(folders: readonly FileRef[]): Promise<(string[] | undefined)[]>;
+  /** Undefined when either commit cannot be had. */
+  compare(from: string, to: string): Promise<Comparison | undefined>;
   /** `commit` may be abbreviated. A commit is its own ancestor. */
   ancestry(commit: string, descendant: string): Promise<Ancestry>;
 }

@@ -74,9 +74,16 @@ export interface Pull {
   headRef: string;
   /** The tip of the head branch. The pull request's own head field lags a push, so it is only the fallback. */
   tipSha: string;
+  /** The head as the pull request reports it, which is what a woken bot would review. */
+  reportedSha: string;
   baseRef: string;
   /** The tip of the base branch. */
   baseSha: string;
+  defaultRef: string;
+  defaultSha: string;
+  labels: string[];
+  /** Undefined while the forge has not worked it out. */
+  conflicts?: boolean;
 }
 
 /** The reading identity's unpublished review. */
@@ -95,6 +102,36 @@ export interface Review {
   /** Submitted reviews that have a body, dismissed ones too, oldest first. */
   reviews: Comment[];
   draft?: Draft;
+}
+
+/** Something that the token may not read, or that this host does not have. */
+export interface Unavailable {
+  unavailable: string;
+}
+
+/** What the forge's settings, as opposed to the repository's files, say about automation. */
+export interface AutomationSettings {
+  /** The paths of workflows that are switched off. */
+  disabledWorkflows: string[] | Unavailable;
+  /** The base branch's rules that ask Copilot for a review. */
+  copilotRules: { onPush: boolean; onDrafts: boolean }[] | Unavailable;
+}
+
+export interface ReviewRequest {
+  id: string;
+  reviewer: Actor;
+  by: Actor;
+  /** The commit that was the head when it was asked, where the timeline shows it. */
+  headSha?: string;
+}
+
+/** What `to` has that `from` lacks, counted from where the two parted. */
+export interface Comparison {
+  mergeBase: string;
+  /** Every path added, changed or deleted, both names of a rename. Undefined when the whole list cannot be had. */
+  paths?: string[];
+  /** Oldest first. Undefined when the whole list cannot be had. */
+  commits?: { sha: string; message: string }[];
 }
 
 export interface Check {
