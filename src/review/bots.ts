@@ -22,6 +22,12 @@ export interface BotProfile {
   boilerplate?: readonly RegExp[];
   /** Headings of findings that have no thread, and are easily missed in a collapsed block. */
   findingHeadings?: readonly string[];
+  /** How to ask it for a review: the exact reviewer login for the API, or the exact comment. */
+  rereview?: { request: string } | { command: string };
+  /** The exact comment that stops its automatic reviews. */
+  pause?: string;
+  /** The names of its check runs or statuses. */
+  checks?: readonly string[];
 }
 
 export const BOTS: readonly BotProfile[] = [
@@ -30,6 +36,7 @@ export const BOTS: readonly BotProfile[] = [
     name: "GitHub Copilot",
     logins: ["copilot-pull-request-reviewer", "copilot"],
     mentions: ["copilot-swe-agent"],
+    rereview: { request: "copilot-pull-request-reviewer[bot]" },
     boilerplate: [/^Pull request overview$/i, /^Reviewed changes$/, /^Add Copilot custom instructions\b.*/],
     findingHeadings: ["Suppressed comments", "Comments suppressed due to low confidence", "Previously missed"],
   },
@@ -37,6 +44,9 @@ export const BOTS: readonly BotProfile[] = [
     id: "coderabbit",
     name: "CodeRabbit",
     logins: ["coderabbitai"],
+    rereview: { command: "@coderabbitai review" },
+    pause: "@coderabbitai pause",
+    checks: ["CodeRabbit"],
     v1: {
       statusLines: [
         /^<!-- This is an auto-generated (?:comment|reply) by CodeRabbit -->$/,
@@ -58,6 +68,7 @@ export const BOTS: readonly BotProfile[] = [
     name: "Gemini Code Assist",
     logins: ["gemini-code-assist"],
     commands: ["gemini"],
+    rereview: { command: "/gemini review" },
     boilerplate: [/^(?:Code Review|Summary of Changes)$/],
   },
   {
@@ -66,6 +77,8 @@ export const BOTS: readonly BotProfile[] = [
     logins: ["cursor"],
     mentions: ["cursoragent", "bugbot"],
     bareWords: ["bugbot run", "cursor review"],
+    rereview: { command: "bugbot run" },
+    checks: ["Cursor Bugbot"],
     boilerplate: [/^(?:Critical|High|Medium|Low) Severity$/, /^(?:Fix in (?:Cursor|Web)[ •]*)+$/],
   },
   {
@@ -73,6 +86,8 @@ export const BOTS: readonly BotProfile[] = [
     name: "Greptile",
     logins: ["greptile-apps"],
     mentions: ["greptileai", "greptile"],
+    rereview: { command: "@greptileai" },
+    checks: ["Greptile Review"],
     boilerplate: [/^Edit Code Review Agent Settings\b.*/, /^Greptile (?:Overview|Summary)$/],
     findingHeadings: ["Comments Outside Diff"],
   },
@@ -81,18 +96,23 @@ export const BOTS: readonly BotProfile[] = [
     name: "OpenAI Codex",
     logins: ["chatgpt-codex-connector"],
     mentions: ["codex"],
+    rereview: { command: "@codex review" },
     boilerplate: [/^Useful\? React with .*/, /^Codex Review$/, /^Reviewed commit: \S+$/],
   },
   {
     id: "claude",
     name: "Claude",
     logins: ["claude"],
+    rereview: { command: "@claude review" },
+    checks: ["Claude Code Review"],
     boilerplate: [/^(?:Important|Nit|Pre-existing)$/],
   },
   {
     id: "seer",
     name: "Sentry Seer",
     logins: ["seer-by-sentry", "sentry"],
+    rereview: { command: "@sentry review" },
+    checks: ["Seer Code Review"],
     boilerplate: [/^Severity: [A-Z]+\b.*/, /^Reference ID: .*/, /^Did we get this right\?.*/],
   },
   {
@@ -102,6 +122,7 @@ export const BOTS: readonly BotProfile[] = [
     mentions: ["qodo"],
     commands: ["agentic_review", "qodo"],
     bareWords: ["qodo"],
+    rereview: { command: "/agentic_review" },
     boilerplate: [/^Code Review by Qodo$/, /^Suggestion: /, / ?\[[\w ]{1,30}, importance: \d+\]$/],
   },
   {
@@ -109,6 +130,8 @@ export const BOTS: readonly BotProfile[] = [
     name: "Sourcery",
     logins: ["sourcery-ai"],
     mentions: ["sourceryai"],
+    rereview: { command: "@sourcery-ai review" },
+    checks: ["Sourcery review"],
     boilerplate: [/^(?:issue|suggestion|question|nitpick) \([a-z_-]+\): /, /^Help me be more useful!.*/],
   },
   {
@@ -126,6 +149,11 @@ export const BOTS: readonly BotProfile[] = [
 ];
 
 const BOT_SUFFIX = /\[bot\]$/i;
+
+/** A person can own a bot's bare login, so apply `withBotList` first. */
+export function profileOf(actor: Actor): BotProfile | undefined {
+  return actor.bot ? BOTS.find((bot) => bot.logins.includes(actor.login.toLowerCase())) : undefined;
+}
 
 /** Marks a listed account as a bot: some bots run under an ordinary account, and on GitLab most do. */
 export function withBotList(actor: Actor, bots: readonly string[]): Actor {
@@ -145,6 +173,5 @@ export function sameActor(a: Actor, b: Actor): boolean {
 
 /** A forge reports one bot under several logins, depending on where it is asked. */
 function identityOf(actor: Actor): string {
-  const login = actor.login.toLowerCase();
-  return (actor.bot && BOTS.find((bot) => bot.logins.includes(login))?.logins[0]) || login;
+  return profileOf(actor)?.logins[0] ?? actor.login.toLowerCase();
 }
