@@ -6,7 +6,7 @@ export interface Actor {
   bot: boolean;
 }
 
-export type CommentKind = "thread" | "comment" | "review";
+export type CommentKind = "thread" | "comment" | "review" | "output" | "metadata";
 
 export interface Comment {
   /** The id that writes take. */
@@ -24,6 +24,19 @@ export interface Comment {
   reacted: boolean;
   /** For a review body or a thread comment: the commit that it was written about. */
   reviewedSha?: string;
+  /** For a check's output: `sha256:...` over all of it, of which the body is only a rendering. */
+  fingerprint?: string;
+  /** Its separate requests, where it is known to hold several. */
+  requests?: Request[];
+}
+
+export interface Request {
+  /** Short, and the same in every round. */
+  id: string;
+  claim: string;
+  at?: string;
+  /** The URL of the conversation that asks for the same thing. */
+  coveredBy?: string;
 }
 
 export interface LineRange {
@@ -101,6 +114,8 @@ export interface Review {
   comments: Comment[];
   /** Submitted reviews that have a body, dismissed ones too, oldest first. */
   reviews: Comment[];
+  /** What checks had to say. They are read apart from the rest, and only where they are needed. */
+  outputs?: Comment[];
   draft?: Draft;
 }
 
