@@ -13,6 +13,12 @@ type Level = "none" | "read" | "write";
 export interface TokenPermissions {
   contents: Level;
   pullRequests: Level;
+  /** Workflows and their runs. Like the next two, `none` is refused on a public repository as well. */
+  actions: Level;
+  /** Check runs and annotations. A fine-grained token never has it. */
+  checks: Level;
+  /** The rules of a branch. */
+  metadata: Level;
 }
 
 export interface Token extends TokenPermissions {

@@ -3,6 +3,7 @@ import type { Files } from "../git/objects.ts";
 import { GitRepository } from "../git/repository.ts";
 import type { Account } from "./accounts.ts";
 import { PullRequest } from "./pull-request.ts";
+import type { Workflow, WorkflowState } from "./workflows.ts";
 import type { World } from "./world.ts";
 
 export type Role = "read" | "write" | "admin";
@@ -51,6 +52,15 @@ export interface CommitStatus {
   state: "error" | "failure" | "pending" | "success";
 }
 
+/** A ruleset's rule, such as `{ type: "copilot_code_review", parameters: { review_on_push: true } }`. */
+export interface Rule {
+  type: string;
+  parameters?: Record<string, unknown>;
+  /** Every branch by default. */
+  branches?: string[];
+  enforcement?: "active" | "evaluate" | "disabled";
+}
+
 export class Repository {
   readonly world: World;
   readonly databaseId: number;
@@ -64,9 +74,12 @@ export class Repository {
   readonly pullRequests: PullRequest[] = [];
   readonly checks: CheckRun[] = [];
   readonly statuses: CommitStatus[] = [];
+  /** Reported by the API, not enforced. */
+  rules: Rule[] = [];
   isPrivate: boolean;
   isDeleted = false;
   readonly #roles = new Map<Account, Role>();
+  readonly #workflows = new Map<string, Workflow>();
 
   constructor(world: World, nameWithOwner: string, options: RepositoryOptions, parent?: Repository) {
     const [, owner, name] = /^([\w-]+)\/([\w.-]+)$/.exec(nameWithOwner) ?? [];
@@ -101,6 +114,17 @@ export class Repository {
   /** The role that was granted. Anyone can read a public repository without one. */
   roleOf(account: Account): Role | undefined {
     return this.#roles.get(account);
+  }
+
+  /** What Actions knows about the workflow file at a full path. */
+  workflow(path: string): Workflow {
+    const workflow = this.#workflows.get(path) ?? { id: this.world.nextId(), path, state: "active" };
+    this.#workflows.set(path, workflow);
+    return workflow;
+  }
+
+  disableWorkflow(path: string, state: WorkflowState = "disabled_manually"): void {
+    this.workflow(path).state = state;
   }
 
   fork(owner: Account): Repository {

@@ -56,7 +56,7 @@ export class Viewer {
   /** Refuses unless the token itself carries the permission. */
   require(permission: keyof TokenPermissions, level: "read" | "write"): void {
     if (this.token[permission] === "write" || this.token[permission] === level) return;
-    throw this.notAccessible(`${permission === "contents" ? "contents" : "pull_requests"}=${level}`);
+    throw this.notAccessible(`${permission === "pullRequests" ? "pull_requests" : permission}=${level}`);
   }
 
   notAccessible(needs?: string): Refusal {

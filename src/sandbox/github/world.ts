@@ -25,6 +25,14 @@ export interface WebhookEvent {
 
 export type Node = Repository | PullRequest | Thread | Remark;
 
+const EVERY_PERMISSION: TokenPermissions = {
+  contents: "write",
+  pullRequests: "write",
+  actions: "write",
+  checks: "write",
+  metadata: "write",
+};
+
 /** Everything that one GitHub knows. */
 export class World {
   /** Where the sandbox answers, such as `http://127.0.0.1:8123`. */
@@ -71,7 +79,8 @@ export class World {
   issueToken(account: Account, permissions?: Partial<TokenPermissions>): string {
     const kind = account.type === "Bot" ? "installation" : permissions ? "fine-grained" : "classic";
     const secret = `sandbox-token-${this.nextId()}`;
-    this.tokens.set(secret, { account, kind, contents: "write", pullRequests: "write", ...permissions });
+    const token: Token = { account, kind, ...EVERY_PERMISSION, ...permissions };
+    this.tokens.set(secret, kind === "fine-grained" ? { ...token, checks: "none" } : token);
     return secret;
   }
 }
