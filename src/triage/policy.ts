@@ -11,8 +11,9 @@ export function isInScope(author: Actor, scope: Scope): boolean {
   return scope === "all" || (scope === "bots" ? author.bot : isNamed(author, scope));
 }
 
-export function lacksEvidence(action: Action): boolean {
-  return needsEvidence(action.verdict) && !action.evidence?.length;
+/** Only a person can attest. A verdict that names no decider was typed by one. */
+export function lacksEvidence({ verdict, evidence = [], decided_by = "person" }: Action): boolean {
+  return needsEvidence(verdict) && evidence.every((piece) => "attest" in piece && decided_by !== "person");
 }
 
 /** Whether the entry's decisions may be acted on. One reply covers them all, so one stale action stops the entry. */
