@@ -1,3 +1,4 @@
+import type { Behaviour } from "../triggers/bots/behaviour.ts";
 import type { Actor } from "./model.ts";
 
 export interface BotProfile {
@@ -28,6 +29,7 @@ export interface BotProfile {
   pause?: string;
   /** The names of its check runs or statuses. */
   checks?: readonly string[];
+  wakes: Behaviour;
 }
 
 export const BOTS: readonly BotProfile[] = [
@@ -39,6 +41,12 @@ export const BOTS: readonly BotProfile[] = [
     rereview: { request: "copilot-pull-request-reviewer[bot]" },
     boilerplate: [/^Pull request overview$/i, /^Reviewed changes$/, /^Add Copilot custom instructions\b.*/],
     findingHeadings: ["Suppressed comments", "Comments suppressed due to low confidence", "Previously missed"],
+    wakes: {
+      push: { trigger: "non-triggering", evidence: "no rule asks it to review pushes" },
+      ruleset: true,
+      mention: "agent",
+      assumption: "Copilot reviews a push only where a rule says so; personal settings cannot be read.",
+    },
   },
   {
     id: "coderabbit",
@@ -62,6 +70,34 @@ export const BOTS: readonly BotProfile[] = [
       /^Also applies to: [\d, -]+$/,
     ],
     findingHeadings: ["Outside diff range comments", "Nitpick comments", "Duplicate comments"],
+    wakes: {
+      push: {
+        trigger: "triggering",
+        evidence: "reviews each push by default",
+        switches: [
+          { key: "reviews.auto_review.enabled", off: false },
+          { key: "reviews.auto_review.auto_incremental_review", on: true, off: false },
+          { key: "reviews.auto_review.drafts", filter: "drafts" },
+          { key: "reviews.auto_review.base_branches", filter: "base-branches" },
+          { key: "reviews.auto_review.labels", filter: "labels" },
+          { key: "reviews.auto_review.ignore_title_keywords", filter: "title-keywords" },
+          { key: "reviews.auto_review.ignore_usernames", filter: "authors" },
+          { key: "reviews.auto_review.description_keyword", filter: "description-keyword" },
+        ],
+      },
+      config: { paths: [".coderabbit.yaml", ".coderabbit.yml"], from: "both" },
+      chat: {
+        trigger: "triggering",
+        evidence: "answers replies by default",
+        switches: [{ key: "chat.auto_reply", on: true, off: false }],
+      },
+      asks: /@coderabbitai\s+(?:full review|resume)\b/,
+      mention: "agent",
+      resume: {
+        command: "@coderabbitai resume",
+        pausedMarker: "<!-- This is an auto-generated comment: review paused by coderabbit.ai -->",
+      },
+    },
   },
   {
     id: "gemini",
@@ -70,6 +106,13 @@ export const BOTS: readonly BotProfile[] = [
     commands: ["gemini"],
     rereview: { command: "/gemini review" },
     boilerplate: [/^(?:Code Review|Summary of Changes)$/],
+    wakes: {
+      push: { trigger: "non-triggering", evidence: "reviews only on opening and on request" },
+      config: { paths: [".gemini/config.yaml"], from: "both" },
+      chat: { trigger: "unknown", evidence: "decides for itself whether to answer", comments: true },
+      asks: /@gemini-code-assist\s+review\b/,
+      mention: "chat",
+    },
   },
   {
     id: "bugbot",
@@ -80,6 +123,13 @@ export const BOTS: readonly BotProfile[] = [
     rereview: { command: "bugbot run" },
     checks: ["Cursor Bugbot"],
     boilerplate: [/^(?:Critical|High|Medium|Low) Severity$/, /^(?:Fix in (?:Cursor|Web)[ •]*)+$/],
+    wakes: {
+      push: { trigger: "triggering", evidence: "reviews each push by default" },
+      // Its keys are unconfirmed and personal settings override them, so the file only shows that it is installed.
+      config: { paths: [".cursor/config/bugbot.yaml"], from: "both" },
+      asks: /\bcursor\s+review\b/,
+      mention: "agent",
+    },
   },
   {
     id: "greptile",
@@ -90,6 +140,22 @@ export const BOTS: readonly BotProfile[] = [
     checks: ["Greptile Review"],
     boilerplate: [/^Edit Code Review Agent Settings\b.*/, /^Greptile (?:Overview|Summary)$/],
     findingHeadings: ["Comments Outside Diff"],
+    wakes: {
+      push: {
+        trigger: "unknown",
+        evidence: "its dashboard may turn on reviews of pushes",
+        switches: [
+          { key: "skipReview", off: "AUTOMATIC" },
+          { key: "triggerOnUpdates", on: true, off: false },
+          { key: "autoReview", optIn: "push" },
+          { key: "triggerOnDrafts", filter: "drafts" },
+        ],
+      },
+      config: { paths: [".greptile/config.json", "greptile.json"], from: "head" },
+      chat: { trigger: "unknown", evidence: "may answer a reply" },
+      mention: "review",
+      assumption: "No Greptile config in a subfolder turns on reviews of pushes.",
+    },
   },
   {
     id: "codex",
@@ -98,6 +164,12 @@ export const BOTS: readonly BotProfile[] = [
     mentions: ["codex"],
     rereview: { command: "@codex review" },
     boilerplate: [/^Useful\? React with .*/, /^Codex Review$/, /^Reviewed commit: \S+$/],
+    wakes: {
+      push: { trigger: "unknown", evidence: "a hidden setting decides whether it reviews pushes" },
+      chat: { trigger: "unknown", evidence: "what it does with a reply is not documented" },
+      asks: /@codex\s+security review\b/,
+      mention: "agent",
+    },
   },
   {
     id: "claude",
@@ -106,6 +178,10 @@ export const BOTS: readonly BotProfile[] = [
     rereview: { command: "@claude review" },
     checks: ["Claude Code Review"],
     boilerplate: [/^(?:Important|Nit|Pre-existing)$/],
+    wakes: {
+      push: { trigger: "unknown", evidence: "a hidden setting decides whether it reviews pushes" },
+      mention: "agent",
+    },
   },
   {
     id: "seer",
@@ -114,6 +190,12 @@ export const BOTS: readonly BotProfile[] = [
     rereview: { command: "@sentry review" },
     checks: ["Seer Code Review"],
     boilerplate: [/^Severity: [A-Z]+\b.*/, /^Reference ID: .*/, /^Did we get this right\?.*/],
+    wakes: {
+      push: { trigger: "triggering", evidence: "reviews each commit" },
+      draftPush: { trigger: "non-triggering", evidence: "skips drafts" },
+      chat: { trigger: "unknown", evidence: "what it does with a reply is not documented" },
+      mention: "chat",
+    },
   },
   {
     id: "qodo",
@@ -124,6 +206,19 @@ export const BOTS: readonly BotProfile[] = [
     bareWords: ["qodo"],
     rereview: { command: "/agentic_review" },
     boilerplate: [/^Code Review by Qodo$/, /^Suggestion: /, / ?\[[\w ]{1,30}, importance: \d+\]$/],
+    wakes: {
+      push: {
+        trigger: "unknown",
+        evidence: "its portal may turn on reviews of pushes",
+        switches: [
+          { key: "config.disable_auto_feedback", off: true },
+          { key: "github_app.handle_push_trigger", on: true, off: false },
+        ],
+      },
+      config: { paths: [".pr_agent.toml"], from: "both" },
+      asks: /^\s*\/(?:review|improve|describe)(?!\S)/,
+      mention: "agent",
+    },
   },
   {
     id: "sourcery",
@@ -133,18 +228,34 @@ export const BOTS: readonly BotProfile[] = [
     rereview: { command: "@sourcery-ai review" },
     checks: ["Sourcery review"],
     boilerplate: [/^(?:issue|suggestion|question|nitpick) \([a-z_-]+\): /, /^Help me be more useful!.*/],
+    wakes: {
+      push: { trigger: "triggering", evidence: "reviews each push by default" },
+      draftPush: { trigger: "unknown", evidence: "skips drafts unless its dashboard says otherwise" },
+      chat: { trigger: "triggering", evidence: "answers any reply in its threads" },
+      asks: /@sourceryai\s+review\b/,
+      mention: "chat",
+    },
   },
   {
     id: "code-scanning",
     name: "GitHub code scanning",
     logins: ["github-advanced-security", "github-code-scanning"],
     boilerplate: [/^Show more details$/],
+    wakes: {
+      push: { trigger: "unknown", evidence: "has commented, and no workflow explains it" },
+      workflow: /github\/codeql-action\/(?:analyze|upload-sarif)/,
+    },
   },
   {
     id: "reviewdog",
     name: "reviewdog",
     logins: [],
     boilerplate: [/ ?reported by reviewdog(?: 🐶| :dog:)?/],
+    wakes: {
+      push: { trigger: "unknown", evidence: "has commented, and no workflow explains it" },
+      workflow: /reviewdog/,
+      signature: /<!-- __reviewdog__:|reported by \[reviewdog\]/,
+    },
   },
 ];
 
