@@ -46,7 +46,8 @@ export async function readChecks(
   ];
 }
 
-async function readList<T extends { id: number }>(
+/** Every page of a counted list, or the refusal. */
+export async function readList<T extends { id: number }>(
   client: Client,
   path: string,
   field: string,
@@ -54,7 +55,7 @@ async function readList<T extends { id: number }>(
   const subject = "the commit's checks";
   const items = new Map<number, T>();
   for (let page = 1;; page++) {
-    const result = await client.get(`${path}?per_page=100&page=${page}`);
+    const result = await client.get(`${path}${path.includes("?") ? "&" : "?"}per_page=100&page=${page}`);
     if (!result.ok) {
       // A commit that is not pushed yet is answered with 404 or 422.
       const { kind } = result.failure;
@@ -77,7 +78,7 @@ function newest<T extends { id: number }>(items: readonly T[], keyOf: (item: T) 
   return [...new Map(items.toSorted((a, b) => a.id - b.id).map((item) => [keyOf(item), item])).values()];
 }
 
-function statusOf(word: string | null): Check["status"] {
+export function statusOf(word: string | null): Check["status"] {
   if (word === "success") return "passed";
   if (word === "pending") return "pending";
   return word === "neutral" || word === "skipped" ? "neutral" : "failed";

@@ -1,0 +1,179 @@
+import { isCommitId } from "../../repo/files.ts";
+import type { Unavailable } from "../../review/model.ts";
+import type { Annotation, CheckRun } from "../../review/runs.ts";
+import { readList, statusOf } from "./checks.ts";
+import { type Client, incomplete } from "./client.ts";
+import { isRecord } from "./responses.ts";
+
+interface WireRun {
+  id: number;
+  node_id: string;
+  name: string | null;
+  html_url: string | null;
+  status: string;
+  conclusion: string | null;
+}
+
+interface WireCheck extends WireRun {
+  app?: { slug?: string } | null;
+  check_suite?: { id: number } | null;
+  output?: { title: string | null; summary: string | null; text: string | null; annotations_count: number };
+}
+
+interface WireWorkflowRun extends WireRun {
+  path: string;
+  event: string;
+  check_suite_id?: number;
+  actor?: { login: string; type: string } | null;
+}
+
+interface WireStatus {
+  id: number;
+  node_id: string;
+  context: string;
+  state: string;
+  description: string | null;
+  target_url: string | null;
+}
+
+const ACTIONS = "github-actions";
+// Where the runner puts what concerns no file, such as an exit code or a deprecation.
+const RUNNER_PATH = ".github";
+
+/** Every attempt of every check at these commits, with its whole output. A commit that is not pushed has none. */
+export async function readRuns(
+  client: Client,
+  repository: string,
+  shas: readonly string[],
+): Promise<CheckRun[] | Unavailable> {
+  const runs: CheckRun[] = [];
+  for (const sha of new Set(shas)) {
+    if (!isCommitId(sha)) return { unavailable: "that is not a commit id" };
+    const found = await runsAt(client, `/repos/${repository}`, sha);
+    if (!Array.isArray(found)) return found;
+    runs.push(...found);
+  }
+  return runs;
+}
+
+async function runsAt(client: Client, base: string, sha: string): Promise<CheckRun[] | Unavailable> {
+  const checks = await readList<WireCheck>(client, `${base}/commits/${sha}/check-runs?filter=all`, "check_runs");
+  if (!Array.isArray(checks)) return checks.kind === "forbidden" ? { unavailable: checks.message } : [];
+  const statuses = await readList<WireStatus>(client, `${base}/commits/${sha}/status`, "statuses");
+  // The commit was just found, so a 404 here is a host that keeps no statuses.
+  if (!Array.isArray(statuses) && statuses.kind !== "not-found") return { unavailable: statuses.message };
+  const listed = checks.some(({ app }) => app?.slug === ACTIONS)
+    ? await readList<WireWorkflowRun>(client, `${base}/actions/runs?head_sha=${sha}`, "workflow_runs")
+    : [];
+  // They take a permission of their own, and the checks are whole without them.
+  const workflows = Array.isArray(listed) ? listed : [];
+
+  const runs: CheckRun[] = [];
+  for (const check of checks) {
+    const annotations = await readAnnotations(client, base, check);
+    if (!Array.isArray(annotations)) return annotations;
+    const workflow = workflows.find((run) => isJobOf(check, run));
+    runs.push({ ...toRun(check, sha), ...outputOf(check), ...(workflow && originOf(workflow)), annotations });
+  }
+  return [
+    ...runs,
+    ...workflows.filter((run) => showsInNoCheck(run, checks)).map((run) => ({ ...toRun(run, sha), ...originOf(run) })),
+    ...(Array.isArray(statuses) ? statuses : []).map((status) => fromStatus(status, sha)),
+  ];
+}
+
+function isJobOf({ check_suite }: WireCheck, run: WireWorkflowRun): boolean {
+  return !!check_suite && check_suite.id === run.check_suite_id;
+}
+
+/** A job has no check until it is queued, and a workflow that cannot start never has one. */
+function showsInNoCheck(run: WireWorkflowRun, checks: readonly WireCheck[]): boolean {
+  const jobs = checks.filter((check) => isJobOf(check, run));
+  return jobs.length === 0 || (run.status !== "completed" && jobs.every(({ status }) => status === "completed"));
+}
+
+function toRun({ id, node_id, name, html_url, status, conclusion }: WireRun, sha: string): CheckRun {
+  return {
+    id: node_id,
+    number: String(id),
+    name: name ?? "",
+    sha,
+    url: html_url ?? "",
+    status: status === "completed" ? statusOf(conclusion) : "pending",
+    ...((conclusion === "skipped" || conclusion === "cancelled") && { cutShort: conclusion }),
+    annotations: [],
+  };
+}
+
+function outputOf({ app, check_suite, output }: WireCheck): Partial<CheckRun> {
+  return present({
+    app: app?.slug,
+    suite: app?.slug === ACTIONS ? check_suite?.id.toString() : undefined,
+    title: output?.title ?? undefined,
+    summary: output?.summary ?? undefined,
+    text: output?.text ?? undefined,
+  });
+}
+
+function originOf({ path, event, actor }: WireWorkflowRun): Partial<CheckRun> {
+  return {
+    app: ACTIONS,
+    // A workflow that a ruleset requires has its ref appended.
+    workflow: path.replace(/(?<=\.ya?ml)@.*$/, ""),
+    event,
+    ...(actor && { actor: { login: actor.login.replace(/\[bot\]$/, ""), bot: actor.type === "Bot" } }),
+  };
+}
+
+function fromStatus({ id, node_id, context, state, description, target_url }: WireStatus, sha: string): CheckRun {
+  return {
+    id: node_id ?? `status-${id}`,
+    number: String(id),
+    name: context,
+    sha,
+    url: target_url ?? "",
+    status: statusOf(state),
+    statusLine: description ?? "",
+    annotations: [],
+  };
+}
+
+async function readAnnotations(client: Client, base: string, check: WireCheck): Promise<Annotation[] | Unavailable> {
+  const subject = `the annotations of the check "${check.name}"`;
+  const count = check.output?.annotations_count ?? 0;
+  const annotations: Annotation[] = [];
+  for (let page = 1, more = count > 0; more; page++) {
+    const result = await client.get(`${base}/check-runs/${check.id}/annotations?per_page=100&page=${page}`);
+    if (!result.ok) {
+      const { kind, message } = result.failure;
+      if (kind === "forbidden" || kind === "not-found") return { unavailable: message };
+      throw client.explain(subject, result.failure);
+    }
+    const { json, hasNextPage } = result.value;
+    if (!Array.isArray(json) || json.length === 0 || !json.every(isRecord)) {
+      throw incomplete(subject, "a page is missing from the answer");
+    }
+    annotations.push(...json.map(toAnnotation));
+    more = hasNextPage || annotations.length < count;
+  }
+  return annotations;
+}
+
+function toAnnotation(original: Record<string, unknown>): Annotation {
+  const text = (field: string): string | undefined =>
+    typeof original[field] === "string" && original[field] || undefined;
+  const start = Number(original.start_line);
+  return present({
+    path: text("path") === RUNNER_PATH ? undefined : text("path"),
+    lines: start > 0 ? { start, end: Math.max(start, Number(original.end_line) || 0) } : undefined,
+    level: text("annotation_level"),
+    title: text("title"),
+    message: text("message") ?? "",
+    details: text("raw_details"),
+    original,
+  });
+}
+
+function present<T extends object>(fields: T): T {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
+}
