@@ -3,16 +3,19 @@ import { type Checkout, readCheckout } from "../repo/checkout.ts";
 import { isRepositoryName, parsePullNumber, parsePullUrl, type PullAddress, pullUrl } from "./address.ts";
 import { type Client, openClient } from "./github/client.ts";
 import { describeRepository, openPulls, pullState } from "./github/lookup.ts";
-import { defaultOrigin } from "./hosts.ts";
+import { defaultOrigin, originOf } from "./hosts.ts";
 import type { World } from "./ports.ts";
 import { baseRemote, type RepositoryAddress, repositoryFromEnvironment, repositoryOf } from "./remotes.ts";
 
 const NAME_IT = 'name the pull request, as in "threadplan plan https://github.com/OWNER/REPO/pull/123"';
 
-/** `spec` is a URL, `owner/repo#N` or a number. Without one, this finds the current branch's open pull request. */
+/** `spec` is a URL (its scheme is optional), `owner/repo#N` or a number. Without one, this finds the current branch's open pull request. */
 export async function locatePull(spec: string | undefined, world: World): Promise<PullAddress> {
   if (spec === undefined) return await locateCurrent(world);
   if (spec.includes("://")) return parsePullUrl(spec.trim());
+  const [, host = "", path] = spec.trim().match(/^([\w.:[\]-]+)(\/[^/]+\/[^/]+\/pull\/.*)$/) ?? [];
+  const origin = path && originOf(host);
+  if (origin) return parsePullUrl(origin + path);
   const [, repository, digits = ""] = spec.trim().match(/^(?:([^#]+)?#)?(\d+)$/) ?? [];
   const number = parsePullNumber(digits);
   if (!number || (repository !== undefined && !isRepositoryName(repository))) {

@@ -37,3 +37,13 @@ export async function readCheckout(cwd: string, env: Place["env"]): Promise<Chec
     refsAtHead: refs ? refs.split("\n") : [],
   };
 }
+
+/** The commit that is checked out, and the tracked paths with uncommitted changes. Undefined where there is none. */
+export async function localHead(place: Place): Promise<{ sha: string; dirty: string[] } | undefined> {
+  const [sha, status] = await Promise.all([
+    askGit(["rev-parse", "--verify", "--quiet", "HEAD^{commit}"], place),
+    askGit(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"], place),
+  ]);
+  if (!sha || status === undefined) return undefined;
+  return { sha, dirty: status.split("\0").filter((entry) => entry !== "").map((entry) => entry.slice(3)).sort() };
+}

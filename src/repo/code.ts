@@ -1,35 +1,41 @@
-import type { Ancestry, FileAt } from "../review/model.ts";
-import { badReference, UNREADABLE } from "./files.ts";
+import type { Ancestry, Comparison, FileAt } from "../review/model.ts";
+import { badReference, isFolderReference, UNREADABLE } from "./files.ts";
 import { findClone } from "./git.ts";
 import { localCode } from "./local.ts";
 import type { CodeReader, FileRef } from "./ports.ts";
 import type { Place } from "./program.ts";
+import { compareUnpushed } from "./unpushed.ts";
 
 /** Reads from the clone at `cwd` where it has the objects. `remote` is called at most once, when it does not. */
 export function openCode({ cwd, env }: Place, remote: () => Promise<CodeReader>): CodeReader {
   const openLocal = remembered(() => findClone(cwd, env).then((clone) => clone && localCode({ cwd: clone.root, env })));
   const openRemote = remembered(remote);
-  const known = new Map<string, FileAt>();
-  const keyOf = ({ sha, path }: FileRef): string => JSON.stringify([sha, path]);
-
-  async function fill(
-    files: readonly FileRef[],
-    open: () => Promise<{ readFiles(files: readonly FileRef[]): Promise<(FileAt | undefined)[]> } | undefined>,
-  ): Promise<void> {
-    const unknown = files.filter((file) => !badReference(file) && !known.has(keyOf(file)));
-    const wanted = [...new Map(unknown.map((file) => [keyOf(file), file])).values()];
-    if (wanted.length === 0) return;
-    const answers = await (await open())?.readFiles(wanted);
-    wanted.forEach((file, index) => {
-      const answer = answers?.[index];
-      if (answer) known.set(keyOf(file), answer);
-    });
-  }
+  const knownFiles = new Map<string, FileAt>();
+  const knownFolders = new Map<string, string[]>();
 
   async function readFiles(files: readonly FileRef[]): Promise<FileAt[]> {
-    await fill(files, openLocal);
-    await fill(files, openRemote);
-    return files.map((file) => badReference(file) ?? known.get(keyOf(file)) ?? UNREADABLE.noCommit);
+    const sound = files.filter((file) => !badReference(file));
+    await fill(knownFiles, sound, async (wanted) => await (await openLocal())?.readFiles(wanted));
+    await fill(knownFiles, sound, async (wanted) => await (await openRemote()).readFiles(wanted));
+    return files.map((file) => badReference(file) ?? knownFiles.get(keyOf(file)) ?? UNREADABLE.noCommit);
+  }
+
+  async function listFolders(folders: readonly FileRef[]): Promise<(string[] | undefined)[]> {
+    const sound = folders.filter(isFolderReference);
+    await fill(knownFolders, sound, async (wanted) => await (await openLocal())?.listFolders(wanted));
+    await fill(knownFolders, sound, async (wanted) => await (await openRemote()).listFolders(wanted));
+    return folders.map((folder) => knownFolders.get(keyOf(folder)));
+  }
+
+  async function compare(from: string, to: string): Promise<Comparison | undefined> {
+    const local = await openLocal();
+    const own = await local?.compare(from, to);
+    if (own?.paths) return own;
+    const api = await openRemote();
+    const pushed = await api.compare(from, to);
+    if (!local) return pushed;
+    if (!pushed) return await compareUnpushed({ local, api, readFiles }, from, to) ?? own;
+    return { ...pushed, paths: pushed.paths ?? await local.differingPaths(pushed.mergeBase, to) };
   }
 
   async function changedPaths(from: string, to: string): Promise<string[] | undefined> {
@@ -50,7 +56,33 @@ export function openCode({ cwd, env }: Place, remote: () => Promise<CodeReader>)
     return answers.length > 0 && !answers.includes("unknown-commit") ? "not-ancestor" : "unknown-commit";
   }
 
-  return { readFiles, changedPaths: remembered(changedPaths), ancestry: remembered(ancestry) };
+  return {
+    readFiles,
+    listFolders,
+    compare: remembered(compare),
+    changedPaths: remembered(changedPaths),
+    ancestry: remembered(ancestry),
+  };
+}
+
+function keyOf({ sha, path }: FileRef): string {
+  return JSON.stringify([sha, path]);
+}
+
+/** Asks once for each reference that is not known yet, and not at all when every one is. */
+async function fill<T>(
+  known: Map<string, T>,
+  references: readonly FileRef[],
+  ask: (wanted: readonly FileRef[]) => Promise<(T | undefined)[] | undefined>,
+): Promise<void> {
+  const unknown = references.filter((reference) => !known.has(keyOf(reference)));
+  const wanted = [...new Map(unknown.map((reference) => [keyOf(reference), reference])).values()];
+  if (wanted.length === 0) return;
+  const answers = await ask(wanted);
+  wanted.forEach((reference, index) => {
+    const answer = answers?.[index];
+    if (answer) known.set(keyOf(reference), answer);
+  });
 }
 
 /** Keeps each answer by its arguments. A failure is not kept, so a later call tries again. */

@@ -25,6 +25,11 @@ export function badReference({ sha, path }: FileRef): FileAt | undefined {
   return isOdd ? UNREADABLE.badPath : undefined;
 }
 
+/** The empty path is the repository's root. */
+export function isFolderReference(folder: FileRef): boolean {
+  return folder.path === "" ? isCommitId(folder.sha) : !badReference(folder);
+}
+
 /** Drops a byte order mark and keeps line endings. */
 export function fileFromBytes(bytes: Uint8Array): FileAt {
   if (bytes.includes(0)) return UNREADABLE.notText;

@@ -1,9 +1,14 @@
 import { type Exit, type Place, runProgram } from "./program.ts";
 
 /** Runs git without prompts. A failure, a missing git included, is an exit code and never an exception. */
-export function runGit(args: readonly string[], { cwd, env }: Place, input?: string): Promise<Exit> {
+export function runGit(
+  args: readonly string[],
+  { cwd, env }: Place,
+  input?: string,
+  timeoutMs?: number,
+): Promise<Exit> {
   const quiet = { GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", GIT_OPTIONAL_LOCKS: "0", LC_ALL: "C" };
-  return runProgram("git", args, { cwd, env: { ...env, ...quiet }, input });
+  return runProgram("git", args, { cwd, env: { ...env, ...quiet }, input, timeoutMs });
 }
 
 /** What git printed, without the last line break, or undefined when it failed. */

@@ -1,17 +1,15 @@
 import type { Buffer } from "node:buffer";
-import type { Ancestry, FileAt } from "../review/model.ts";
-import { badReference, fileFromBytes, isCommitId, LARGEST_FILE_BYTES, UNREADABLE } from "./files.ts";
+import type { FileAt } from "../review/model.ts";
+import { badReference, fileFromBytes, isFolderReference, LARGEST_FILE_BYTES, UNREADABLE } from "./files.ts";
 import { askGit, runGit } from "./git.ts";
+import { type LocalHistory, localHistory } from "./history.ts";
 import type { FileRef } from "./ports.ts";
 import type { Place } from "./program.ts";
 
 /** Like a CodeReader, but each answer is undefined where the clone lacks the objects to give it. */
-export interface LocalCode {
+export interface LocalCode extends LocalHistory {
   readFiles(files: readonly FileRef[]): Promise<(FileAt | undefined)[]>;
-  changedPaths(from: string, to: string): Promise<string[] | undefined>;
-  ancestry(commit: string, descendant: string): Promise<Ancestry | undefined>;
-  /** The commits at which the clone's history of this one ends. */
-  rootsOf(sha: string): Promise<string[]>;
+  listFolders(folders: readonly FileRef[]): Promise<(string[] | undefined)[]>;
 }
 
 type Tree = Map<string, { type: string; oid: string }>;
@@ -30,13 +28,12 @@ export function localCode({ cwd, env }: Place): LocalCode {
   const clone = { cwd, env: { ...env, ...AS_STORED } };
   return {
     readFiles: (files: readonly FileRef[]): Promise<(FileAt | undefined)[]> => readFiles(clone, files),
-    changedPaths: (from: string, to: string): Promise<string[] | undefined> => changedPaths(clone, from, to),
-    ancestry: (commit: string, to: string): Promise<Ancestry | undefined> => ancestry(clone, commit, to),
-    async rootsOf(sha: string): Promise<string[]> {
-      const commit = await findCommit(clone, sha);
-      const roots = commit && await askGit(["rev-list", "--max-parents=0", commit, "--"], clone);
-      return roots ? roots.split("\n") : [];
+    async listFolders(folders: readonly FileRef[]): Promise<(string[] | undefined)[]> {
+      const listings: (string[] | undefined)[] = [];
+      for (const folder of folders) listings.push(await listFolder(clone, folder));
+      return listings;
     },
+    ...localHistory(clone),
   };
 }
 
@@ -103,27 +100,10 @@ async function catFile(
   return objects;
 }
 
-async function changedPaths(clone: Place, from: string, to: string): Promise<string[] | undefined> {
-  if (!isCommitId(from) || !isCommitId(to)) return undefined;
-  const options = ["-r", "-z", "--name-only", "--no-renames", "--diff-filter=d"];
-  const listing = await askGit(["diff-tree", ...options, `${from}^{commit}`, `${to}^{commit}`, "--"], clone);
-  return listing?.split("\0").filter((path) => path !== "").sort();
-}
-
-async function ancestry(clone: Place, commit: string, descendant: string): Promise<Ancestry | undefined> {
-  if (!isCommitId(commit) || !isCommitId(descendant)) return "unknown-commit";
-  const [older, newer] = await Promise.all([findCommit(clone, commit), findCommit(clone, descendant)]);
-  if (!older || !newer) return undefined;
-  const { code } = await runGit(["merge-base", "--is-ancestor", older, newer], clone);
-  if (code === 0) return "ancestor";
-  // In a shallow clone, the way between the two can lie in the part that was cut off.
-  const isWhole = await askGit(["rev-parse", "--is-shallow-repository"], clone) === "false";
-  return code === 1 && isWhole ? "not-ancestor" : undefined;
-}
-
-async function findCommit(clone: Place, sha: string): Promise<string | undefined> {
-  if (!isCommitId(sha)) return undefined;
-  const found = await askGit(["rev-parse", "--verify", "--quiet", `${sha}^{commit}`], clone);
-  // A branch or tag can have a name that looks like an abbreviation.
-  return found?.startsWith(sha.toLowerCase()) ? found : undefined;
+async function listFolder(clone: Place, folder: FileRef): Promise<string[] | undefined> {
+  if (!isFolderReference(folder)) return undefined;
+  const prefix = folder.path && `${folder.path}/`;
+  const tree = await listTree(clone, folder.sha, [prefix || "."]);
+  return tree && [...tree].filter(([path, { type }]) => type === "blob" && path.startsWith(prefix))
+    .map(([path]) => path.slice(prefix.length)).sort();
 }

@@ -11,7 +11,7 @@ export interface CodeReader {
   readFiles(files: readonly FileRef[]): Promise<FileAt[]>;
   /** Every path that `to` adds or changes, or undefined when the whole list cannot be had. */
   changedPaths(from: string, to: string): Promise<string[] | undefined>;
-  /** For each folder, the names of the files directly in it: none if it is absent, undefined if the commit is. */
+  /** For each folder, the names of the files directly in it: none if it is absent, undefined if the commit is. The root is "". */
   listFolders(folders: readonly FileRef[]): Promise<(string[] | undefined)[]>;
   /** Undefined when either commit cannot be had. */
   compare(from: string, to: string): Promise<Comparison | undefined>;

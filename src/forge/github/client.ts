@@ -1,7 +1,9 @@
+import { Buffer } from "node:buffer";
 import { messageOf, ThreadplanError } from "../../errors.ts";
+import { type Push, pushCommit } from "../../repo/push.ts";
 import { findCredential } from "../credentials.ts";
 import { apiEndpoints } from "../hosts.ts";
-import type { HttpResponse, World } from "../ports.ts";
+import type { HttpResponse, World, WriteOutcome } from "../ports.ts";
 import { sendWithinOrigin } from "../redirects.ts";
 import { redact, removeSecrets } from "../secrets.ts";
 import { httpTransport } from "../transport.ts";
@@ -27,8 +29,14 @@ export interface Client {
   mutate(operation: Operation): Promise<Result<GraphqlAnswer>>;
   /** The whole answer, or an error that names `subject`. */
   query<T>(subject: string, build: () => Operation, options?: QueryOptions): Promise<{ data: T; absent: FieldPath[] }>;
+  /** Like `query`, for a caller that can do without the answer. */
+  tryQuery<T>(operation: Operation): Promise<Result<{ data: T }>>;
   /** A refusal is returned, since to most callers it is an answer. */
   get(path: string): Promise<Result<RestAnswer>>;
+  /** One request, never repeated. */
+  post(path: string, body: object): Promise<Result<RestAnswer>>;
+  /** Pushes from the clone to `owner/name` on this host. */
+  push(repository: string, push: Push): Promise<WriteOutcome>;
   explain(subject: string, failure: Failure): ThreadplanError;
   progress(message: string): void;
 }
@@ -46,8 +54,10 @@ export async function openClient(origin: string, world: World): Promise<Client> 
     "x-github-api-version": "2022-11-28",
   };
 
-  function cleaned(failure: Failure): Failure {
-    const safe = redact(removeSecrets(failure.message, [token]), world.env);
+  const gitLogin = Buffer.from(`x-access-token:${token}`).toString("base64");
+
+  function cleaned<T extends { message: string }>(failure: T): T {
+    const safe = redact(removeSecrets(failure.message, [token, gitLogin]), world.env);
     return { ...failure, message: safe.replace(/[\p{Cc}\p{Cf}\s]+/gu, " ").trim().slice(0, LONGEST_MESSAGE) };
   }
 
@@ -89,6 +99,12 @@ export async function openClient(origin: string, world: World): Promise<Client> 
     return result.value;
   }
 
+  async function push(repository: string, what: Push): Promise<WriteOutcome> {
+    const remote = { url: `${origin}/${repository}.git`, authorization: `Basic ${gitLogin}` };
+    const outcome = await pushCommit(world, remote, what);
+    return "message" in outcome ? cleaned(outcome) : outcome;
+  }
+
   function explain(subject: string, failure: Failure): ThreadplanError {
     return readError(subject, failure, source);
   }
@@ -96,8 +112,13 @@ export async function openClient(origin: string, world: World): Promise<Client> 
   return {
     mutate: graphql,
     query,
+    tryQuery: <T>(operation: Operation): Promise<Result<{ data: T }>> =>
+      persist(async () => whole<T>(await graphql(operation), undefined), world),
     get: (path: string): Promise<Result<RestAnswer>> =>
       persist(() => exchange(endpoints.rest + path, classifyRest), world),
+    post: (path: string, body: object): Promise<Result<RestAnswer>> =>
+      exchange(endpoints.rest + path, classifyRest, JSON.stringify(body)),
+    push,
     explain,
     progress: (message: string): void => world.progress(message),
   };

@@ -1,10 +1,10 @@
 import { Buffer } from "node:buffer";
-import { badReference, fileFromBytes, isCommitId, LARGEST_FILE_BYTES, UNREADABLE } from "../../repo/files.ts";
+import { badReference, fileFromBytes, isFolderReference, LARGEST_FILE_BYTES, UNREADABLE } from "../../repo/files.ts";
 import type { CodeReader, FileRef } from "../../repo/ports.ts";
-import type { Ancestry, FileAt } from "../../review/model.ts";
+import type { FileAt } from "../../review/model.ts";
 import { type Client, incomplete, type Operation } from "./client.ts";
+import { apiHistory } from "./history.ts";
 import { Variables } from "./queries.ts";
-import { isRecord } from "./responses.ts";
 
 interface WireObject {
   __typename: string;
@@ -14,38 +14,50 @@ interface WireObject {
   text: string | null;
 }
 
-interface Comparison {
-  ancestry: Ancestry;
-  paths?: string[];
+interface WireTree {
+  entries?: { name: string; type: string }[] | null;
 }
 
-const FILES_PER_REQUEST = 50;
-const MOST_COMPARED_FILES = 300;
+const OBJECTS_PER_REQUEST = 50;
 const BOM_BYTES = 3;
+const BLOB = "... on Blob { byteSize isBinary isTruncated text }";
+const TREE = "... on Tree { entries { name type } }";
 
 export function apiCode(client: Client, repository: string): CodeReader {
   return {
     async readFiles(files: readonly FileRef[]): Promise<FileAt[]> {
-      const answers = await readObjects(client, repository, files.filter((file) => !badReference(file)));
-      return files.map((file) => badReference(file) ?? answers.shift() ?? UNREADABLE.noCommit);
+      const objects = await readObjects<WireObject>(
+        client,
+        repository,
+        files.filter((file) => !badReference(file)),
+        BLOB,
+      );
+      return files.map((file) => badReference(file) ?? toFile(objects.shift()));
     },
-    changedPaths: async (from: string, to: string): Promise<string[] | undefined> =>
-      (await compare(client, repository, from, to)).paths,
-    ancestry: async (commit: string, descendant: string): Promise<Ancestry> =>
-      (await compare(client, repository, commit, descendant)).ancestry,
+    async listFolders(folders: readonly FileRef[]): Promise<(string[] | undefined)[]> {
+      const trees = await readObjects<WireTree>(client, repository, folders.filter(isFolderReference), TREE);
+      return folders.map((folder) => isFolderReference(folder) ? toNames(trees.shift()) : undefined);
+    },
+    ...apiHistory(client, repository),
   };
 }
 
-async function readObjects(client: Client, repository: string, files: readonly FileRef[]): Promise<FileAt[]> {
+/** Each object is null where the path is missing, and undefined where the commit is. */
+async function readObjects<T>(
+  client: Client,
+  repository: string,
+  files: readonly FileRef[],
+  selection: string,
+): Promise<(T | null | undefined)[]> {
   const subject = `the code of ${repository}`;
-  const answers: FileAt[] = [];
-  let size = FILES_PER_REQUEST;
+  const answers: (T | null | undefined)[] = [];
+  let size = OBJECTS_PER_REQUEST;
   const batch = (): FileRef[] => files.slice(answers.length, answers.length + size);
   while (answers.length < files.length) {
     if (answers.length > 0) client.progress(`Read ${answers.length} of ${files.length} files`);
-    const { data } = await client.query<{ repository: Record<string, WireObject | null> | null }>(
+    const { data } = await client.query<{ repository: Record<string, T & { __typename: string } | null> | null }>(
       subject,
-      () => objectsQuery(repository, batch()),
+      () => objectsQuery(repository, batch(), selection),
       { lighten: () => void (size = Math.ceil(size / 2)) },
     );
     const commits = commitsOf(batch());
@@ -54,7 +66,7 @@ async function readObjects(client: Client, repository: string, files: readonly F
         const commit = data.repository?.[`commit${commits.indexOf(sha)}`];
         const object = data.repository?.[`file${index}`];
         if (commit === undefined || object === undefined) throw incomplete(subject, "the answer leaves out a file");
-        return commit?.__typename === "Commit" ? toFile(object) : UNREADABLE.noCommit;
+        return commit?.__typename === "Commit" ? object : undefined;
       }),
     );
   }
@@ -62,14 +74,12 @@ async function readObjects(client: Client, repository: string, files: readonly F
 }
 
 /** A missing commit and a missing file are both null, so each commit is asked for as well. */
-function objectsQuery(repository: string, files: readonly FileRef[]): Operation {
+function objectsQuery(repository: string, files: readonly FileRef[], selection: string): Operation {
   const variables = new Variables();
   const object = (expression: string): string => `object(expression: ${variables.add("String!", expression)})`;
   const fields = [
     ...commitsOf(files).map((sha, index) => `commit${index}: ${object(sha)} { __typename }`),
-    ...files.map(({ sha, path }, index) =>
-      `file${index}: ${object(`${sha}:${path}`)} { __typename ... on Blob { byteSize isBinary isTruncated text } }`
-    ),
+    ...files.map(({ sha, path }, index) => `file${index}: ${object(`${sha}:${path}`)} { __typename ${selection} }`),
   ];
   return variables.operation("query Files", `${variables.repository(repository)} { ${fields.join(" ")} }`);
 }
@@ -78,7 +88,8 @@ function commitsOf(files: readonly FileRef[]): string[] {
   return [...new Set(files.map(({ sha }) => sha))];
 }
 
-function toFile(object: WireObject | null): FileAt {
+function toFile(object: WireObject | null | undefined): FileAt {
+  if (object === undefined) return UNREADABLE.noCommit;
   if (!object) return { kind: "missing" };
   if (object.__typename !== "Blob") return UNREADABLE.notAFile;
   if (object.byteSize > LARGEST_FILE_BYTES) return UNREADABLE.tooLarge;
@@ -90,22 +101,7 @@ function toFile(object: WireObject | null): FileAt {
   return [0, BOM_BYTES].includes(object.byteSize - bytes.length) ? fileFromBytes(bytes) : UNREADABLE.notText;
 }
 
-async function compare(client: Client, repository: string, from: string, to: string): Promise<Comparison> {
-  if (!isCommitId(from) || !isCommitId(to)) return { ancestry: "unknown-commit" };
-  const subject = `the history of ${repository}`;
-  // The page size limits the commits only. The files all come with the first page.
-  const result = await client.get(`/repos/${repository}/compare/${from}...${to}?per_page=1`);
-  if (!result.ok) {
-    const { kind, message } = result.failure;
-    if (/no common ancestor/i.test(message)) return { ancestry: "not-ancestor" };
-    if (kind === "not-found" || /no commit found/i.test(message)) return { ancestry: "unknown-commit" };
-    throw client.explain(subject, result.failure);
-  }
-  const { status, files } = isRecord(result.value.json) ? result.value.json : {} as Record<string, unknown>;
-  // The files of these are measured from the merge base, and so are not the difference between the two.
-  if (status === "behind" || status === "diverged") return { ancestry: "not-ancestor" };
-  if (status !== "ahead" && status !== "identical") throw incomplete(subject, "the comparison has no status");
-  if (!Array.isArray(files) || files.length >= MOST_COMPARED_FILES) return { ancestry: "ancestor" };
-  const kept = (files as { filename: string; status: string }[]).filter((file) => file.status !== "removed");
-  return { ancestry: "ancestor", paths: kept.map(({ filename }) => filename).sort() };
+function toNames(tree: WireTree | null | undefined): string[] | undefined {
+  if (tree === undefined || tree?.entries === null) return undefined;
+  return (tree?.entries ?? []).filter(({ type }) => type === "blob").map(({ name }) => name).sort();
 }

@@ -1,6 +1,6 @@
 // From GitHub's shapes to ours.
 import type { Actor, Comment, CommentKind, LineRange, Pull, Repository, Thread } from "../../review/model.ts";
-import type { WireActor, WireComment, WirePull, WireRepository, WireThread } from "./wire.ts";
+import type { WireActor, WireBaseRepository, WireComment, WirePull, WireRepository, WireThread } from "./wire.ts";
 
 const PULL_STATES = { OPEN: "open", CLOSED: "closed", MERGED: "merged" } as const;
 
@@ -11,7 +11,8 @@ export function toActor(actor: WireActor | null): Actor {
   return { login, bot: actor.__typename === "Bot" || login !== actor.login };
 }
 
-export function toPull(pull: WirePull, repository: WireRepository, origin: string): Pull {
+export function toPull(pull: WirePull, repository: WireBaseRepository, labels: string[], origin: string): Pull {
+  const baseSha = pull.baseRef?.target?.oid ?? pull.baseRefOid;
   return {
     id: pull.id,
     url: pull.url,
@@ -27,8 +28,14 @@ export function toPull(pull: WirePull, repository: WireRepository, origin: strin
     ...(pull.headRepository && { headRepository: toRepository(pull.headRepository, origin) }),
     headRef: pull.headRefName,
     tipSha: pull.headRef?.target?.oid ?? pull.headRefOid,
+    reportedSha: pull.headRefOid,
     baseRef: pull.baseRefName,
-    baseSha: pull.baseRef?.target?.oid ?? pull.baseRefOid,
+    baseSha,
+    // Only a repository without any branch lacks a default one.
+    defaultRef: repository.defaultBranchRef?.name ?? pull.baseRefName,
+    defaultSha: repository.defaultBranchRef?.target?.oid ?? baseSha,
+    labels,
+    ...(pull.mergeable !== "UNKNOWN" && { conflicts: pull.mergeable === "CONFLICTING" }),
   };
 }
 

@@ -21,9 +21,10 @@ const COMMENT = `id fullDatabaseId url body lastEditedAt ${AUTHOR} authorAssocia
 const INLINE_COMMENTS = `${PAGE} nodes { ${COMMENT} state reviewed: originalCommit { oid } }`;
 const THREAD = `id path subjectType diffSide startDiffSide line startLine originalLine originalStartLine
   isResolved resolvedBy { login } viewerCanReply viewerCanResolve viewerCanUnresolve`;
+const LABELS = `${PAGE} nodes { id name }`;
 const PULL = `id url number state title body ${AUTHOR} isDraft locked autoMergeRequest { enabledAt }
   headRepository { id nameWithOwner } headRefName headRefOid headRef { target { oid } }
-  baseRefName baseRefOid baseRef { target { oid } }`;
+  baseRefName baseRefOid baseRef { target { oid } } mergeable labels(first: 100) { ${LABELS} }`;
 
 /** Gathers an operation's variables, so that no value is ever written into its text. */
 export class Variables {
@@ -55,7 +56,8 @@ export function pageQuery(address: PullAddress, wanted: Wanted, size: number): O
   const lists = wanted.lists.map(({ name, after }) => listField(name, size, variables.add("String", after)));
   const fields = [
     "viewer { login }",
-    `${repository} { id nameWithOwner pullRequest(number: ${number}) { ${PULL} ${lists.join(" ")} } }`,
+    `${repository} { id nameWithOwner defaultBranchRef { name target { oid } }
+      pullRequest(number: ${number}) { ${PULL} ${lists.join(" ")} } }`,
     ...wanted.more.map(({ id, type, after }, index) =>
       `more${index}: node(id: ${variables.add("ID!", id)}) { ... on ${type} {
         comments(first: ${size}, after: ${variables.add("String", after)}) { ${INLINE_COMMENTS} } } }`
@@ -66,6 +68,39 @@ export function pageQuery(address: PullAddress, wanted: Wanted, size: number): O
       ... on PullRequestReviewThread { pullRequest { id } ${THREAD} ${firstComments(size)} } }`);
   }
   return variables.operation("query Review", fields.join(" "));
+}
+
+export function labelsQuery(address: PullAddress, after: string | undefined): Operation {
+  return pullQuery("Labels", address, after, (page) => `labels(${page}) { ${LABELS} }`);
+}
+
+/** A team is left unnamed, because naming it needs a scope that most tokens lack. */
+export function timelineQuery(address: PullAddress, after: string | undefined): Operation {
+  return pullQuery(
+    "Timeline",
+    address,
+    after,
+    (page) =>
+      `timelineItems(${page}, itemTypes: [REVIEW_REQUESTED_EVENT, PULL_REQUEST_COMMIT, HEAD_REF_FORCE_PUSHED_EVENT]) {
+      ${PAGE} nodes { __typename
+        ... on PullRequestCommit { id commit { oid } }
+        ... on HeadRefForcePushedEvent { id afterCommit { oid } }
+        ... on ReviewRequestedEvent { id actor { __typename login }
+          requestedReviewer { __typename ... on User { login } ... on Bot { login } } } } }`,
+  );
+}
+
+function pullQuery(
+  name: string,
+  address: PullAddress,
+  after: string | undefined,
+  list: (page: string) => string,
+): Operation {
+  const variables = new Variables();
+  const repository = variables.repository(address.repository);
+  const number = variables.add("Int!", address.number);
+  const field = list(`first: 100, after: ${variables.add("String", after)}`);
+  return variables.operation(`query ${name}`, `${repository} { pullRequest(number: ${number}) { ${field} } }`);
 }
 
 function listField(name: ListName, size: number, after: string): string {

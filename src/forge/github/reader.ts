@@ -1,11 +1,14 @@
-import type { Actor, Draft, Review, Thread } from "../../review/model.ts";
+import type { Actor, AutomationSettings, Draft, Pull, Review, Thread } from "../../review/model.ts";
 import type { PullAddress } from "../address.ts";
 import type { ReviewReader, ThreadsRead } from "../ports.ts";
 import { readChecks } from "./checks.ts";
 import type { Client } from "./client.ts";
+import { readLease } from "./lease.ts";
 import { toActor, toComments, toThread } from "./mapping.ts";
 import { type Reading, readSteadily } from "./reading.ts";
 import { isRecord } from "./responses.ts";
+import { readReviewRequests } from "./review-requests.ts";
+import { readAutomationSettings } from "./settings.ts";
 import type { WireComment, WireThread } from "./wire.ts";
 
 const WRITING_ASSOCIATIONS = ["OWNER", "COLLABORATOR", "MEMBER"];
@@ -57,6 +60,9 @@ export function githubReader(client: Client, address: PullAddress): ReviewReader
     readReview,
     readThreads,
     hasWriteAccess,
+    readAutomationSettings: (pull: Pull): Promise<AutomationSettings> => readAutomationSettings(client, pull),
+    readReviewRequests: (): ReturnType<typeof readReviewRequests> => readReviewRequests(client, address),
+    readLease: (): ReturnType<typeof readLease> => readLease(client, address),
     readChecks: (sha: string): ReturnType<typeof readChecks> => readChecks(client, address.repository, sha),
   };
 }

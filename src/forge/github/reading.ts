@@ -3,9 +3,19 @@ import { type PullAddress, pullUrl } from "../address.ts";
 import { type Client, incomplete } from "./client.ts";
 import { toActor, toPull } from "./mapping.ts";
 import { Pages } from "./pages.ts";
-import { pageQuery, type Wanted } from "./queries.ts";
+import { labelsQuery, pageQuery, type Wanted } from "./queries.ts";
 import type { FieldPath } from "./responses.ts";
-import type { Connection, ListName, WireComment, WireDraft, WireLists, WirePage, WireThread } from "./wire.ts";
+import type {
+  Connection,
+  ListName,
+  WireComment,
+  WireDraft,
+  WireLabel,
+  WireLists,
+  WirePage,
+  WirePull,
+  WireThread,
+} from "./wire.ts";
 
 export interface Reading {
   pull: Pull;
@@ -70,7 +80,8 @@ class Walk {
       const { wanted, page, absent } = await this.#fetch();
       const { repository, viewer } = page;
       if (!repository?.pullRequest || !viewer) throw incomplete(this.#subject, "the answer lacks the pull request");
-      const pull = toPull(repository.pullRequest, repository, this.#address.origin);
+      const labels = await this.#labels(repository.pullRequest);
+      const pull = toPull(repository.pullRequest, repository, labels, this.#address.origin);
       firstTip ??= pull.tipSha;
       const lostAParent = absent.some(([field]) => field !== "nodes");
       if (pull.tipSha !== firstTip || lostAParent) return undefined;
@@ -95,6 +106,19 @@ class Walk {
       },
     );
     return { wanted: this.#wanted(), page: data, absent };
+  }
+
+  async #labels({ labels }: WirePull): Promise<string[]> {
+    const pages = new Pages<WireLabel>(this.#subject);
+    pages.add(labels);
+    while (pages.hasMore) {
+      const { data } = await this.#client.query<WirePage>(
+        this.#subject,
+        () => labelsQuery(this.#address, pages.cursor),
+      );
+      pages.add(data.repository?.pullRequest?.labels);
+    }
+    return pages.items.map(({ name }) => name);
   }
 
   #wanted(): Wanted {

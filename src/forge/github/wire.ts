@@ -56,6 +56,10 @@ export interface WireRepository {
   nameWithOwner: string;
 }
 
+export interface WireBaseRepository extends WireRepository {
+  defaultBranchRef: { name: string; target: { oid: string } | null } | null;
+}
+
 export interface WirePull {
   id: string;
   url: string;
@@ -74,7 +78,19 @@ export interface WirePull {
   baseRefName: string;
   baseRefOid: string;
   baseRef: { target: { oid: string } | null } | null;
+  mergeable: "MERGEABLE" | "CONFLICTING" | "UNKNOWN";
+  labels: Connection<WireLabel> | null;
 }
+
+export interface WireLabel {
+  id: string;
+  name: string;
+}
+
+export type WireTimelineItem =
+  | { __typename: "PullRequestCommit"; id: string; commit: { oid: string } }
+  | { __typename: "HeadRefForcePushedEvent"; id: string; afterCommit: { oid: string } | null }
+  | { __typename: "ReviewRequestedEvent"; id: string; actor: WireActor | null; requestedReviewer: WireActor | null };
 
 /** A pull request's collections, by the alias that each is read under. */
 export interface WireLists {
@@ -89,7 +105,7 @@ export type ListName = keyof WireLists;
 export interface WirePage {
   viewer: WireActor | null;
   repository:
-    | WireRepository & { pullRequest: WirePull & { [Name in ListName]?: Connection<WireLists[Name]> } | null }
+    | WireBaseRepository & { pullRequest: WirePull & { [Name in ListName]?: Connection<WireLists[Name]> } | null }
     | null;
   /** Only a thread has more than its type. */
   nodes?: ({ __typename: string; pullRequest?: { id: string } } & WireThread | null)[];

@@ -1,8 +1,10 @@
 import type { CommentKind, Pull } from "../../review/model.ts";
-import type { ReviewWriter, Write, WriteOutcome } from "../ports.ts";
+import type { ReviewWriter, SoleWrite, Write, WriteOutcome } from "../ports.ts";
 import type { Client } from "./client.ts";
+import { swapLease } from "./lease.ts";
 import { Variables } from "./queries.ts";
 import { failedOutcome, isRecord, outcomeOf } from "./responses.ts";
+import { requestReview } from "./review-requests.ts";
 
 interface Mutation {
   name: string;
@@ -13,7 +15,7 @@ interface Mutation {
   creates?: true;
 }
 
-const EDITS: Record<CommentKind, { name: string; idField: string; payload: string }> = {
+const EDITS: Partial<Record<CommentKind, { name: string; idField: string; payload: string }>> = {
   thread: {
     name: "updatePullRequestReviewComment",
     idField: "pullRequestReviewCommentId",
@@ -23,20 +25,59 @@ const EDITS: Record<CommentKind, { name: string; idField: string; payload: strin
   review: { name: "updatePullRequestReview", idField: "pullRequestReviewId", payload: "pullRequestReview" },
 };
 
+/** GitHub deletes no submitted review. */
+const DELETIONS: Partial<Record<CommentKind, string>> = {
+  thread: "deletePullRequestReviewComment",
+  comment: "deleteIssueComment",
+};
+
 export function githubWriter(client: Client): ReviewWriter {
   return {
     async send(pull: Pull, writes: readonly Write[]): Promise<WriteOutcome[]> {
-      if (writes.length === 0) return [];
-      const mutations = writes.map((write) => mutationFor(write, pull));
-      const variables = new Variables();
-      const fields = mutations.map((mutation, index) => `w${index}: ${fieldFor(mutation, variables)}`);
-      const result = await client.mutate(variables.operation("mutation Write", fields.join(" ")));
-      return mutations.map((mutation, index) => {
-        if (!result.ok) return outcomeOf(result.failure);
-        return doneOutcome(mutation, result.value.data?.[`w${index}`]) ?? failedOutcome(`w${index}`, result.value);
-      });
+      const sole = writes.find(isSole);
+      if (sole && writes.length > 1) return writes.map(() => invalid(`"${sole.do}" has to be sent by itself`));
+      if (sole) return [await sendSole(client, pull, sole)];
+      const mutations = writes.flatMap((write) => isSole(write) ? [] : [mutationFor(write, pull)]);
+      const outcomes = await mutate(client, mutations.filter((mutation) => mutation !== undefined));
+      return mutations.map((mutation) =>
+        (mutation && outcomes.shift()) ?? invalid("GitHub cannot do that to this kind of comment")
+      );
     },
   };
+}
+
+function isSole(write: Write): write is SoleWrite {
+  return write.do === "push" || write.do === "request-review" || write.do === "lease";
+}
+
+function invalid(message: string): WriteOutcome {
+  return { kind: "refused", reason: "invalid", message };
+}
+
+async function sendSole(client: Client, pull: Pull, write: SoleWrite): Promise<WriteOutcome> {
+  switch (write.do) {
+    case "push": {
+      const { headRepository, headRef } = pull;
+      if (!headRepository) return invalid("the repository of the head branch was deleted");
+      const { sha, expected, dryRun } = write;
+      return await client.push(headRepository.name, { sha, expected, dryRun, ref: `refs/heads/${headRef}` });
+    }
+    case "request-review":
+      return await requestReview(client, pull, write.reviewer);
+    case "lease":
+      return await swapLease(client, pull, write);
+  }
+}
+
+async function mutate(client: Client, mutations: readonly Mutation[]): Promise<WriteOutcome[]> {
+  if (mutations.length === 0) return [];
+  const variables = new Variables();
+  const fields = mutations.map((mutation, index) => `w${index}: ${fieldFor(mutation, variables)}`);
+  const result = await client.mutate(variables.operation("mutation Write", fields.join(" ")));
+  return mutations.map((mutation, index) => {
+    if (!result.ok) return outcomeOf(result.failure);
+    return doneOutcome(mutation, result.value.data?.[`w${index}`]) ?? failedOutcome(`w${index}`, result.value);
+  });
 }
 
 function fieldFor({ name, input, proof }: Mutation, variables: Variables): string {
@@ -55,7 +96,8 @@ function doneOutcome({ proof, creates }: Mutation, payload: unknown): WriteOutco
   return creates ? { kind: "done", id: object.id } : { kind: "done" };
 }
 
-function mutationFor(write: Write, pull: Pull): Mutation {
+/** Undefined for a write that GitHub has no mutation for. */
+function mutationFor(write: Exclude<Write, SoleWrite>, pull: Pull): Mutation | undefined {
   switch (write.do) {
     case "open-draft":
       return {
@@ -78,7 +120,11 @@ function mutationFor(write: Write, pull: Pull): Mutation {
     case "submit":
       return {
         name: "submitPullRequestReview",
-        input: { pullRequestReviewId: write.draft, event: "COMMENT" },
+        input: {
+          pullRequestReviewId: write.draft,
+          event: "COMMENT",
+          ...(write.body !== undefined && { body: write.body }),
+        },
         proof: ["pullRequestReview"],
       };
     case "comment":
@@ -89,9 +135,20 @@ function mutationFor(write: Write, pull: Pull): Mutation {
         creates: true,
       };
     case "edit": {
-      const { name, idField, payload } = EDITS[write.comment.kind];
-      return { name, input: { [idField]: write.comment.id, body: write.body }, proof: [payload] };
+      const edit = EDITS[write.comment.kind];
+      return edit &&
+        { name: edit.name, input: { [edit.idField]: write.comment.id, body: write.body }, proof: [edit.payload] };
     }
+    case "delete": {
+      const name = DELETIONS[write.comment.kind];
+      return name ? { name, input: { id: write.comment.id }, proof: [] } : undefined;
+    }
+    case "metadata":
+      return {
+        name: "updatePullRequest",
+        input: { pullRequestId: pull.id, [write.field === "title" ? "title" : "body"]: write.value },
+        proof: ["pullRequest"],
+      };
     case "react":
       return { name: "addReaction", input: { subjectId: write.comment, content: "THUMBS_UP" }, proof: ["subject"] };
     case "resolve":

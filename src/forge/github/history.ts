@@ -1,0 +1,95 @@
+import { isCommitId } from "../../repo/files.ts";
+import type { CodeReader } from "../../repo/ports.ts";
+import type { Ancestry, Comparison } from "../../review/model.ts";
+import { type Client, incomplete } from "./client.ts";
+import { isRecord } from "./responses.ts";
+
+interface WireFile {
+  filename: string;
+  status: string;
+  previous_filename?: string;
+}
+
+interface WireComparison {
+  status: "ahead" | "behind" | "diverged" | "identical";
+  merge_base_commit?: { sha: string };
+  total_commits: number;
+  commits?: { sha: string; commit: { message: string } }[];
+  /** On the first page only, whatever its size. */
+  files?: WireFile[];
+}
+
+type Answer = WireComparison | Exclude<Ancestry, "ancestor">;
+
+const STATUSES: readonly unknown[] = ["ahead", "behind", "diverged", "identical"];
+const MOST_FILES = 300;
+const MOST_COMMITS = 1000;
+const COMMITS_PER_PAGE = 100;
+
+export function apiHistory(
+  client: Client,
+  repository: string,
+): Pick<CodeReader, "ancestry" | "changedPaths" | "compare"> {
+  const subject = `the history of ${repository}`;
+
+  async function readPage(from: string, to: string, size = 1, page = 1): Promise<Answer> {
+    if (!isCommitId(from) || !isCommitId(to)) return "unknown-commit";
+    const result = await client.get(`/repos/${repository}/compare/${from}...${to}?per_page=${size}&page=${page}`);
+    if (!result.ok) {
+      const { kind, message } = result.failure;
+      if (/no common ancestor/i.test(message)) return "not-ancestor";
+      if (kind === "not-found" || /no commit found/i.test(message)) return "unknown-commit";
+      throw client.explain(subject, result.failure);
+    }
+    const { json } = result.value;
+    if (!isRecord(json) || !STATUSES.includes(json.status)) throw incomplete(subject, "the comparison has no status");
+    return json as unknown as WireComparison;
+  }
+
+  async function readCommits(from: string, to: string, first: WireComparison): Promise<Comparison["commits"]> {
+    if (first.total_commits > MOST_COMMITS) return undefined;
+    const pages = [first];
+    while (pages.length * COMMITS_PER_PAGE < first.total_commits) {
+      const page = await readPage(from, to, COMMITS_PER_PAGE, pages.length + 1);
+      if (typeof page === "string") return undefined;
+      pages.push(page);
+    }
+    const messages = new Map(
+      pages.flatMap(({ commits }) => commits ?? []).map(({ sha, commit }) => [sha, commit.message]),
+    );
+    if (messages.size !== first.total_commits) return undefined;
+    return [...messages].map(([sha, message]) => ({ sha, message: message.trimEnd() }));
+  }
+
+  return {
+    async ancestry(commit: string, descendant: string): Promise<Ancestry> {
+      const answer = await readPage(commit, descendant);
+      if (typeof answer === "string") return answer;
+      return isForward(answer) ? "ancestor" : "not-ancestor";
+    },
+    async changedPaths(from: string, to: string): Promise<string[] | undefined> {
+      const answer = await readPage(from, to);
+      // The files are measured from the merge base, so otherwise they are not the difference between the two.
+      if (typeof answer === "string" || !isForward(answer)) return undefined;
+      return allFiles(answer)?.filter(({ status }) => status !== "removed").map(({ filename }) => filename).sort();
+    },
+    async compare(from: string, to: string): Promise<Comparison | undefined> {
+      const answer = await readPage(from, to, COMMITS_PER_PAGE);
+      if (typeof answer === "string") return undefined;
+      const mergeBase = answer.merge_base_commit?.sha;
+      if (!mergeBase) throw incomplete(subject, "the comparison has no merge base");
+      const names = allFiles(answer)?.flatMap(({ filename, status, previous_filename }) =>
+        status === "renamed" && previous_filename ? [filename, previous_filename] : [filename]
+      );
+      return { mergeBase, paths: names && [...new Set(names)].sort(), commits: await readCommits(from, to, answer) };
+    },
+  };
+}
+
+function isForward({ status }: WireComparison): boolean {
+  return status === "ahead" || status === "identical";
+}
+
+function allFiles({ files }: WireComparison): WireFile[] | undefined {
+  return Array.isArray(files) && files.length < MOST_FILES ? files : undefined;
+}

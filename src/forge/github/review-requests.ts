@@ -1,0 +1,50 @@
+import type { Pull, ReviewRequest, Unavailable } from "../../review/model.ts";
+import { type PullAddress, pullUrl } from "../address.ts";
+import type { WriteOutcome } from "../ports.ts";
+import type { Client } from "./client.ts";
+import { toActor } from "./mapping.ts";
+import { Pages } from "./pages.ts";
+import { timelineQuery } from "./queries.ts";
+import { outcomeOf } from "./responses.ts";
+import type { Connection, WireTimelineItem } from "./wire.ts";
+
+interface TimelinePage {
+  repository: { pullRequest: { timelineItems: Connection<WireTimelineItem> } | null } | null;
+}
+
+export async function readReviewRequests(client: Client, address: PullAddress): Promise<ReviewRequest[] | Unavailable> {
+  const subject = `the review requests of ${pullUrl(address)}`;
+  const pages = new Pages<WireTimelineItem>(subject);
+  while (pages.hasMore) {
+    const result = await client.tryQuery<TimelinePage>(timelineQuery(address, pages.cursor));
+    if (!result.ok) {
+      // An older server finds the query invalid, since it has no bots among its reviewers.
+      const { kind, message } = result.failure;
+      if (kind === "forbidden" || kind === "invalid") return { unavailable: message };
+      throw client.explain(subject, result.failure);
+    }
+    pages.add(result.value.data.repository?.pullRequest?.timelineItems);
+  }
+  return toRequests(pages.items);
+}
+
+function toRequests(timeline: readonly WireTimelineItem[]): ReviewRequest[] {
+  const requests: ReviewRequest[] = [];
+  let headSha: string | undefined;
+  for (const item of timeline) {
+    if (item.__typename === "PullRequestCommit") headSha = item.commit.oid;
+    else if (item.__typename === "HeadRefForcePushedEvent") headSha = item.afterCommit?.oid;
+    else if (item.requestedReviewer?.login) {
+      const reviewer = toActor(item.requestedReviewer);
+      requests.push({ id: item.id, reviewer, by: toActor(item.actor), ...(headSha && { headSha }) });
+    }
+  }
+  return requests;
+}
+
+/** Through REST, which always adds to the requests. GraphQL can replace them, or silently pass over a bot. */
+export async function requestReview(client: Client, pull: Pull, reviewer: string): Promise<WriteOutcome> {
+  const path = `/repos/${pull.repository.name}/pulls/${pull.number}/requested_reviewers`;
+  const result = await client.post(path, { reviewers: [reviewer] });
+  return result.ok ? { kind: "done" } : outcomeOf(result.failure);
+}

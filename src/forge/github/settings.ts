@@ -1,0 +1,47 @@
+import type { AutomationSettings, Pull, Unavailable } from "../../review/model.ts";
+import { type Client, incomplete } from "./client.ts";
+import { isRecord } from "./responses.ts";
+
+type Item = Record<string, unknown>;
+
+const MOST_PAGES = 100;
+
+export async function readAutomationSettings(client: Client, pull: Pull): Promise<AutomationSettings> {
+  const repository = `/repos/${pull.repository.name}`;
+  const workflows = await readList(client, "the workflows", `${repository}/actions/workflows`, "workflows");
+  const branch = encodeURIComponent(pull.baseRef);
+  const rules = await readList(client, `the rules of ${pull.baseRef}`, `${repository}/rules/branches/${branch}`);
+  return {
+    disabledWorkflows: Array.isArray(workflows) ? disabledPaths(workflows) : workflows,
+    copilotRules: Array.isArray(rules) ? rules.filter(({ type }) => type === "copilot_code_review").map(toRule) : rules,
+  };
+}
+
+/** A workflow that is `deleted` is not among them: it runs again on a branch that has its file. */
+function disabledPaths(workflows: readonly Item[]): string[] {
+  return workflows.filter(({ state }) => String(state).startsWith("disabled")).map(({ path }) => String(path));
+}
+
+function toRule({ parameters }: Item): { onPush: boolean; onDrafts: boolean } {
+  const given = isRecord(parameters) ? parameters : {};
+  return { onPush: given.review_on_push === true, onDrafts: given.review_draft_pull_requests === true };
+}
+
+/** Without `field`, each page is a bare array. */
+async function readList(client: Client, subject: string, path: string, field?: string): Promise<Item[] | Unavailable> {
+  const items: Item[] = [];
+  for (let page = 1; page <= MOST_PAGES; page++) {
+    const result = await client.get(`${path}?per_page=100&page=${page}`);
+    if (!result.ok) {
+      const { kind, message } = result.failure;
+      if (kind === "forbidden" || kind === "not-found") return { unavailable: message };
+      throw client.explain(subject, result.failure);
+    }
+    const { json, hasNextPage } = result.value;
+    const list = field && isRecord(json) ? json[field] : json;
+    if (!Array.isArray(list) || !list.every(isRecord)) throw incomplete(subject, "a page is missing from the answer");
+    items.push(...list);
+    if (!hasNextPage) return items;
+  }
+  throw incomplete(subject, "the pages do not end");
+}

@@ -1,0 +1,125 @@
+import type { WriteOutcome } from "../forge/ports.ts";
+import { findClone, runGit } from "./git.ts";
+import { localCode } from "./local.ts";
+import type { Exit, Place } from "./program.ts";
+
+export interface Push {
+  sha: string;
+  /** The full name. */
+  ref: string;
+  expected: string;
+  dryRun?: boolean;
+}
+
+interface Remote {
+  url: string;
+  /** The value of the Authorization header. */
+  authorization: string;
+}
+
+type Reason = Extract<WriteOutcome, { kind: "refused" }>["reason"];
+
+/** Long enough for a pre-push hook that runs tests. */
+const TIMEOUT_MS = 10 * 60_000;
+const WHOLE_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
+
+/** Fast-forwards one ref from `expected` to `sha`. A message holds what git and its hooks printed, unredacted. */
+export async function pushCommit(place: Place, remote: Remote, push: Push): Promise<WriteOutcome> {
+  const { sha, ref, expected, dryRun } = push;
+  const obstacle = await findObstacle(place, push);
+  if (obstacle) return refused("invalid", obstacle);
+  // The longest rewriting rule wins, so one for this spelling outranks any that the person has for the URL.
+  const alias = `${remote.url}/`;
+  const args = [
+    "push",
+    "--porcelain",
+    "--no-follow-tags",
+    "--no-signed",
+    "--recurse-submodules=no",
+    `--force-with-lease=${ref}:${expected}`,
+    ...(dryRun ? ["--dry-run"] : []),
+    "--",
+    alias,
+    `${sha}:${ref}`,
+  ];
+  const env = withSettings(place.env, settingsFor(remote, alias));
+  return outcomeOf(await runGit(args, { cwd: place.cwd, env }, undefined, TIMEOUT_MS), push);
+}
+
+/** The lease lets git overwrite anything, so only this check keeps the push a fast-forward. */
+async function findObstacle(place: Place, { sha, ref, expected }: Push): Promise<string | undefined> {
+  if (!WHOLE_ID.test(sha) || !WHOLE_ID.test(expected)) return "a push needs whole commit ids";
+  if (!await findClone(place.cwd, place.env)) return "a push needs git and a clone, and this is not one";
+  if ((await runGit(["check-ref-format", ref], place)).code !== 0) return `${ref} is not a branch that git can push`;
+  const local = localCode(place);
+  const ancestry = await local.ancestry(expected, sha);
+  if (ancestry === "ancestor") return undefined;
+  if (ancestry) return `${sha} does not descend from ${expected}, so the push is not a fast-forward`;
+  if (!await local.latest(sha, 1)) return `the clone does not have the commit ${sha}`;
+  return `the clone cannot show that ${sha} descends from ${expected}; fetch the branch with its history`;
+}
+
+/** An empty value clears a list. The most specific URL wins, so these name the repository and not just its host. */
+function settingsFor({ url, authorization }: Remote, alias: string): [string, string][] {
+  const settings: [string, string][] = [
+    [`url.${url}.insteadOf`, alias],
+    [`url.${url}.pushInsteadOf`, alias],
+    [`http.${alias}.extraHeader`, ""],
+    [`http.${alias}.extraHeader`, `Authorization: ${authorization}`],
+    [`http.${alias}.followRedirects`, "false"],
+    // The timeout ends git, but not its HTTP helper, which has to give up by itself.
+    [`http.${alias}.lowSpeedLimit`, "1"],
+    [`http.${alias}.lowSpeedTime`, "300"],
+    ["credential.helper", ""],
+    ["push.pushOption", ""],
+    ["push.negotiate", "false"],
+    ["push.useForceIfIncludes", "false"],
+  ];
+  // Plain http is for loopback, and would show the token to a proxy.
+  return url.startsWith("http:") ? [...settings, [`http.${alias}.proxy`, ""]] : settings;
+}
+
+function withSettings(env: Place["env"], settings: readonly [string, string][]): Place["env"] {
+  const first = Number(env.GIT_CONFIG_COUNT) || 0;
+  return {
+    // A trace can write headers and settings to a file.
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => !/^GIT_(TRACE|CURL_VERBOSE)/i.test(name))),
+    GIT_TRACE2: "0",
+    GIT_TRACE2_EVENT: "0",
+    GIT_TRACE2_PERF: "0",
+    GIT_ASKPASS: "",
+    GIT_CONFIG_COUNT: String(first + settings.length),
+    ...Object.fromEntries(settings.flatMap(([key, value], index) => [
+      [`GIT_CONFIG_KEY_${first + index}`, key],
+      [`GIT_CONFIG_VALUE_${first + index}`, value],
+    ])),
+  };
+}
+
+function outcomeOf({ code, stdout, stderr }: Exit, { sha, ref }: Push): WriteOutcome {
+  const [flag, , summary = ""] = stdout.toString().split("\n").map((line) => line.split("\t"))
+    .findLast((fields) => fields[1] === `${sha}:${ref}`) ?? [];
+  if (code === 0 && (flag === " " || flag === "=")) return { kind: "done" };
+  const said = stderr.split("\n").filter((line) => !/^(hint:|error: failed to push some refs)/.test(line));
+  const message = [summary, ...said].join("\n").trim();
+
+  if (/^\[(remote )?rejected\]/.test(summary)) {
+    if (/stale info|incorrect old value|is at \w+ but expected/.test(message)) return refused("moved", message);
+    return refused(/permission denied|refusing to allow/i.test(summary) ? "forbidden" : "invalid", message);
+  }
+  const status = stderr.match(/^(?:fatal: unable to access .* returned error:|error: RPC failed; HTTP) (\d{3})/m)?.[1];
+  if (status === "429") return { kind: "throttled" };
+  if (status === "401" || /^fatal: (Authentication failed|could not read (Username|Password))/m.test(stderr)) {
+    return refused("credentials", message);
+  }
+  if (status === "403" || /^fatal: repository .* not found/m.test(stderr)) return refused("forbidden", message);
+  // The first request only lists the refs, so a redirect of it leaves nothing in doubt.
+  if (/^fatal: unable to access .* returned error: 3\d\d/m.test(stderr)) return refused("invalid", message);
+  const broke = /^(fatal:|send-pack:|error: RPC failed)/m.test(stderr);
+  if (code === 1 && flag === undefined && !broke) return refused("invalid", `the pre-push hook failed: ${message}`);
+  return { kind: "unknown", message: message || `git ended with code ${code}` };
+}
+
+function refused(reason: Reason, message: string): WriteOutcome {
+  return { kind: "refused", reason, message };
+}
