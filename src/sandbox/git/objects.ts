@@ -30,7 +30,7 @@ export interface Commit {
 }
 
 const TREE_MODE = "40000";
-const SIGNATURE = "Sandbox <sandbox@example.invalid> 1767225600 +0000";
+const FIXED_TIME = Date.UTC(2026, 0, 1);
 
 /** A git object database. New objects are written directly, because tests make thousands and a process is slow. */
 export class Objects {
@@ -95,9 +95,18 @@ export class Objects {
 
   /** Commits `files` on top of the first parent's tree. */
   writeCommit(parents: string[], files: Files, message: string): string {
-    const entries = this.#edit(parents[0] && this.commit(parents[0]).tree, Object.entries(files));
-    const header = [`tree ${this.#writeTree(entries)}`, ...parents.map((oid) => `parent ${oid}`)].join("\n");
-    return this.#write("commit", Buffer.from(`${header}\nauthor ${SIGNATURE}\ncommitter ${SIGNATURE}\n\n${message}\n`));
+    const tree = this.writeTree(parents[0] && this.commit(parents[0]).tree, files);
+    return this.commitTree({ tree, parents, message, committedAt: FIXED_TIME });
+  }
+
+  writeTree(base: string | undefined, files: Files): string {
+    return this.#writeTree(this.#edit(base, Object.entries(files)));
+  }
+
+  commitTree({ tree, parents, message, committedAt }: Omit<Commit, "oid">): string {
+    const header = [`tree ${tree}`, ...parents.map((oid) => `parent ${oid}`)].join("\n");
+    const signature = `Sandbox <sandbox@example.invalid> ${Math.floor(committedAt / 1000)} +0000`;
+    return this.#write("commit", Buffer.from(`${header}\nauthor ${signature}\ncommitter ${signature}\n\n${message}\n`));
   }
 
   #edit(tree: string | undefined, changes: [string, Files[string]][]): TreeEntry[] {

@@ -24,6 +24,13 @@ allowAnySHA1InWant = true
 allowFilter = true
 `;
 
+/** An undefined end is a ref that does not exist. */
+export interface RefMove {
+  ref: string;
+  before: string | undefined;
+  after: string | undefined;
+}
+
 /** A bare repository on disk. */
 export class GitRepository {
   readonly dir: string;
@@ -61,13 +68,15 @@ export class GitRepository {
       this.#refs.delete(name);
       return;
     }
+    // Deleted refs can leave an empty folder of this name behind.
+    if (!this.#refs.has(name)) rmSync(file, { recursive: true, force: true });
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, `${oid}\n`);
     this.#refs.set(name, oid);
   }
 
   /** Picks up what git itself wrote, and returns each ref that moved. */
-  reloadRefs(): { ref: string; before: string | undefined; after: string | undefined }[] {
+  reloadRefs(): RefMove[] {
     const before = this.#refs;
     this.#refs = new Map(this.#readRefs("refs"));
     return [...new Set([...before.keys(), ...this.#refs.keys()])]

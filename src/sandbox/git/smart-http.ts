@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { gunzipSync } from "node:zlib";
 import { respond, type SandboxRequest, type SandboxResponse } from "../wire.ts";
-import type { GitRepository } from "./repository.ts";
+import type { GitRepository, RefMove } from "./repository.ts";
 import { gitExchange } from "./run.ts";
 
 export interface GitRoute {
@@ -20,13 +20,50 @@ export function gitRoute({ method, path }: SandboxRequest): GitRoute | undefined
 export async function serveGit(
   repository: GitRepository,
   { service, isAdvertisement }: GitRoute,
-  { headers, body }: SandboxRequest,
+  request: SandboxRequest,
 ): Promise<SandboxResponse> {
   const args = [service, "--stateless-rpc", ...isAdvertisement ? ["--advertise-refs"] : [], "."];
-  const input = headers["content-encoding"] === "gzip" ? gunzipSync(body) : body;
-  const output = await gitExchange(repository.dir, args, input, headers["git-protocol"] ?? "");
+  const output = await gitExchange(repository.dir, args, inputOf(request), request.headers["git-protocol"] ?? "");
   if (!isAdvertisement) return respond(200, `application/x-git-${service}-result`, output);
-  const line = `# service=git-${service}\n`;
-  const preamble = Buffer.from(`${(line.length + 4).toString(16).padStart(4, "0")}${line}0000`);
+  const preamble = Buffer.from(`${packet(`# service=git-${service}\n`)}0000`);
   return respond(200, `application/x-git-${service}-advertisement`, Buffer.concat([preamble, output]));
+}
+
+/** The ref updates that a push asks for. */
+export function requestedMoves(route: GitRoute, request: SandboxRequest): RefMove[] {
+  const oid = (text: string | undefined): string | undefined => /^0+$/.test(text ?? "") ? undefined : text;
+  return commandsOf(route, request).flatMap((command) => {
+    const [, before, after, ref] = /^(\w{40}) (\w{40}) ([^\0\n]+)/.exec(command) ?? [];
+    return ref ? [{ ref, before: oid(before), after: oid(after) }] : [];
+  });
+}
+
+/** Turns down every ref of a push, as a pre-receive hook does. */
+export function declinePush(route: GitRoute, request: SandboxRequest, reason: string): SandboxResponse {
+  const lines = ["unpack ok", ...requestedMoves(route, request).map(({ ref }) => `ng ${ref} ${reason}`)];
+  const report = [...lines.map((line) => packet(`${line}\n`)), "0000"];
+  const hasBands = commandsOf(route, request).some((command) => /\0.*side-band/.test(command));
+  const body = hasBands ? [...report.map((part) => packet(`\x01${part}`)), "0000"] : report;
+  return respond(200, "application/x-git-receive-pack-result", body.join(""));
+}
+
+/** The packets of a push that come before its pack. */
+function commandsOf({ service, isAdvertisement }: GitRoute, request: SandboxRequest): string[] {
+  if (service !== "receive-pack" || isAdvertisement) return [];
+  const input = inputOf(request);
+  const commands: string[] = [];
+  for (let start = 0;;) {
+    const size = parseInt(input.toString("latin1", start, start + 4), 16);
+    if (!(size > 4)) return commands;
+    commands.push(input.toString("utf8", start + 4, start + size));
+    start += size;
+  }
+}
+
+function inputOf({ headers, body }: SandboxRequest): Buffer {
+  return headers["content-encoding"] === "gzip" ? gunzipSync(body) : Buffer.from(body);
+}
+
+function packet(text: string): string {
+  return `${(Buffer.byteLength(text) + 4).toString(16).padStart(4, "0")}${text}`;
 }

@@ -1,10 +1,12 @@
 import { changedFiles, type FileChange, mergeBase } from "../git/history.ts";
 import type { Files } from "../git/objects.ts";
 import type { Account } from "./accounts.ts";
+import { type CheckOptions, CheckRun } from "./checks.ts";
 import { IssueComment, type Recorded } from "./remark.ts";
-import type { CheckRun, CommitStatus, PullRequestOptions, Repository } from "./repository.ts";
+import type { CommitStatus, PullRequestOptions, Repository } from "./repository.ts";
 import { Review, type SubmittedState } from "./review.ts";
 import type { Thread, ThreadOptions } from "./thread.ts";
+import type { HeadMove, ReviewRequest } from "./timeline.ts";
 import type { WebhookEvent, World } from "./world.ts";
 
 type Opening =
@@ -35,6 +37,10 @@ export class PullRequest {
   readonly comments: IssueComment[] = [];
   /** With drafts, whose state is `PENDING`. */
   readonly reviews: Review[] = [];
+  /** Head moves and review requests, oldest first. */
+  readonly timeline: (HeadMove | ReviewRequest)[] = [];
+  /** Those who were asked for a review and have not submitted one since. */
+  readonly awaitedReviewers = new Set<Account>();
   title: string;
   body: string;
   updatedAt: string;
@@ -43,11 +49,12 @@ export class PullRequest {
   isDraft: boolean;
   isLocked = false;
   labels: string[] = [];
-  /** Who armed auto-merge. The sandbox reports it and never merges by itself. */
+  /** Lets those who can write to the base push to the fork's branch. */
+  maintainerCanModify: boolean;
+  /** Who armed auto-merge. While it is set, resolving the last open thread merges. */
   autoMergeBy: Account | undefined;
   mergeable: "MERGEABLE" | "CONFLICTING" | "UNKNOWN" = "MERGEABLE";
   head: string;
-  readonly #heads: { sha: string; isVisible(): boolean }[];
   readonly #firstBase: string;
 
   constructor(repository: Repository, options: Opening) {
@@ -65,7 +72,8 @@ export class PullRequest {
     this.isDraft = options.isDraft ?? false;
     this.createdAt = this.updatedAt = this.world.timestamp();
     this.head = repository.git.objects.commit(options.head).oid;
-    this.#heads = [{ sha: this.head, isVisible: (): boolean => true }];
+    this.maintainerCanModify = options.maintainerCanModify ?? false;
+    this.#recordHead(this.author, undefined, () => true);
     this.#firstBase = repository.tip(this.baseBranch) ?? this.head;
     repository.git.setRef(`refs/pull/${this.number}/head`, this.head);
     this.world.nodes.set(this.id, this);
@@ -86,7 +94,12 @@ export class PullRequest {
 
   /** The head that the API reports, which can lag behind the branch. */
   get reportedHead(): string {
-    return this.#heads.findLast((head) => head.isVisible())?.sha ?? this.head;
+    return this.timeline.filter((entry) => "after" in entry).findLast((move) => move.isVisible())?.after ?? this.head;
+  }
+
+  /** Every review request that took effect, answered or not. */
+  get reviewRequests(): ReviewRequest[] {
+    return this.timeline.filter((entry) => "reviewer" in entry);
   }
 
   /** The commit against which the pull request's diff at `head` is taken. */
@@ -153,15 +166,25 @@ export class PullRequest {
     const [before, after] = [this.head, this.headRepository.tip(this.branch)];
     if (!after) return this.close(actor);
     this.head = after;
-    this.#heads.push({ sha: after, isVisible: this.world.faults.visibility("head") });
+    this.#recordHead(actor, before, this.world.faults.visibility("head"));
     this.repository.git.setRef(`refs/pull/${this.number}/head`, after);
     this.emit("pull_request.synchronize", actor, { before, after });
   }
 
-  /** Adds a check run, by default a successful one at the head. */
-  check(name: string, options: Partial<Pick<CheckRun, "conclusion" | "sha" | "summary" | "app">> = {}): CheckRun {
-    const { conclusion = "success", sha = this.head, summary = null, app = "github-actions" } = options;
-    const run = { id: this.world.nextId(), name, sha, conclusion, summary, app, startedAt: this.world.timestamp() };
+  requestReview(by: Account, reviewer: Account): void {
+    const [id, createdAt] = [`RRE_${this.world.nextId()}`, this.world.timestamp()];
+    this.timeline.push({ id, by, createdAt, isVisible: this.world.faults.visibility("comments"), reviewer });
+    this.awaitedReviewers.add(reviewer);
+    this.emit("pull_request.review_requested", by, { reviewer });
+  }
+
+  /** Adds a check run, by default a successful one at the head. It fires no event. */
+  check(name: string, options: CheckOptions = {}): CheckRun {
+    const { world, branch } = this;
+    const { sha = this.head, app = "github-actions", workflow: path, event = "pull_request" } = options;
+    const workflowRun = path === undefined ? undefined : { id: world.nextId(), path, event };
+    const suite = options.suite ?? { id: world.nextId(), app, sha, branch, createdAt: world.timestamp(), workflowRun };
+    const run = new CheckRun(world, name, suite, options);
     this.repository.checks.push(run);
     return run;
   }
@@ -185,6 +208,11 @@ export class PullRequest {
     this.emit("pull_request.closed", actor);
   }
 
+  mergeIfSettled(): void {
+    const canMerge = this.state === "OPEN" && !this.isDraft && this.mergeable !== "CONFLICTING";
+    if (this.autoMergeBy && canMerge && this.threads.every((thread) => thread.isResolved)) this.merge(this.autoMergeBy);
+  }
+
   close(actor: Account = this.author): void {
     this.state = "CLOSED";
     this.emit("pull_request.closed", actor);
@@ -204,5 +232,10 @@ export class PullRequest {
     // Resolving and reopening a thread leave no trace in any timestamp.
     if (!name.startsWith("pull_request_review_thread.")) this.updatedAt = this.world.timestamp();
     this.world.events.emit({ name, actor, repository: this.repository, pullRequest: this, ...details });
+  }
+
+  #recordHead(by: Account, before: string | undefined, isVisible: () => boolean): void {
+    const id = `HRE_${this.databaseId}_${this.timeline.length}`;
+    this.timeline.push({ id, by, createdAt: this.world.timestamp(), isVisible, before, after: this.head });
   }
 }

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import type { Files } from "../git/objects.ts";
-import { GitRepository } from "../git/repository.ts";
+import { GitRepository, type RefMove } from "../git/repository.ts";
 import type { Account } from "./accounts.ts";
+import type { CheckRun } from "./checks.ts";
 import { PullRequest } from "./pull-request.ts";
 import type { Workflow, WorkflowState } from "./workflows.ts";
 import type { World } from "./world.ts";
@@ -32,17 +33,7 @@ export interface PullRequestOptions {
   from?: Repository;
   number?: number;
   isDraft?: boolean;
-}
-
-export interface CheckRun {
-  id: number;
-  name: string;
-  sha: string;
-  /** Null while it runs. */
-  conclusion: string | null;
-  summary: string | null;
-  app: string;
-  startedAt: string;
+  maintainerCanModify?: boolean;
 }
 
 export interface CommitStatus {
@@ -79,6 +70,7 @@ export class Repository {
   isPrivate: boolean;
   isDeleted = false;
   readonly #roles = new Map<Account, Role>();
+  readonly #protectedRefs = new Set<string>();
   readonly #workflows = new Map<string, Workflow>();
 
   constructor(world: World, nameWithOwner: string, options: RepositoryOptions, parent?: Repository) {
@@ -127,6 +119,22 @@ export class Repository {
     this.workflow(path).state = state;
   }
 
+  /** Makes the server decline clients' pushes to a branch. A dry run still passes. Returns a function that lifts it. */
+  protect(branch: string): () => void {
+    this.#protectedRefs.add(`refs/heads/${branch}`);
+    return () => void this.#protectedRefs.delete(`refs/heads/${branch}`);
+  }
+
+  isProtected(ref: string): boolean {
+    return this.#protectedRefs.has(ref);
+  }
+
+  /** The open pull requests whose head is this ref. */
+  pullRequestsFrom(ref: string): PullRequest[] {
+    return [...this.pullRequests, ...this.parent?.pullRequests ?? []]
+      .filter((pull) => pull.state === "OPEN" && pull.headRepository === this && `refs/heads/${pull.branch}` === ref);
+  }
+
   fork(owner: Account): Repository {
     const { defaultBranch, isPrivate } = this;
     return new Repository(this.world, `${owner.login}/${this.name}`, { defaultBranch, isPrivate }, this);
@@ -164,14 +172,12 @@ export class Repository {
   }
 
   /** Fires the events of a push and brings the branch's pull requests up to date. */
-  announceMove(move: { ref: string; before: string | undefined; after: string | undefined }, actor: Account): void {
+  announceMove(move: RefMove, actor: Account): void {
     if (!/^refs\/(heads|tags)\//.test(move.ref)) return;
     const names = [...move.before ? [] : ["create"], ...move.after ? [] : ["delete"], "push"];
-    this.world.events.hold(() => {
+    this.world.events.atomically(() => {
       this.world.events.emit(...names.map((name) => ({ name, actor, repository: this, ...move })));
-      for (const pull of [...this.pullRequests, ...this.parent?.pullRequests ?? []]) {
-        if (pull.headRepository === this && `refs/heads/${pull.branch}` === move.ref) pull.followBranch(actor);
-      }
+      for (const pull of this.pullRequestsFrom(move.ref)) pull.followBranch(actor);
     });
   }
 

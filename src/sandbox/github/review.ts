@@ -46,7 +46,8 @@ export class Review extends Remark {
     this.state = state;
     this.submission = { at: world.timestamp(), isVisible: world.faults.visibility("comments") };
     world.notifications++;
-    world.events.hold(() => {
+    this.pullRequest.awaitedReviewers.delete(this.author);
+    world.events.atomically(() => {
       this.announce("submitted", this.author);
       if (world.switches.submitFiresEdited) this.announce("edited", this.author);
       for (const comment of this.comments) {

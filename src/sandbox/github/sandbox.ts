@@ -9,6 +9,7 @@ import type { Answer, Clock, SandboxRequest } from "../wire.ts";
 import type { Account, TokenPermissions } from "./accounts.ts";
 import type { GitHubFault } from "./faults.ts";
 import { Repository, type RepositoryOptions } from "./repository.ts";
+import { type ReviewerScript, ScriptedReviewer } from "./scripted-reviewer.ts";
 import { githubService } from "./service.ts";
 import type { Switches } from "./switches.ts";
 import { type WebhookEvent, World } from "./world.ts";
@@ -34,6 +35,7 @@ export class Sandbox {
     this.#world = new World(clock, mkdtempSync(join(tmpdir(), "threadplan-sandbox-")), switches);
     this.#gateway = new Gateway(clock, this.#world.faults, githubService(this.#world));
     this.#gateway.latencyMs = latencyMs;
+    this.#gateway.before.add(() => this.tick());
     this.requests = this.#gateway.requests;
     this.events = this.#world.events.all;
     this.faults = this.#world.faults;
@@ -76,6 +78,21 @@ export class Sandbox {
 
   repository(nameWithOwner: string, options: RepositoryOptions = {}): Repository {
     return new Repository(this.#world, nameWithOwner, options);
+  }
+
+  /** Installs a scripted bot on every repository. Its `wakings` record what it could see each time it woke. */
+  reviewer(account: Account, script: ReviewerScript): ScriptedReviewer {
+    return new ScriptedReviewer(this.#world, account, script);
+  }
+
+  /** Runs `action` before the first request that arrives once `delayMs` have passed on the clock. */
+  schedule(delayMs: number, action: () => unknown): void {
+    this.#world.timers.add(delayMs, action);
+  }
+
+  /** Runs the scheduled actions and delayed bots that are due, without waiting for a request. */
+  tick(): Promise<void> {
+    return this.#world.timers.runDue();
   }
 
   /** Calls `listener` once the request that caused an event is over. Returns a function that unsubscribes. */

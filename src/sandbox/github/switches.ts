@@ -36,6 +36,22 @@ export interface Switches {
   largeDatabaseIds: boolean;
   /** REST shows a deleted account as the user `ghost`, instead of null. */
   ghostUser: boolean;
+  /** Requesting a review from `Copilot` works, instead of succeeding with nothing requested. */
+  copilotAliasWorks: boolean;
+  /** Copilot appears among the requested reviewers while its review is awaited. */
+  copilotListedAsRequested: boolean;
+  /** Asking a reviewer who is still awaited leaves no event. */
+  repeatedRequestIsSilent: boolean;
+  /** `timelineItems.totalCount` counts the items of other types too. */
+  timelineCountIgnoresTypes: boolean;
+  /** The error of `updateRefs` when `beforeOid` does not match. `opaque` looks like a failure of the server. */
+  refMismatchError: "stale" | "unprocessable" | "opaque";
+  /** Annotations are listed newest first. */
+  annotationsReversed: boolean;
+  /** An expired check run is gone, or stays listed without its output and annotations. */
+  expiredChecks: "absent" | "emptied";
+  /** A paused bot reviews as soon as it is resumed. */
+  resumeWakesBot: boolean;
   /** Requests (REST) or points (GraphQL) that one account may spend in an hour. */
   hourlyLimit: number;
   /** What counts towards the limit on new content, 80 a minute and 500 an hour: each write request or each mutation. */
@@ -61,6 +77,14 @@ export const DEFAULT_SWITCHES: Readonly<Switches> = {
   badAnchorFails: false,
   largeDatabaseIds: true,
   ghostUser: false,
+  copilotAliasWorks: false,
+  copilotListedAsRequested: false,
+  repeatedRequestIsSilent: false,
+  timelineCountIgnoresTypes: false,
+  refMismatchError: "opaque",
+  annotationsReversed: false,
+  expiredChecks: "absent",
+  resumeWakesBot: false,
   hourlyLimit: 5000,
   contentLimit: "off",
 };

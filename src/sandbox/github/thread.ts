@@ -69,6 +69,7 @@ export class Thread {
     if (this.isResolved) return;
     this.resolvedBy = actor;
     this.pullRequest.emit("pull_request_review_thread.resolved", actor, { thread: this });
+    this.pullRequest.mergeIfSettled();
   }
 
   reopen(actor: Account): void {

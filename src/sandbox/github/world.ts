@@ -1,5 +1,6 @@
 import { EventLog } from "../events.ts";
 import { Faults } from "../faults.ts";
+import { Timers } from "../timers.ts";
 import type { Clock } from "../wire.ts";
 import { type Account, COPILOT, type Token, type TokenPermissions } from "./accounts.ts";
 import type { GitHubFault } from "./faults.ts";
@@ -18,6 +19,8 @@ export interface WebhookEvent {
   thread?: Thread;
   /** The comment or review. */
   subject?: Remark;
+  /** Whose review was requested. */
+  reviewer?: Account;
   ref?: string;
   before?: string;
   after?: string;
@@ -43,6 +46,7 @@ export class World {
   readonly dir: string;
   readonly switches: Switches;
   readonly faults: Faults<GitHubFault>;
+  readonly timers: Timers;
   readonly events = new EventLog<WebhookEvent>();
   /** By lower-case `owner/name`. */
   readonly repositories = new Map<string, Repository>();
@@ -54,6 +58,7 @@ export class World {
 
   constructor(clock: Clock, dir: string, switches: Partial<Switches> = {}) {
     this.clock = clock;
+    this.timers = new Timers(clock);
     this.dir = dir;
     this.switches = { ...DEFAULT_SWITCHES, ...switches };
     this.faults = new Faults(() => clock.now());

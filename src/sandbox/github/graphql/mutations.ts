@@ -1,7 +1,9 @@
 import { anchorFlaw } from "../anchors.ts";
 import { PullRequest } from "../pull-request.ts";
+import { type RefUpdate, updateRefs } from "../ref-writes.ts";
 import { Refusal, unprocessable } from "../refusal.ts";
 import { IssueComment, type Reaction, Remark } from "../remark.ts";
+import { Repository } from "../repository.ts";
 import { Review } from "../review.ts";
 import { ReviewComment, Thread, type ThreadOptions } from "../thread.ts";
 import type { Viewer } from "../viewer.ts";
@@ -140,6 +142,11 @@ export const mutations: Record<string, (viewer: Viewer, input: never) => View> =
     writes.requireTransition(viewer, thread, "unresolved");
     thread.reopen(viewer.account);
     return { thread: threadView(viewer, thread) };
+  },
+
+  updateRefs(viewer: Viewer, input: { repositoryId: string; refUpdates: RefUpdate[] }): View {
+    updateRefs(viewer, find(viewer, Repository, input.repositoryId), input.refUpdates);
+    return {};
   },
 
   updatePullRequest(

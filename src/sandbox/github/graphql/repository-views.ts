@@ -1,12 +1,14 @@
 import { commitsBetween } from "../../git/history.ts";
 import { fullLogin } from "../accounts.ts";
 import type { PullRequest } from "../pull-request.ts";
-import { notFound, Refusal } from "../refusal.ts";
+import { notFound } from "../refusal.ts";
 import type { Repository } from "../repository.ts";
+import { listedReviewers } from "../review-requests.ts";
 import type { Viewer } from "../viewer.ts";
 import { connection, type PageArguments, type View } from "./connection.ts";
 import { accountView, reactionGroups, remarkView, textFields, threadView } from "./conversation-views.ts";
 import { expressionView, objectView, refView } from "./git-views.ts";
+import { type TimelineFilter, timelineView } from "./timeline-views.ts";
 
 interface PullRequestFilter extends PageArguments {
   headRefName?: string;
@@ -91,7 +93,7 @@ export function pullRequestView(viewer: Viewer, pull: PullRequest): View {
     headRepository: () => reachableView(viewer, headRepository),
     headRepositoryOwner: () => headRepository.isDeleted ? null : accountView(viewer, headRepository.owner),
     isCrossRepository: headRepository !== repository,
-    maintainerCanModify: false,
+    maintainerCanModify: pull.maintainerCanModify,
     autoMergeRequest: pull.autoMergeBy &&
       { enabledAt: pull.createdAt, enabledBy: accountView(viewer, pull.autoMergeBy), mergeMethod: "MERGE" },
     labels: (page: PageArguments) =>
@@ -112,10 +114,8 @@ export function pullRequestView(viewer: Viewer, pull: PullRequest): View {
       );
       return connection(viewer, matching, filter, remarkView);
     },
-    // Nobody can request a review here, so that part of the timeline is always empty.
-    timelineItems: (filter: PageArguments & { itemTypes?: string[] }) => {
-      if (filter.itemTypes?.join() === "REVIEW_REQUESTED_EVENT") return connection(viewer, [], filter, remarkView);
-      throw new Refusal("NOT_SIMULATED", "The sandbox's timeline holds only REVIEW_REQUESTED_EVENT");
-    },
+    reviewRequests: (page: PageArguments) =>
+      connection(viewer, listedReviewers(pull), page, (_, by) => ({ requestedReviewer: accountView(viewer, by) })),
+    timelineItems: (filter: TimelineFilter) => timelineView(viewer, pull, filter),
   };
 }

@@ -1,21 +1,14 @@
 import type { SandboxResponse } from "../../wire.ts";
-import type { Repository } from "../repository.ts";
 import { workflowName, workflowPaths } from "../workflows.ts";
-import { type Context, paged, repositoryOf, type Routes } from "./context.ts";
+import { type Context, guardedRepository, paged, type Routes } from "./context.ts";
 
 export const automationRoutes: Routes = {
   "GET /repos/{owner}/{repo}/actions/workflows": workflows,
   "GET /repos/{owner}/{repo}/rules/branches/{branch+}": rules,
 };
 
-function guarded(context: Context, permission: "actions" | "metadata"): Repository {
-  const repository = repositoryOf(context);
-  context.viewer.require(permission, "read");
-  return repository;
-}
-
 function workflows(context: Context): SandboxResponse {
-  const repository = guarded(context, "actions");
+  const repository = guardedRepository(context, "actions");
   const all = workflowPaths(repository).map((path) => repository.workflow(path));
   return paged(context, all, (page) => ({
     total_count: all.length,
@@ -31,7 +24,7 @@ function workflows(context: Context): SandboxResponse {
 }
 
 function rules(context: Context): SandboxResponse {
-  const repository = guarded(context, "metadata");
+  const repository = guardedRepository(context, "metadata");
   const { branch = "" } = context.params;
   const source = { ruleset_source_type: "Repository", ruleset_source: repository.nameWithOwner };
   const active = repository.rules

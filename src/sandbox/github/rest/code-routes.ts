@@ -1,10 +1,9 @@
 import { changedFiles, commitsBetween, mergeBase } from "../../git/history.ts";
 import { entryType } from "../../git/objects.ts";
 import { json, respond, type SandboxResponse } from "../../wire.ts";
-import { notFound, Refusal, unprocessable } from "../refusal.ts";
-import type { Repository } from "../repository.ts";
-import { type Context, found, paged, pullRequestOf, repositoryOf, type Routes } from "./context.ts";
-import { checkRunShape, commitShape, fileShape, repositoryShape, userShape } from "./shapes.ts";
+import { notFound, Refusal } from "../refusal.ts";
+import { commitOf, type Context, found, paged, pullRequestOf, repositoryOf, type Routes } from "./context.ts";
+import { commitShape, fileShape, repositoryShape, userShape } from "./shapes.ts";
 
 const INLINE_CONTENT_LIMIT = 1024 * 1024;
 const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
@@ -45,17 +44,6 @@ export const codeRoutes: Routes = {
     return paged(context, commits, (page) => page.map((sha) => commitShape(repository, sha)));
   },
 
-  "GET /repos/{owner}/{repo}/commits/{ref+}/check-runs": (context) => {
-    const repository = repositoryOf(context);
-    if (context.viewer.token.kind === "fine-grained") throw context.viewer.notAccessible("checks=read");
-    const [sha, name] = [commitOf(repository, context), context.url.searchParams.get("check_name")];
-    const runs = repository.checks.filter((run) => run.sha === sha && run.name === (name ?? run.name)).reverse();
-    return paged(context, runs, (page) => ({
-      total_count: runs.length,
-      check_runs: page.map((run) => checkRunShape(repository, run)),
-    }));
-  },
-
   "GET /repos/{owner}/{repo}/commits/{ref+}/status": combinedStatus,
 
   "GET /repos/{owner}/{repo}/commits/{ref}": (context) => {
@@ -66,12 +54,6 @@ export const codeRoutes: Routes = {
     return json(200, { ...commitShape(repository, sha), files: changes.map((file) => fileShape(repository, file)) });
   },
 };
-
-function commitOf(repository: Repository, { params: { ref = "" } }: Context): string {
-  const sha = repository.git.resolve(ref);
-  if (!sha) throw unprocessable(`No commit found for SHA: ${ref}`);
-  return sha;
-}
 
 function combinedStatus(context: Context): SandboxResponse {
   const repository = repositoryOf(context);

@@ -1,6 +1,6 @@
 import { json, type SandboxResponse, withHeaders } from "../../wire.ts";
 import type { PullRequest } from "../pull-request.ts";
-import { invalidField, notFound } from "../refusal.ts";
+import { invalidField, notFound, unprocessable } from "../refusal.ts";
 import type { Repository } from "../repository.ts";
 import type { Viewer } from "../viewer.ts";
 
@@ -26,6 +26,19 @@ export function repositoryOf({ viewer, params }: Context, permission?: "contents
   if (!viewer.canRead(repository)) throw notFound();
   if (permission && repository.isPrivate) viewer.require(permission, "read");
   return repository;
+}
+
+/** The repository, for a permission that is needed even where it is public. */
+export function guardedRepository(context: Context, permission: "actions" | "checks" | "metadata"): Repository {
+  const repository = repositoryOf(context);
+  context.viewer.require(permission, "read");
+  return repository;
+}
+
+export function commitOf(repository: Repository, { params: { ref = "" } }: Context): string {
+  const sha = repository.git.resolve(ref);
+  if (!sha) throw unprocessable(`No commit found for SHA: ${ref}`);
+  return sha;
 }
 
 export function pullRequestOf(context: Context): PullRequest {

@@ -3,6 +3,7 @@ import { anchorFlaw, type Side } from "../anchors.ts";
 import type { PullRequest } from "../pull-request.ts";
 import { invalidField, notFound } from "../refusal.ts";
 import { IssueComment, type Reaction, REACTIONS, type Remark } from "../remark.ts";
+import { requestReviews } from "../review-requests.ts";
 import type { Review } from "../review.ts";
 import { ReviewComment, type ThreadOptions } from "../thread.ts";
 import * as writes from "../writes.ts";
@@ -19,6 +20,14 @@ export const conversationRoutes: Routes = {
     const [title, body, state] = ["title", "body", "state"].map((field) => optionalText(context.body, field));
     writes.updatePullRequest(context.viewer, pull, { title, body, state: state?.toUpperCase() });
     return json(200, pullRequestShape(context.viewer, pull));
+  },
+
+  [`POST ${PULL}/requested_reviewers`]: (context) => {
+    const pull = pullRequestOf(context);
+    const { reviewers } = context.body;
+    if (!Array.isArray(reviewers)) throw invalidField("Request", "reviewers", "reviewers is not an array");
+    requestReviews(context.viewer, pull, reviewers.map(String));
+    return json(201, pullRequestShape(context.viewer, pull));
   },
 
   [`GET ${PULL}/comments`]: (context) => {

@@ -4,12 +4,16 @@ import { Refusal } from "../refusal.ts";
 import type { ApiCall } from "../service.ts";
 import type { Viewer } from "../viewer.ts";
 import { automationRoutes } from "./automation-routes.ts";
+import { checkRoutes } from "./check-routes.ts";
 import { codeRoutes } from "./code-routes.ts";
 import { conversationRoutes } from "./conversation-routes.ts";
+import { gitRoutes } from "./git-routes.ts";
 
 const API_VERSIONS = ["2022-11-28", "2026-03-10"];
 
-const ROUTES = Object.entries({ ...automationRoutes, ...codeRoutes, ...conversationRoutes }).map(([name, handle]) => {
+const HANDLERS = { ...automationRoutes, ...checkRoutes, ...codeRoutes, ...conversationRoutes, ...gitRoutes };
+
+const ROUTES = Object.entries(HANDLERS).map(([name, handle]) => {
   const source = name.replace(" ", " /api/v3")
     .replace(/\/\{(\w+)\+\}/g, "(?:/(?<$1>.*))?")
     .replace(/\{(number|id)\}/g, "(?<$1>\\d+)")

@@ -4,16 +4,23 @@ import { formatHunk, hunksBetween } from "../../git/hunks.ts";
 import { type Account, COPILOT, fullLogin } from "../accounts.ts";
 import type { PullRequest } from "../pull-request.ts";
 import type { Remark } from "../remark.ts";
-import type { CheckRun, Repository } from "../repository.ts";
+import type { Repository } from "../repository.ts";
+import { listedReviewers } from "../review-requests.ts";
 import type { Review } from "../review.ts";
 import type { ReviewComment } from "../thread.ts";
 import type { Viewer } from "../viewer.ts";
 
-type Shape = Record<string, unknown>;
+export type Shape = Record<string, unknown>;
 
 export function userShape(viewer: Viewer, account: Account): Shape | null {
   if (account.isDeleted) return viewer.world.switches.ghostUser ? { login: "ghost", id: 10137, type: "User" } : null;
   return { login: fullLogin(account), id: account.databaseId, node_id: account.id, type: account.type };
+}
+
+/** In some places REST calls the Copilot reviewer `Copilot`. */
+function aliasedUserShape(viewer: Viewer, account: Account): Shape | null {
+  const user = userShape(viewer, account);
+  return user?.id === COPILOT.databaseId ? { ...user, login: "Copilot" } : user;
 }
 
 export function repositoryShape(viewer: Viewer, repository: Repository): Shape {
@@ -64,6 +71,8 @@ export function pullRequestShape(viewer: Viewer, pull: PullRequest): Shape {
     draft: pull.isDraft,
     locked: pull.isLocked,
     labels: pull.labels.map((name) => ({ name })),
+    maintainer_can_modify: pull.maintainerCanModify,
+    requested_reviewers: listedReviewers(pull).map((reviewer) => aliasedUserShape(viewer, reviewer)),
     auto_merge: pull.autoMergeBy ? { enabled_by: userShape(viewer, pull.autoMergeBy), merge_method: "merge" } : null,
     created_at: pull.createdAt,
     updated_at: pull.updatedAt,
@@ -84,10 +93,9 @@ export function reviewCommentShape(viewer: Viewer, comment: ReviewComment): Shap
   const { anchor, position, diffHunk } = comment.thread;
   const { side = "RIGHT", startSide = side } = anchor;
   const { fileThreadLine } = viewer.world.switches;
-  const user = userShape(viewer, comment.author);
   return {
     ...commentShape(viewer, comment),
-    user: user?.id === COPILOT.databaseId ? { ...user, login: "Copilot" } : user,
+    user: aliasedUserShape(viewer, comment.author),
     pull_request_review_id: comment.review.databaseId,
     in_reply_to_id: comment.replyTo?.databaseId,
     path: anchor.path,
@@ -135,22 +143,5 @@ export function commitShape(repository: Repository, sha: string): Shape {
     html_url: `${repository.url}/commit/${sha}`,
     commit: { message, tree: { sha: tree }, committer: { date: repository.world.timestamp(committedAt) } },
     parents: parents.map((parent) => ({ sha: parent })),
-  };
-}
-
-export function checkRunShape(repository: Repository, run: CheckRun): Shape {
-  return {
-    id: run.id,
-    name: run.name,
-    head_sha: run.sha,
-    html_url: `${repository.url}/runs/${run.id}`,
-    status: run.conclusion ? "completed" : "in_progress",
-    conclusion: run.conclusion,
-    started_at: run.startedAt,
-    completed_at: run.conclusion ? run.startedAt : null,
-    output: { title: run.summary && run.name, summary: run.summary, text: null, annotations_count: 0 },
-    app: { slug: run.app },
-    // A suite of its own for each run, so `filter=latest` does not hide an earlier run of the same name.
-    check_suite: { id: run.id },
   };
 }

@@ -1,0 +1,19 @@
+import type { Account } from "./accounts.ts";
+
+interface Happening {
+  id: string;
+  by: Account;
+  createdAt: string;
+  /** False while lagging reads miss it. */
+  isVisible(): boolean;
+}
+
+export interface ReviewRequest extends Happening {
+  reviewer: Account;
+}
+
+/** The first head of a pull request has no `before`. */
+export interface HeadMove extends Happening {
+  before: string | undefined;
+  after: string;
+}
