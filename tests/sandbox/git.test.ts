@@ -71,6 +71,69 @@ test("a push needs a token, write access and contents: write", async (t) => {
   assertEquals(eventNames(sandbox), ["create", "push"]);
 });
 
+/** A clone of the pull request's branch with one new commit. */
+async function withFix(t, repo, branch, content = "fixed\n") {
+  const { dir, git } = workspace(t);
+  repo.clone(dir, branch);
+  writeFileSync(join(dir, "README.md"), content);
+  await git("commit", "-am", "Fix");
+  return { git, sha: await git("rev-parse", "HEAD") };
+}
+
+test("a protected branch passes a dry run, which is no write, and declines the push", async (t) => {
+  const { sandbox, repo, pr, token } = await setup(t);
+  const { git, sha } = await withFix(t, repo, "discount");
+  const [lift, before] = [repo.protect("discount"), pr.head];
+  await git("push", "--dry-run", signed(repo, token), "discount");
+  assertEquals(sandbox.writes, []);
+  await assertRejects(() => git("push", signed(repo, token), "discount"), Error, "(protected branch hook declined)");
+  assertEquals([pr.head, sandbox.events], [before, []]);
+  lift();
+  await git("push", signed(repo, token), "discount");
+  assertEquals(sandbox.writes.at(-1).input.moves, [{ ref: "refs/heads/discount", before, after: sha }]);
+  assertEquals(pr.head, sha);
+});
+
+test("a push too large for git's buffer is still one write", async (t) => {
+  const { sandbox, repo, pr, token } = await setup(t);
+  const { git, sha } = await withFix(t, repo, "discount", "large\n".repeat(20_000));
+  await git("-c", "http.postBuffer=65536", "-c", "pack.compression=0", "push", signed(repo, token), "discount");
+  assertEquals([pr.head, sandbox.writes.length], [sha, 1]);
+});
+
+for (
+  const [fault, landsAtOnce, landsInTheEnd] of [
+    [{ kind: "drop", at: "before" }, false, false],
+    [{ kind: "drop", at: "after" }, true, true],
+    [{ kind: "error", at: "before", status: 500 }, false, false],
+    [{ kind: "error", at: "after", status: 500 }, true, true],
+    [{ kind: "late", ms: 5000 }, false, true],
+  ]
+) {
+  test(`a push fails under the fault ${Object.values(fault).join(" ")}, whether or not it lands`, async (t) => {
+    const { sandbox, repo, pr, token } = await setup(t);
+    const { git, sha } = await withFix(t, repo, "discount");
+    sandbox.faults.add(fault, { when: ({ isWrite }) => isWrite });
+    await assertRejects(() => git("push", signed(repo, token), "discount"));
+    assertEquals([pr.head === sha, sandbox.writes.length], [landsAtOnce, 1]);
+    await sandbox.settle();
+    assertEquals(pr.head === sha, landsInTheEnd);
+  });
+}
+
+test("a maintainer can push to a fork only on the branch of a pull request that allows it", async (t) => {
+  const { repo, reviewer, token, api } = await setup(t);
+  const fork = repo.fork(reviewer);
+  const pr = repo.openPullRequest({ author: reviewer, from: fork, branch: "fix", files: { "a.txt": "a\n" } });
+  const { git, sha } = await withFix(t, fork, "fix");
+  await assertRejects(() => git("push", "--dry-run", signed(fork, token), "fix"), Error, "403");
+  pr.maintainerCanModify = true;
+  assertEquals(await api.pull("maintainerCanModify", pr), { maintainerCanModify: true });
+  await assertRejects(() => git("push", signed(fork, token), "fix:main"), Error, "(permission denied)");
+  await git("push", signed(fork, token), "fix");
+  assertEquals(pr.head, sha);
+});
+
 test("a repository can borrow the commits of an existing one", async (t) => {
   const source = await setup(t);
   const { sandbox, author, api } = await setup(t);
