@@ -8,6 +8,7 @@ import { takeLock } from "../journal/lock.ts";
 import { checkPlan } from "../plan/check.ts";
 import { policyOf, readBaseConfig, readUserConfig } from "../planning/config.ts";
 import { readPlanFile, requireSound } from "../planning/plan-file.ts";
+import { secretsIn } from "../planning/secrets.ts";
 import { openSession } from "../planning/session.ts";
 import { widenings } from "../triage/policy.ts";
 import { type Preview, whyAsk } from "./approval.ts";
@@ -44,7 +45,7 @@ export async function apply(fileName: string, options: ApplyOptions, world: Worl
     const file = await readPlanFile(fileName, world.cwd);
     const { plan } = file;
     url = plan.target.url;
-    const notices = requireSound(await checkPlan(plan), file);
+    const notices = requireSound([...await checkPlan(plan), ...await secretsIn(plan.ledger, world.env)], file);
     const forge = await connect(parsePullUrl(url), world);
     const session = openSession(world, () => Promise.resolve(forge));
     // The lock comes before the read, or what another apply published in between would be missed.

@@ -1,13 +1,14 @@
 // Compares a plan with the forge as it is now. Pure.
 import { ThreadplanError } from "../errors.ts";
 import type { Plan, Step } from "../plan/schema.ts";
+import { sameActor } from "../review/bots.ts";
 import { textHash } from "../review/hash.ts";
 import { covers } from "../review/markers.ts";
 import type { Actor, Conversation, OurReply, Pull } from "../review/model.ts";
 import { changesSince, observe } from "../triage/observe.ts";
 import { shortSha } from "../triage/place.ts";
 import { wantedState } from "../triage/policy.ts";
-import { dispositionOf, type Item, replyNeed, replyText } from "../triage/replies.ts";
+import { dispositionOf, isTyped, type Item, replyNeed, replyText } from "../triage/replies.ts";
 import type { Policy } from "../triage/schema.ts";
 
 export type Standing = { kind: "pending" } | { kind: "satisfied"; url?: string } | { kind: "held"; reason: string };
@@ -45,6 +46,9 @@ export function standingOf(kind: Step["do"], item: Item, live: Live): Standing {
   if (!conversation) return { kind: "held", reason: "the conversation was deleted" };
   if (kind === "reply" || kind === "comment" || kind === "edit") {
     const reply = publishedReply(kind, item, { ...live, conversation });
+    if (reply && isRewordedSince(reply, item, live)) {
+      return { kind: "held", reason: "our reply is already there in other words; planning again makes this an edit" };
+    }
     if (reply) return { kind: "satisfied", url: reply.comment.url };
   } else if (
     kind === "react" ? conversation.opening.comment.reacted : conversation.thread?.resolved === (kind === "resolve")
@@ -84,6 +88,12 @@ function publishedReply(
   return replyNeed({ entry: item.entry, observation }) === "post" ? undefined : last;
 }
 
+/** Words that a person typed must not be dropped in silence, as a template's can be. */
+function isRewordedSince(reply: OurReply, item: Item, { viewer }: Live): boolean {
+  return reply.textHash !== plannedHash(item) && isTyped(item) && reply.condition === "intact" &&
+    sameActor(reply.comment.author, viewer);
+}
+
 /** Our replies that the plan does not know as ours. */
 function repliesSince({ observation }: Item, { replies }: Conversation): OurReply[] {
   return replies.slice(replies.findLastIndex((reply) => reply.comment.number === observation.published?.id) + 1);
@@ -102,6 +112,8 @@ function whyNotAsPlanned(
     return `our earlier reply ${earlier.id} is gone, or its author is not trusted here`;
   }
   if (kind === "edit") {
+    const author = conversation.replies.at(-1)?.comment.author;
+    if (author && !sameActor(author, live.viewer)) return `the reply is ${author.login}'s, and not ours to reword`;
     if (now.published?.locked) return "a person corrected our reply";
     if (now.published?.id !== earlier?.id || now.published?.text !== earlier?.text) {
       return "our reply was reworded since";

@@ -56,3 +56,15 @@ export function policyOf(...layers: readonly Config[]): Policy {
     templates: Object.keys(templates ?? {}).length > 0 ? templates : undefined,
   };
 }
+
+/** A plan's own policy outlasts re-planning, since a person may have set it. This names what that overrides. */
+export function overriddenSettings(kept: Policy, configured: readonly Config[], given: readonly Config[]): string[] {
+  const [wanted, actual] = [policyOf(...configured, ...given), policyOf(...configured, kept, ...given)];
+  const names = (["scope", "resolve", "drift"] as const).filter((name) => configured.some((layer) => layer[name]));
+  return [
+    ...names.filter((name) => String(wanted[name]) !== String(actual[name])),
+    ...Object.entries(wanted.templates ?? {}).flatMap(([verdict, text]) =>
+      actual.templates?.[verdict] === text ? [] : [`templates.${verdict}`]
+    ),
+  ];
+}

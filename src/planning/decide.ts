@@ -11,6 +11,7 @@ import type { Facts } from "../triage/facts.ts";
 import { type Item, withDraftedReply } from "../triage/replies.ts";
 import { type Filter, selectByFilter, selectById, type Selected } from "../triage/selection.ts";
 import { type PlanFile, readPlanFile, requireSound, writePlanFile } from "./plan-file.ts";
+import { secretsIn } from "./secrets.ts";
 import { openSession, type Session } from "./session.ts";
 
 /** A choice, and the entries that it is for. */
@@ -52,12 +53,13 @@ export async function decide(fileName: string, requests: readonly Request[], wor
     snapshot: file.plan.snapshot.map((observation) => decided.get(observation.entry)?.observation ?? observation),
   });
   const keys = [...new Set(orders.map((order) => order.key))];
-  const found = await checkReplies({ ...plan, ledger: keys.map((key) => decided.get(key)!.entry) });
+  const touched = { ...plan, ledger: keys.map((key) => decided.get(key)!.entry) };
+  const found = [...await checkReplies(touched), ...await secretsIn(touched.ledger, world.env)];
   const errors = found.filter((problem) => problem.severity === "error").map((problem) => problem.message);
   if (errors.length > 0) throw refusal(errors, file);
 
   await writePlanFile(file.path, plan, { comments: file.text, replacing: file.text });
-  const cautions = keys.flatMap((key) => cautionsAbout(decided.get(key)!));
+  const cautions = keys.flatMap((key) => cautionsAbout(decided.get(key)!, byKey.get(key)!));
   return { plan, keys, warnings: [...found.map((problem) => problem.message), ...cautions] };
 }
 

@@ -11,11 +11,13 @@ import { parsePlan } from "../plan/codec.ts";
 import type { Plan, Target } from "../plan/schema.ts";
 import { derive } from "../plan/steps.ts";
 import { findClone } from "../repo/git.ts";
+import { isNamed } from "../review/bots.ts";
 import { holdsOwnWords } from "../review/draft.ts";
 import type { Pull } from "../review/model.ts";
 import { buildLedger } from "../triage/ledger.ts";
+import { withDraftedReply } from "../triage/replies.ts";
 import type { Scope } from "../triage/schema.ts";
-import { policyOf, readBaseConfig, readNamedConfig, readUserConfig } from "./config.ts";
+import { overriddenSettings, policyOf, readBaseConfig, readNamedConfig, readUserConfig } from "./config.ts";
 import {
   findPlanFile,
   locate,
@@ -25,6 +27,7 @@ import {
   writePlanFile,
   writeSchemaBeside,
 } from "./plan-file.ts";
+import { withExcerptsMasked } from "./secrets.ts";
 import { openSession } from "./session.ts";
 
 export interface PlanOptions {
@@ -60,17 +63,13 @@ export async function makePlan(options: PlanOptions, world: World): Promise<Plan
   const { pull } = review;
   requireOpen(pull);
   if (previous) requireSamePull(previous, pull);
-  const policy = policyOf(
-    await readBaseConfig(pull, session.code),
-    userConfig,
-    previous?.plan.policy ?? {},
-    namedConfig,
-    { scope: options.scope, writers: options.writers },
-  );
+  const configured = [await readBaseConfig(pull, session.code), userConfig];
+  const given = [namedConfig, { scope: options.scope, writers: options.writers }];
+  const policy = policyOf(...configured, previous?.plan.policy ?? {}, ...given);
   const conversations = await session.conversations(review, policy);
   const target = targetOf(pull);
   const journal = await openJournal(stateFolder(target, world.env));
-  const items = await session.withFacts((facts) =>
+  const ledger = await session.withFacts((facts) =>
     buildLedger({
       review,
       conversations,
@@ -81,6 +80,9 @@ export async function makePlan(options: PlanOptions, world: World): Promise<Plan
       resolvedHere: (observation) =>
         ["done", "confirmed"].includes(journal.get(journalKey("resolve", observation))?.state ?? ""),
     })
+  );
+  const items = (await withExcerptsMasked(ledger, world.env)).map((item) =>
+    withDraftedReply(item, target.final_sha, policy)
   );
   const plan = derive({
     version: 1,
@@ -96,6 +98,15 @@ export async function makePlan(options: PlanOptions, world: World): Promise<Plan
   const problems = await checkReplies(plan);
   const written = problems.length > 0 ? { name, ...parsePlan(text, name) } : undefined;
   const warnings = problems.map((problem) => locate(problem, written!));
+  for (const setting of overriddenSettings(policy, configured, given)) {
+    warnings.push(
+      `The plan keeps its own policy.${setting}, which differs from the configuration. Edit ${name} to change it.`,
+    );
+  }
+  const unknown = [policy.scope].flat().filter((login) =>
+    Array.isArray(policy.scope) && !conversations.some(({ opening }) => isNamed(opening.author, [login]))
+  );
+  if (unknown.length > 0) warnings.push(`The scope names ${unknown.join(", ")}, who opened nothing here.`);
   if (review.draft && holdsOwnWords(review.draft)) {
     warnings.push("You have a draft review on this pull request. Submit or discard it before you apply.");
   }

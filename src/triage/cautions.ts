@@ -1,9 +1,8 @@
 import { textHash } from "../review/hash.ts";
-import { covers } from "../review/markers.ts";
 import { dispositionOf, isTyped, type Item, replyNeed, replyText } from "./replies.ts";
 
 /** Where a decision will do less, or say less, than the person who made it may think. */
-export function cautionsAbout(item: Item): string[] {
+export function cautionsAbout(item: Item, before: Item): string[] {
   const { entry, observation: { published } } = item;
   const text = replyText(entry);
   const silent = replyNeed(item) === "nothing";
@@ -16,8 +15,9 @@ export function cautionsAbout(item: Item): string[] {
     text && !dispositionOf(entry) && "the reply is kept, but an undecided entry publishes nothing",
     silent && text && published?.locked && published.text !== textHash(text) &&
     "our last reply was corrected by a person or posted by another tool, so it is not reworded",
-    silent && text && published && dispositionOf(entry) && !covers(published.verdict, dispositionOf(entry)) &&
-    `the typed reply is the one already posted for "${published.verdict}"; give --reply to say something new`,
+    !silent && isTyped(item) && entry.reply === before.entry.reply &&
+    ![dispositionOf(entry), ""].includes(dispositionOf(before.entry)) &&
+    `the reply was typed for "${dispositionOf(before.entry)}" and is kept; give --reply if it no longer fits`,
     silent && published?.answered && !entry.actions.some((action) => action.accepted) &&
     "a person wrote after our last reply, and this posts nothing new; give --reply to answer them",
   ];

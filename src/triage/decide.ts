@@ -5,11 +5,11 @@ import { checkEvidence, quoteAt, type Subject } from "./evidence.ts";
 import { type Checked, type Facts, fails, holds } from "./facts.ts";
 import { whyCommitIsMissing } from "./named-commits.ts";
 import { parsePlace } from "./place.ts";
-import { isTyped, type Item, withDraftedReply } from "./replies.ts";
+import { dispositionOf, isTyped, type Item, withDraftedReply } from "./replies.ts";
 import type { Acceptance, Action, Evidence, Policy } from "./schema.ts";
 import { commentIdOf } from "./selection.ts";
 import { isStaleBecause } from "./staleness.ts";
-import { draftReply } from "./templates.ts";
+import { draftReply, isTemplateAtAnyCommit } from "./templates.ts";
 import { isRefusal, needsEvidence, type Verdict } from "./verdicts.ts";
 
 /** What a person says of an entry. */
@@ -47,7 +47,9 @@ export function recordChoice(item: Item, indexes: readonly number[], choice: Cho
   const { policy, finalSha, facts } = bench;
   if (entry.state === "deleted") return fails("this conversation was deleted");
   const actions = [...entry.actions];
-  for (const index of indexes) {
+  const chosen = indexes.filter((index) => choice.verdict !== "keep" || actions[index]!.verdict !== "undecided");
+  if (chosen.length === 0) return fails("there is no verdict to keep");
+  for (const index of chosen) {
     const decided = decideAction(actions[index]!, item, choice, bench);
     if (!decided.holds) return decided;
     actions[index] = decided.value;
@@ -55,20 +57,22 @@ export function recordChoice(item: Item, indexes: readonly number[], choice: Cho
 
   let next: Item = { entry: { ...entry, actions }, observation };
   // A reply that names a commit since dropped is false, so it is reworded where a newer SHA alone would change nothing.
-  const reword = !isTyped(item) && indexes.some((index) => isStaleBecause(entry.actions[index]!, "commit"));
+  const isTemplate = !isTyped(item) || isTemplateAtAnyCommit(entry, policy);
+  const isRevised = dispositionOf(next.entry) !== dispositionOf(entry);
+  const reword = isTemplate && !isRevised && chosen.some((index) => isStaleBecause(entry.actions[index]!, "commit"));
+  if (isTemplate && isRevised) next.entry.reply = undefined;
   const reply = choice.reply ?? (reword ? draftReply(next.entry, finalSha, policy) : undefined);
   if (reply !== undefined) {
     next = { entry: { ...next.entry, reply: normalise(reply) }, observation: { ...observation, drafted: undefined } };
   }
   next = withDraftedReply(next, finalSha, policy);
-  const missing = isTyped(next) && indexes.some((index) => actions[index]!.verdict === "fixed") &&
+  const missing = isTyped(next) && chosen.some((index) => actions[index]!.verdict === "fixed") &&
     whyCommitIsMissing(next.entry.reply ?? "", finalSha, facts);
   return missing ? fails(missing) : holds(next);
 }
 
 function decideAction(action: Action, item: Item, choice: Choice, bench: Bench): Checked<Action> {
   const { observation } = item;
-  if (choice.verdict === "keep" && action.verdict === "undecided") return fails("there is no verdict to keep");
   const verdict = choice.verdict === "keep" ? action.verdict : choice.verdict;
   const subject = { finalSha: bench.finalSha, observation, conversation: bench.live?.conversation, facts: bench.facts };
 

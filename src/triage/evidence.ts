@@ -3,11 +3,13 @@ import { suggestionOf } from "../review/suggestion.ts";
 import { isSuggestionApplied } from "./applied-suggestion.ts";
 import { type Checked, type Facts, fails, holds } from "./facts.ts";
 import { flatten, linesAt, sliceLines, splitLines, survivingLines } from "./lines.ts";
+import { whyCommitIsMissing } from "./named-commits.ts";
 import { formatPlace, parsePlace, type Place, shortSha } from "./place.ts";
 import type { Evidence, Observation } from "./schema.ts";
 import type { Verdict } from "./verdicts.ts";
 
 const MAX_QUOTE_LENGTH = 300;
+const COMMENT_START = /^(?:\/[/*]|#|--|<!--|;)/;
 
 /** What a piece of evidence is checked against. */
 export interface Subject {
@@ -30,7 +32,10 @@ export function checkEvidence(verdict: Verdict, evidence: readonly Evidence[], s
     if (!checked.holds) return checked;
     current.push(checked.value);
   }
-  if (verdict !== "fixed") return holds(current);
+  if (verdict !== "fixed" && !(verdict === "superseded" && anchorStands(subject))) return holds(current);
+  const attested = current.flatMap((piece) => "attest" in piece ? [piece.attest] : []).join("\n");
+  const missing = whyCommitIsMissing(attested, subject.finalSha, subject.facts);
+  if (missing) return fails(missing);
   const problems = current.map((piece) => whyItShowsNoChange(piece, subject));
   return problems.length > 0 && problems.every(Boolean) ? fails(problems[0]!) : holds(current);
 }
@@ -63,6 +68,14 @@ export function changedFiles(reviewed: string, { facts, finalSha }: Subject): Ch
   return holds(files);
 }
 
+/** While the commented lines are all still there, unchanged code cannot show that they are gone. */
+function anchorStands({ observation: { anchor, reviewed }, facts, finalSha }: Subject): boolean {
+  if (!anchor || !reviewed) return false;
+  const place = parsePlace(anchor);
+  const [commented, now] = [quoteAt(facts, reviewed, place), linesAt(facts, finalSha, place.path)];
+  return commented.holds && now.holds && flatten(now.value).includes(commented.value);
+}
+
 function checkPiece(piece: Evidence, subject: Subject): Checked<Evidence> {
   if ("quote" in piece) return checkQuote(piece, subject);
   const problem = "gone" in piece
@@ -81,18 +94,23 @@ function checkQuote(piece: Quote, { facts, finalSha }: Subject): Checked<Evidenc
   if (!file.holds) return file;
   const quote = flatten(splitLines(piece.quote));
   const span = lines ? lines.end - lines.start : -1;
-  const standsAt = (start: number): boolean =>
-    flatten(sliceLines(file.value, { start, end: start + span })).includes(quote);
-  if (lines && lines.end <= file.value.length && standsAt(lines.start)) return holds(piece);
-  const [moved, ...others] = file.value.map((_, index) => index + 1).filter((start) =>
-    // The quote must lead its line, so that code which was commented out does not count as moved.
-    flatten(sliceLines(file.value, { start, end: start + span })).startsWith(quote)
+  const textFrom = (start: number): string => flatten(sliceLines(file.value, { start, end: start + span }));
+  if (lines && lines.end <= file.value.length && standsIn(textFrom(lines.start), quote)) return holds(piece);
+  // Away from its place, the quote has to lead its line.
+  const [moved, ...others] = file.value.flatMap((line, index) =>
+    line.trim() && textFrom(index + 1).startsWith(quote) ? [index + 1] : []
   );
   if (moved === undefined || others.length > 0) {
     return fails(`the quoted text is not at ${piece.at} in ${shortSha(finalSha)}`);
   }
   const end = Math.min(moved + span, file.value.length);
   return holds({ ...piece, at: formatPlace({ path, lines: { start: moved, end } }) });
+}
+
+/** A quote may be part of a line, but code that was commented out no longer stands. */
+function standsIn(text: string, quote: string): boolean {
+  const at = text.indexOf(quote);
+  return at !== -1 && !COMMENT_START.test(text.slice(0, at).split("\n").at(-1)!);
 }
 
 function whyNotGone({ gone, from }: Gone, subject: Subject): string | undefined {
@@ -151,7 +169,9 @@ function whyLapsed({ sha }: Attestation, { observation, facts, finalSha }: Subje
   if (sha === finalSha || !observation.anchor) return undefined;
   const { path } = parsePlace(observation.anchor);
   const [then, now] = [facts.file(sha, path), facts.file(finalSha, path)];
-  const same = then.kind === "text" && now.kind === "text" && then.text === now.text;
+  const same = then.kind === "text" && now.kind === "text"
+    ? then.text === now.text
+    : then.kind === "missing" && now.kind === "missing";
   return same ? undefined : `${path} is not what it was at ${shortSha(sha)}, when this was attested`;
 }
 

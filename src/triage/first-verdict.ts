@@ -18,13 +18,13 @@ export interface Opening {
 
 /** What can be said of a request that nobody has decided, and a note where the reason is not plain. */
 export function firstVerdict(claim: string, opening: Opening): { action: Action; note?: string } {
-  const { conversation, observation, policy, subject } = opening;
+  const { before, conversation, observation, policy, subject } = opening;
   const undecided: Action = { claim, verdict: "undecided", seen: observation.seen };
   const context: Action = { ...undecided, verdict: "context", decided_by: "rule" };
   if (conversation.opening.role === "ours") return { action: context };
 
   const last = conversation.replies.at(-1);
-  const missing = last?.disposition === "fixed" && whyCommitIsMissing(last.text, subject.finalSha, subject.facts);
+  const missing = last?.disposition.includes("fixed") && whyCommitIsMissing(last.text, subject.finalSha, subject.facts);
   if (missing) return { action: undecided, note: `Answered as fixed, but ${missing}.` };
 
   // A marker tells what we said. It is no evidence, so only a verdict that needs none is taken from it.
@@ -34,7 +34,17 @@ export function firstVerdict(claim: string, opening: Opening): { action: Action;
     : undefined;
 
   if (conversation.thread?.resolved) {
-    if (hasUnreadFeedback(opening)) return { action: undecided, note: "Resolved, but it has feedback that is newer." };
+    if (before && before.observation.seen !== observation.seen) {
+      return { action: undecided, note: "Resolved, but it has feedback that is newer." };
+    }
+    const lastWord = conversation.remarks.findLast(({ role, author }) => role === "feedback" && !author.bot);
+    if (!before && conversation.spokeSince === "people" && observation.resolved_by !== lastWord?.author.login) {
+      return { action: undecided, note: "Resolved, but a person wrote after our reply." };
+    }
+    // What an earlier plan put before the reader stays there until it is decided.
+    if (before?.entry.state === "resolved" && before.entry.actions[0]?.verdict === "undecided") {
+      return { action: undecided, note: before.entry.note };
+    }
     // Whether a refusal was attested is not in the marker, so we may have closed it ourselves.
     const leftOpen = said && wantsOpen({ ...undecided, verdict: said }, !!observation.bot);
     const byUs = conversation.thread.resolvedBy?.login === last?.comment.author.login;
@@ -47,11 +57,4 @@ export function firstVerdict(claim: string, opening: Opening): { action: Action;
   const ruling = isInScope(conversation.opening.author, policy.scope) &&
     ruleOn(conversation, opening.pullAuthor, subject);
   return { action: ruling ? { ...undecided, ...ruling, decided_by: "rule" } : undecided };
-}
-
-function hasUnreadFeedback({ before, observation }: Opening): boolean {
-  if (!before) return false;
-  const flaggedEarlier = before.entry.state === "resolved" &&
-    before.entry.actions.some((action) => action.verdict === "undecided");
-  return flaggedEarlier || before.observation.seen !== observation.seen;
 }

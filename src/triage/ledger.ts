@@ -6,7 +6,7 @@ import { firstVerdict } from "./first-verdict.ts";
 import { newKey } from "./keys.ts";
 import { describe, observe } from "./observe.ts";
 import { parsePlace } from "./place.ts";
-import { isTyped, type Item, withDraftedReply } from "./replies.ts";
+import { isTyped, type Item } from "./replies.ts";
 import type { Action, Entry, Observation, Policy } from "./schema.ts";
 import { recheck } from "./staleness.ts";
 
@@ -24,7 +24,7 @@ export interface LedgerInput {
 
 const KIND_ORDER: readonly Entry["kind"][] = ["thread", "review", "comment"];
 
-/** One item for each conversation there is or was, with every earlier decision kept. */
+/** One item for each conversation there is or was, with every earlier decision kept. Replies are not drafted. */
 export function buildLedger(input: LedgerInput): Item[] {
   const earlier = earlierItems(input);
   const keys = new Set(input.previous?.ledger.map((entry) => entry.key));
@@ -89,13 +89,14 @@ function refresh(key: string, conversation: Conversation, before: Item | undefin
     if (actions.length === 1 && isOpenToRules(action)) {
       const first = firstVerdict(action.claim, { ...shared, before, observation, policy });
       note = first.note;
-      return first.action;
+      // A reply typed under no verdict is a draft, and a verdict that nobody gave must not publish it.
+      const holdsDraft = action.verdict === "undecided" && !!before && isTyped(before);
+      if (!holdsDraft) return first.action;
     }
     if (action.verdict === "undecided") return { ...action, seen: observation.seen, stale: undefined };
     return recheck(action, { ...shared, before: before!, now: { entry, observation }, reopened });
   });
-  const item = withHistory({ entry: { ...entry, actions: judged, note }, observation }, before);
-  return withDraftedReply(item, finalSha, policy);
+  return withHistory({ entry: { ...entry, actions: judged, note }, observation }, before);
 }
 
 function isOpenToRules({ verdict, decided_by, evidence }: Action): boolean {
@@ -104,15 +105,24 @@ function isOpenToRules({ verdict, decided_by, evidence }: Action): boolean {
 
 /** Completes what a hand edit leaves out, and refreshes a claim that nobody has reworded. */
 function adopt(action: Action, excerpt: string, before: Item, previousSha: string): Action {
-  const { verdict, decided_by } = action;
-  const ruleCouldSay = verdict === "context" || verdict === "fixed" || verdict === "superseded";
-  const edited = decided_by ? decided_by === "rule" && !ruleCouldSay : verdict !== "undecided";
   return {
     ...action,
     claim: textHash(action.claim) === before.observation.excerpt ? excerpt : action.claim,
-    decided_by: edited ? "person" : decided_by,
+    decided_by: isHandEdited(action, before) ? "person" : action.decided_by,
     evidence: action.evidence?.map((piece) => "attest" in piece ? { ...piece, sha: piece.sha ?? previousSha } : piece),
   };
+}
+
+/** Whether the action says something that its named decider could not have said. */
+function isHandEdited({ verdict, decided_by, evidence = [] }: Action, { entry, observation }: Item): boolean {
+  if (!decided_by) return verdict !== "undecided";
+  if (decided_by === "memory") return evidence.length > 0;
+  if (decided_by !== "rule") return false;
+  if (verdict === "context") {
+    return evidence.length > 0 || (entry.state === "open" && observation.comments[0]?.role !== "ours");
+  }
+  const ruled = verdict === "fixed" ? "suggestion" : verdict === "superseded" ? "gone" : undefined;
+  return !ruled || evidence.length !== 1 || !(ruled in evidence[0]!);
 }
 
 /** Deleted comments stay, so that a reader can still see what a decision answered. */

@@ -2,6 +2,7 @@ import { normalise, textHash } from "../review/hash.ts";
 import { covers } from "../review/markers.ts";
 import type { Entry, Observation, Policy } from "./schema.ts";
 import { draftReply, quoteClaim } from "./templates.ts";
+import { isSpoken } from "./verdicts.ts";
 
 export const NO_REPLY = "none";
 
@@ -47,9 +48,11 @@ export function replyNeed({ entry, observation: { published } }: Item): "post" |
   return published.locked ? "nothing" : "edit";
 }
 
-/** Makes a template reply follow its verdict. A typed one is never touched. */
+/** Makes a template reply follow its verdict. A typed one is left alone, unless it is public under another verdict. */
 export function withDraftedReply(item: Item, finalSha: string, policy: Policy): Item {
-  if (isTyped(item)) return { ...item, observation: { ...item.observation, drafted: undefined } };
+  if (isTyped(item) && !statesAnEarlierVerdict(item)) {
+    return { ...item, observation: { ...item.observation, drafted: undefined } };
+  }
   const { entry, observation } = item;
   const reply = isAlreadySaid(item) ? publishedDraft(item) : draftReply(entry, finalSha, policy);
   return { entry: { ...entry, reply }, observation: { ...observation, drafted: reply && textHash(reply) } };
@@ -65,4 +68,11 @@ function isAlreadySaid({ entry, observation: { published } }: Item): boolean {
 function publishedDraft({ entry, observation }: Item): string | undefined {
   const text = replyText(entry);
   return text && textHash(text) === observation.published?.text ? entry.reply : undefined;
+}
+
+/** Keeping those words would post nothing, and could close a thread under a reply that says it is still broken. */
+function statesAnEarlierVerdict(item: Item): boolean {
+  const { entry, observation: { published } } = item;
+  const speaks = entry.actions.some((action) => isSpoken(action.verdict));
+  return speaks && !!published && !!publishedDraft(item) && !covers(published.verdict, dispositionOf(entry));
 }

@@ -8,10 +8,10 @@ import { type Item, replyNeed } from "./replies.ts";
 import type { Action } from "./schema.ts";
 import { isRefusal } from "./verdicts.ts";
 
-type StaleKind = "changed" | "evidence" | "commit" | "acceptance" | "reopened" | "closed";
+type StaleKind = "changed" | "evidence" | "commit" | "acceptance" | "reopened" | "closed" | "withdrawn";
 
 // These record something that happened between two plans, which a later plan could not find again.
-const LASTING: readonly StaleKind[] = ["acceptance", "reopened", "closed"];
+const LASTING: readonly StaleKind[] = ["acceptance", "reopened", "closed", "withdrawn"];
 
 export function isStaleBecause(action: Action, kind: StaleKind): boolean {
   return !!action.stale?.startsWith(`${kind}:`);
@@ -39,8 +39,19 @@ export function recheck(action: Action, round: Round): Action {
     if (!checked.holds) return { ...stale("acceptance", checked.problem), accepted: undefined };
     action = { ...action, accepted: checked.value };
   }
-  if (round.reopened && action.verdict !== "context" && !wantsOpen(action, !!now.observation.bot)) {
+  const byBot = !!now.observation.bot;
+  // Where any action wants the thread open, reopening it is our own wish.
+  if (round.reopened && action.verdict !== "context" && !now.entry.actions.some((one) => wantsOpen(one, byBot))) {
     return stale("reopened", "someone reopened this thread after it was resolved");
+  }
+  // Taken before any other mark, since a reviewer who accepts often writes a word and then resolves.
+  const closer = before.entry.state === "open" && now.entry.state === "resolved" && now.observation.resolved_by;
+  if (closer && isRefusal(action.verdict) && wantsOpen(action, byBot)) {
+    action = { ...action, accepted: acceptanceByResolving(hearing) };
+  }
+  const earlier = before.observation.published?.id;
+  if (earlier && !conversation.replies.some((reply) => reply.comment.number === earlier)) {
+    return stale("withdrawn", `our reply ${earlier} was deleted or rewritten; reaffirming the verdict posts it again`);
   }
   if (LASTING.some((kind) => isStaleBecause(action, kind)) && !isMoot(action, now)) return action;
   if (action.seen !== now.observation.seen) {
@@ -49,11 +60,8 @@ export function recheck(action: Action, round: Round): Action {
     return stale("changed", changes || "this verdict answers another state of the conversation");
   }
 
-  const closer = before.entry.state === "open" && now.entry.state === "resolved" && now.observation.resolved_by;
-  if (closer && wantsOpen(action, !!now.observation.bot)) {
-    const accepted = isRefusal(action.verdict) ? acceptanceByResolving(hearing) : undefined;
-    if (!accepted) return stale("closed", `${closer} resolved this thread; reaffirming the verdict reopens it`);
-    action = { ...action, accepted };
+  if (closer && wantsOpen(action, byBot)) {
+    return stale("closed", `${closer} resolved this thread; reaffirming the verdict reopens it`);
   }
 
   if (lacksEvidence(action)) return stale("evidence", `${action.verdict} needs evidence, and there is none`);

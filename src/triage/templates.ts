@@ -10,7 +10,7 @@ const TEMPLATES: Readonly<Record<SpokenVerdict, string>> = {
   "incorrect": "I checked this against {sha}, and it does not hold. {evidence}",
   "rejection-upheld": "I agree with keeping this as it is. {evidence}",
   "declined": "I am not changing this in this pull request. {evidence}",
-  "answered": "Here is what I found. {evidence}",
+  "answered": "I looked into this, and it needs no change. {evidence}",
   "confirmed": "Confirmed: this is right, and still present at {sha}. {evidence}",
   "rejection-disputed": "I think this still needs a change. {evidence}",
   "uncertain": "I could not settle this from the code, so it needs another look. {evidence}",
@@ -24,6 +24,12 @@ export function draftReply(entry: Entry, finalSha: string, policy: Policy): stri
     return [entry.actions.length === 1 ? text : `${quoteClaim(action)}\n\n${text}`];
   });
   return paragraphs.join("\n\n") || undefined;
+}
+
+/** A template that was worded again for a new commit has to be published like typed text, but is nobody's words. */
+export function isTemplateAtAnyCommit(entry: Entry, policy: Policy): boolean {
+  const commits = entry.reply?.match(/\b[0-9a-f]{7}\b/g) ?? [];
+  return commits.some((commit) => draftReply(entry, commit, policy) === entry.reply?.trim());
 }
 
 export function quoteClaim(action: Action): string {

@@ -1,0 +1,152 @@
+import { test } from "node:test";
+import { assert, assertEquals, assertNotEquals, assertStringIncludes } from "@std/assert";
+import { RESOLVE_POLICIES } from "../../src/triage/verdicts.ts";
+import { PLAN } from "../support/stage.ts";
+import { FIX, openDesk } from "./setup.ts";
+
+test("promise 1: plan, decide and check send no write", async (t) => {
+  const s = await openDesk(t);
+  const thread = s.thread(5);
+  s.pushCart({ 5: FIX });
+  await s.plan();
+  await s.decide(thread, "fixed", "--cite", "src/cart.ts:5");
+  await s.replan();
+  const requests = s.sandbox.requests.length;
+  await s.ok("check", PLAN);
+  assertEquals(s.stepsOf(thread), ["reply", "react", "resolve"]);
+  assertEquals([s.sandbox.writes, s.sandbox.requests.length], [[], requests]);
+});
+
+test("promise 2: every page is read, and a page that fails leaves the old plan", async (t) => {
+  const s = await openDesk(t);
+  const threads = Array.from({ length: 101 }, (_, index) => s.thread(index % 100 + 1));
+  for (const thread of threads.slice(0, 100)) thread.resolve(s.author);
+  for (let n = 0; n < 105; n++) {
+    threads[100].reply(s.reviewer, `Also ${n}.`);
+    s.pr.comment(s.reviewer, `Remark ${n}.`);
+  }
+  const dismissed = s.pr.review(s.reviewer, { body: "This leaks.", state: "CHANGES_REQUESTED" });
+  dismissed.dismiss(s.maintainer);
+
+  const plan = await s.plan();
+  const open = plan.ledger.filter((entry) => entry.kind === "thread" && entry.state === "open");
+  assertEquals(open.map((entry) => entry.key), [s.keyOf(threads[100])]);
+  assertEquals(
+    plan.snapshot.flatMap((observation) => observation.comments.map((comment) => comment.id)).sort(),
+    [...threads.flatMap((thread) => thread.comments), ...s.pr.comments, dismissed]
+      .map((comment) => String(comment.databaseId)).sort(),
+    "every comment is there, and the empty reviews are not",
+  );
+
+  const reads = s.sandbox.requests.length;
+  s.thread(7);
+  s.sandbox.faults.add({ kind: "error", at: "before", status: 502 }, {
+    when: ({ index }) => index > reads,
+    times: Infinity,
+  });
+  await s.fails(["plan", PLAN], /502/);
+  s.sandbox.faults.heal();
+  s.sandbox.faults.add({ kind: "resource-limit", pageSize: 0 }, { times: Infinity });
+  await s.fails(["plan", PLAN], /limit/i);
+});
+
+test('promise 3: outdated is not fixed, and neither is "done"', async (t) => {
+  const s = await openDesk(t);
+  const [outdated, done] = [s.thread(5), s.thread(50)];
+  const sha = s.pushCart({ 5: FIX });
+  done.reply(s.author, `Done in ${sha}.`);
+  done.comments[0].edit(s.bot, `Line 50 looks wrong.\n\n✅ Addressed in commit ${sha.slice(0, 7)}`);
+  const plan = await s.plan("--scope", "all");
+  assertEquals(s.entry(outdated).outdated, true);
+  assertEquals([s.action(outdated).verdict, s.action(done).verdict, plan.steps], ["undecided", "undecided", []]);
+});
+
+test("promise 3: no flag, policy or hand edit resolves without evidence", async (t) => {
+  const s = await openDesk(t);
+  const [bare, invented, judged, accepted, other] = [5, 15, 25, 35, 45].map((line) => s.thread(line));
+  await s.plan();
+  for (const verdict of ["fixed", "superseded", "incorrect", "rejection-upheld"]) {
+    await s.refuses(bare, [verdict, "--no-reply"], /needs evidence/);
+  }
+  await s.fails(["decide", PLAN, "incorrect", "--path", "src"], /needs evidence/);
+
+  s.editEntry(bare, ({ actions }) => actions[0].verdict = "fixed");
+  await s.fails(["check", PLAN], /pr-1\.yaml:\d+: .*needs evidence/);
+  const edits = [
+    [invented, { verdict: "incorrect", evidence: [{ at: "src/cart.ts:15", quote: FIX }] }],
+    [judged, { verdict: "incorrect", decided_by: "judge", evidence: [{ attest: "Looks fine." }] }],
+    [accepted, { verdict: "declined", accepted: { comment: "1" } }],
+  ] as const;
+  for (const [thread, edit] of edits) s.editEntry(thread, ({ actions }) => Object.assign(actions[0], edit));
+  for (const policy of RESOLVE_POLICIES) {
+    s.edit((text) => text.replace(new RegExp(`resolve: (${RESOLVE_POLICIES.join("|")})`), `resolve: ${policy}`));
+    const plan = await s.plan();
+    assertEquals([plan.policy.resolve, plan.steps], [policy, []]);
+  }
+  assertEquals([bare, invented, judged, accepted].map(s.mark), ["evidence", "evidence", "evidence", "acceptance"]);
+
+  s.edit((text) => text.replace("resolve: never", "resolve: verified_settled"));
+  s.editEntry(invented, ({ actions }) => delete actions[0].stale);
+  s.editEntry(bare, ({ actions }) => actions[0].verdict = "undecided");
+  await s.decide(other, "context");
+  assertStringIncludes((await s.apply()).stderr, "the quoted text is not at src/cart.ts:15");
+  assertEquals(s.sandbox.writes, []);
+});
+
+test("promise 8: a person's edits survive re-planning, a push and a deleted thread", async (t) => {
+  const s = await openDesk(t);
+  const [kept, deleted] = [s.thread(5), s.thread(50)];
+  await s.plan();
+  await s.decide(kept, "declined", "--reply", "Not here — 後で 🙂\n\n    indented");
+  await s.decide(deleted, "answered", "--reply", "Because of rounding.");
+  s.editEntry(kept, (entry) => {
+    entry.resolve = false;
+    entry.actions[0].claim = "In my own words.";
+    entry.actions.push({ claim: "A second request.", verdict: "confirmed", seen: entry.actions[0].seen });
+  });
+  for (const thread of [kept, deleted]) {
+    s.edit((text) => text.replace(`  - key: ${s.keyOf(thread)}`, `  # about ${thread.id}\n$&`));
+  }
+  s.pushCart({ 5: FIX });
+  deleted.comments[0].delete();
+  await s.replan();
+
+  const { actions, reply, resolve } = s.entry(kept);
+  assertEquals(actions.map(({ claim, verdict, decided_by }) => [claim, verdict, decided_by]), [
+    ["In my own words.", "declined", "person"],
+    ["A second request.", "confirmed", "person"],
+  ]);
+  assertEquals([reply?.trimEnd(), resolve], ["Not here — 後で 🙂\n\n    indented", false]);
+  assertEquals([s.entry(deleted).state, s.entry(deleted).reply?.trim()], ["deleted", "Because of rounding."]);
+  assertEquals([s.stepsOf(kept), s.stepsOf(deleted)], [["reply", "react"], []]);
+  for (const thread of [kept, deleted]) assertStringIncludes(s.text(), `# about ${thread.id}\n`);
+  await s.refuses(deleted, ["keep"], /was deleted/);
+  await s.ok("check", PLAN);
+});
+
+test("promise 8: a file that does not parse is never overwritten", async (t) => {
+  const s = await openDesk(t);
+  const thread = s.thread(5);
+  await s.plan();
+  const sound = s.text();
+  for (const broken of [`${sound}<<<<<<< HEAD\n`, sound.replace("undecided", "fixd"), "my: notes\n"]) {
+    assertNotEquals(broken, sound);
+    s.edit(() => broken);
+    for (const argv of [["plan", s.pr.url], ["plan", PLAN], ["decide", PLAN, thread.id, "context"], ["check", PLAN]]) {
+      await s.fails(argv, /pr-1\.yaml/);
+    }
+  }
+});
+
+test("check names steps that no longer follow, and plan mends them", async (t) => {
+  const s = await openDesk(t);
+  const thread = s.thread(5);
+  await s.plan();
+  s.editEntry(thread, (entry) => Object.assign(entry, { reply: "Yes." }).actions[0].verdict = "confirmed");
+  await s.fails(["check", PLAN], /no longer follow[^]*threadplan plan plans\/pr-1\.yaml/);
+  await s.ok("plan", PLAN);
+  s.edit((text) => text.replace("Yes.", "Yes, it is."));
+  assert((await s.ok("check", PLAN)).stdout.includes("3 steps"));
+  s.editEntry(thread, (entry) => entry.url = entry.url.replace("/pull/1", "/pull/2"));
+  await s.fails(["check", PLAN], /another pull request/);
+});
