@@ -2,9 +2,8 @@ import { type BotProfile, BOTS, isNamed } from "../review/bots.ts";
 import type { Declaration, Reaction } from "./schema.ts";
 import type { Survey } from "./survey.ts";
 import { declaresWorkflow } from "./workflows/mod.ts";
+import { FOLDER } from "./workflows/trees.ts";
 import { EFFECTS, isConsequential, WRITE_KINDS, type WriteKind } from "./writes.ts";
-
-const WORKFLOWS = ".github/workflows";
 
 /** One automation's rows. A workflow that hears none of our writes has none. */
 interface Automation {
@@ -52,8 +51,8 @@ export function withDeclarations(
 function workflowPaths({ code, declarations, finalSha, review: { pull } }: Survey): string[] {
   if (declarations.length === 0) return [];
   return [finalSha, pull.baseSha, pull.defaultSha]
-    .flatMap((sha) => code.directory(sha, WORKFLOWS) ?? [])
-    .map((name) => `${WORKFLOWS}/${name}`);
+    .flatMap((sha) => code.directory(sha, FOLDER) ?? [])
+    .map((name) => `${FOLDER}/${name}`);
 }
 
 function declares(declaration: Declaration, { name, kind, profile }: Automation): boolean {
