@@ -243,7 +243,7 @@ export const BOTS: readonly BotProfile[] = [
     boilerplate: [/^Show more details$/],
     wakes: {
       push: { trigger: "unknown", evidence: "has commented, and no workflow explains it" },
-      workflow: /github\/codeql-action\/(?:analyze|upload-sarif)/,
+      workflow: /github\/codeql-action\/(?:analyze|upload-sarif)|\/zizmor-action/,
     },
   },
   {
