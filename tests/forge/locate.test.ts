@@ -27,6 +27,9 @@ test("without a clone, the environment supplies the host and the repository", as
   const cases = [
     [`${SHOP}/files`, { GH_HOST: "git.example.com" }, SHOP],
     ["acme/shop#7", {}, SHOP],
+    ["github.com/acme/shop/pull/7/files#r1", { GH_HOST: "git.example.com" }, SHOP],
+    ["git.example.com/acme/shop/pull/7", {}, ghes],
+    ["127.0.0.1:8123/acme/shop/pull/7", {}, "http://127.0.0.1:8123/acme/shop/pull/7"],
     ["acme/shop#7", { GH_HOST: "git.example.com", GITHUB_SERVER_URL: "https://github.com" }, ghes],
     ["acme/shop#7", { GH_HOST: "127.0.0.1:8123" }, "http://127.0.0.1:8123/acme/shop/pull/7"],
     ["#7", { GH_REPO: "git.example.com/acme/shop" }, ghes],
@@ -38,7 +41,7 @@ test("without a clone, the environment supplies the host and the repository", as
 
 test("what names no pull request is a usage error", async (t) => {
   const world = offline(t);
-  for (const spec of ["", "0", "shop#7", "acme/..#7", "acme/shop", "7x"]) {
+  for (const spec of ["", "0", "shop#7", "acme/..#7", "acme/shop", "7x", "acme/shop/pull/7"]) {
     await failsWith("usage", () => locatePull(spec, world), "does not name a pull request");
   }
   await failsWith("usage", () => locatePull("7", world), "GH_REPO");

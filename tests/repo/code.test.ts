@@ -4,20 +4,11 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { openCode } from "../../src/repo/code.ts";
 import { failsWith, GIT_ENV, onSandbox, tempDir } from "../forge/setup.ts";
-import { git } from "./setup.ts";
+import { cloneOf, git } from "./setup.ts";
 
 const NOWHERE = "f".repeat(40);
 const text = (text) => ({ kind: "text", text });
 const noRemote = () => Promise.reject(new Error("The remote was opened"));
-
-function cloneOf(t, repo, ...options) {
-  const cwd = tempDir(t);
-  repo.clone(join(cwd, "full"), "discount");
-  if (options.length === 0) return { cwd: join(cwd, "full"), env: GIT_ENV };
-  git(join(cwd, "full"), "config", "uploadpack.allowFilter", "true");
-  git(cwd, "clone", "-q", ...options, `file://${cwd}/full`, "part");
-  return { cwd: join(cwd, "part"), env: GIT_ENV };
-}
 
 test("the clone and the API give the same answer for every kind of file", async (t) => {
   const { repo, pull, code } = await onSandbox(t);
