@@ -1,0 +1,137 @@
+// Which automation our writes woke, and what it has shown since. Pure.
+import type { Plan } from "../../plan/schema.ts";
+import { BOTS, isNamed, profileOf } from "../../review/bots.ts";
+import type { Actor, Remark } from "../../review/model.ts";
+import { type CheckRun, declinesReview, isAcceptable } from "../../review/runs.ts";
+import { isRunOf, profileOfRun } from "../../triage/outputs.ts";
+import { shortSha } from "../../triage/place.ts";
+import type { Placed } from "../../triggers/order.ts";
+import type { Reaction } from "../../triggers/schema.ts";
+import type { Effect } from "../../triggers/writes.ts";
+import type { Look } from "./look.ts";
+
+export type Sent = Pick<Placed, "do" | "entry" | "bot" | "via">;
+
+export interface Woken {
+  name: string;
+  effect: Effect;
+  bot?: string;
+  by: Sent["do"];
+  /** It will show itself at the final commit, so its silence means that it is not done. */
+  certain: boolean;
+}
+
+/** `watched`: it may yet show itself, and is given the queue time to do so. */
+export type Progress = "running" | "silent" | "watched" | "done";
+
+/** The workflow events that a write fires, where their runs are listed under the pull request's commit. */
+export const EVENTS: Readonly<Partial<Record<Sent["do"], readonly string[]>>> = {
+  "push": ["push", "pull_request", "pull_request_target"],
+  "submit": ["pull_request_review", "pull_request_review_comment"],
+  "edit": ["pull_request_review", "pull_request_review_comment"],
+  "metadata": ["pull_request", "pull_request_target"],
+  "request-review": ["pull_request", "pull_request_target"],
+};
+
+export function asksBot(step: Pick<Sent, "do">): boolean {
+  return step.do === "request-review" || step.do === "command";
+}
+
+export function wokenBy(steps: readonly Sent[], automations: readonly Reaction[]): Woken[] {
+  const all = steps.flatMap((step): Woken[] => {
+    const asked = asksBot(step) ? BOTS.find(({ id }) => id === step.bot) : undefined;
+    const heard = automations.filter((row) => hears(row, step)).map((row): Woken => {
+      const { name, effect, bot } = row;
+      return { name, effect, bot, by: step.do, certain: isCertain(row, step) };
+    });
+    return asked
+      ? [{ name: asked.name, effect: "review", bot: asked.id, by: step.do, certain: true }, ...heard]
+      : heard;
+  });
+  return [...new Map(all.map((one) => [JSON.stringify(one), one])).values()];
+}
+
+function hears({ effect, trigger, paused, writes, only, bot }: Reaction, step: Sent): boolean {
+  if (step.do === "reply" || step.via || effect === "merge" || trigger === "non-triggering" || paused) return false;
+  // Of the bots, only the one that is asked hears a request or a command.
+  if (asksBot(step) && bot && step.bot && bot !== step.bot) return false;
+  return writes.includes(step.do) && (!only || !step.entry || only.includes(step.entry));
+}
+
+/** Chat may have nothing to say. Plain CI and comment workflows may run under a commit that we do not watch. */
+function isCertain({ trigger, effect, name }: Reaction, step: Sent): boolean {
+  if (trigger !== "triggering" || effect === "chat" || effect === "ci") return false;
+  return !isWorkflow(name) || step.do === "push" || step.do === "submit";
+}
+
+function isWorkflow(name: string): boolean {
+  return /\.ya?ml$/.test(name);
+}
+
+export function belongsTo(run: CheckRun, { name, bot }: Pick<Woken, "name" | "bot">): boolean {
+  return isRunOf(run, name) || (!!bot && profileOfRun(run)?.id === bot);
+}
+
+export function progressOf(woken: Woken, plan: Plan, look: Look): Progress {
+  const finalSha = plan.target.final_sha;
+  const own = look.runs.filter((run) =>
+    run.sha === finalSha && belongsTo(run, woken) && (!run.event || EVENTS[woken.by]?.includes(run.event))
+  );
+  if (own.some((run) => run.status === "pending")) return "running";
+  const fresh = freshRemarks(plan, look).filter(({ author }) => speaksFor(author, woken));
+  // The final commit is new with our push, and a bot is asked only for a review that it has not given.
+  // After any other write, what stands at that commit may be older than the write.
+  const isAnswer = woken.by === "push" || asksBot({ do: woken.by });
+  const reviewed = isAnswer && woken.bot
+    ? reviewersOf(look, finalSha).includes(woken.bot)
+    : fresh.some((remark) => isReviewOf(remark, finalSha, look));
+  if (reviewed || (woken.by === "push" && own.length > 0)) return "done";
+  if (own.length > 0 && !isAnswer) return "watched";
+  return woken.certain && fresh.length === 0 && !isHidden(woken, look) ? "silent" : "watched";
+}
+
+/** A workflow is known only by its runs, and a token may be unable to read them or to tell whose they are. */
+function isHidden({ name }: Woken, { runs, unreadable }: Look): boolean {
+  return isWorkflow(name) && (!!unreadable || runs.some((run) => run.suite && !run.workflow));
+}
+
+function speaksFor(author: Actor, { name, bot }: Woken): boolean {
+  if (bot && profileOf(author)?.id === bot) return true;
+  return author.bot && isNamed(author, [isWorkflow(name) ? "github-actions" : name]);
+}
+
+/** What was said or changed since the plan, in what people and bots post. */
+export function freshRemarks(plan: Plan, { conversations }: Look): Remark[] {
+  const known = new Set(plan.snapshot.flatMap(({ comments }) => comments.map(({ id, hash }) => `${id} ${hash}`)));
+  return [...conversations.values()].flatMap(({ remarks }) => remarks).filter(({ comment, hash, role }) =>
+    role !== "ours" && isPosted(comment) &&
+    !known.has(`${comment.number} ${hash}`)
+  );
+}
+
+function isPosted({ kind }: Remark["comment"]): boolean {
+  return kind === "thread" || kind === "comment" || kind === "review";
+}
+
+/** The ids of the profiles whose bots have really reviewed this commit. */
+export function reviewersOf(look: Look, sha: string): string[] {
+  const spoke = [...look.conversations.values()].map(({ opening }) => opening)
+    .filter((remark) => isReviewOf(remark, sha, look)).map(({ author }) => profileOf(author)?.id);
+  // An app has other checks than its review, and a name alone is all that a commit status shows.
+  const ran = look.runs.filter((run) => run.sha === sha && isAcceptable(run)).map((run) => {
+    const profile = profileOfRun(run);
+    return !profile?.checks || profile.checks.includes(run.name) ? profile?.id : undefined;
+  });
+  return BOTS.map(({ id }) => id).filter((id) => spoke.includes(id) || ran.includes(id));
+}
+
+function isReviewOf({ comment }: Remark, sha: string, { conversations }: Look): boolean {
+  const { kind, body, reviewedSha } = comment;
+  // A reply carries a commit too, and is no review of it.
+  if (kind === "thread") {
+    return reviewedSha === sha && [...conversations.values()].some(({ opening }) => opening.comment === comment);
+  }
+  if (kind === "review") return reviewedSha === sha && !declinesReview(body.trim().split("\n", 1)[0]!);
+  // Some bots leave no review, and only name the commit in their summary.
+  return kind === "comment" && new RegExp(`(?:reviewed|updated until) commit.{0,200}${shortSha(sha)}`, "i").test(body);
+}
