@@ -16,7 +16,7 @@ export function whyMoved(plan: Plan, pull: Pull): string | undefined {
     return `the head moved from ${shortSha(final_sha)} to ${shortSha(pull.tipSha)}`;
   }
   // A merge is a way for the round to end, and leaves nothing to plan again.
-  return pull.state === "open" ? whyStale(plan, pull) : undefined;
+  return pull.state === "open" ? whyStale(plan, { ...pull, tipSha: head_sha }) : undefined;
 }
 
 /** The steps whose effect is not there, with the reason. `requests` is undefined when they cannot be read. */
