@@ -1,0 +1,42 @@
+import { type Trigger, TRIGGERS } from "../writes.ts";
+
+/** Undefined is "cannot tell". */
+export type Truth = boolean | undefined;
+
+/** Whether something runs. `why` says what stops it or leaves it in doubt. */
+export interface Answer {
+  trigger: Trigger;
+  why: string;
+}
+
+export const YES: Answer = { trigger: "triggering", why: "" };
+
+export function no(why: string): Answer {
+  return { trigger: "non-triggering", why };
+}
+
+export function maybe(why: string): Answer {
+  return { trigger: "unknown", why };
+}
+
+/** Runs only if all do. The first reason of the deciding kind is kept. */
+export function all(...answers: Answer[]): Answer {
+  return answers.find(isNo) ?? answers.find(({ trigger }) => trigger === "unknown") ?? YES;
+}
+
+/** The first of those that come closest to running. */
+export function likeliest<T extends Answer>(answers: readonly T[]): T | undefined {
+  return TRIGGERS.map((trigger) => answers.find((answer) => answer.trigger === trigger)).find(Boolean);
+}
+
+export function isNo(answer: Answer): boolean {
+  return answer.trigger === "non-triggering";
+}
+
+export function not(truth: Truth): Truth {
+  return truth === undefined ? undefined : !truth;
+}
+
+export function some(truths: readonly Truth[]): Truth {
+  return truths.includes(true) ? true : truths.includes(undefined) ? undefined : false;
+}

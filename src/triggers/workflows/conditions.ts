@@ -1,0 +1,53 @@
+// Whether a job or a step gets past its `if:` and `needs`.
+import { all, type Answer, isNo, maybe, no, YES } from "./answer.ts";
+import { doubtIn, evaluateCondition, type Fields, truthOf } from "./expression.ts";
+import { keysOf, listOf, type Part, textOf } from "./file.ts";
+
+const STATUS_CALL = /\b(?:success|failure|cancelled|always)\s*\(/i;
+
+export interface JobRun {
+  job: Part;
+  answer: Answer;
+  /** The contexts that its steps and inputs see. */
+  contexts: Fields;
+}
+
+export function jobRuns(root: Part, contexts: Fields): JobRun[] {
+  const jobs = root.get("jobs");
+  const runs = new Map<string, JobRun>();
+
+  function runOf(id: string): JobRun {
+    const known = runs.get(id);
+    if (known) return known;
+    const job = jobs.get(id);
+    // This stands for a job that does not exist, or that is met again through its own needs.
+    const invalid = { job, contexts, answer: maybe(`${job.at} has needs that cannot be followed`) };
+    runs.set(id, invalid);
+    if (job.value === undefined) return invalid;
+    const needed = (listOf(job.get("needs")) ?? []).map((id) => ({ id, answer: runOf(id).answer }));
+    const needs = Object.fromEntries(needed.map(({ id, answer }) => [id, isNo(answer) ? { result: "skipped" } : {}]));
+    const own = { ...contexts, needs: needs as Fields };
+    const run = { job, contexts: own, answer: passes(job, own, all(...needed.map(({ answer }) => answer))) };
+    runs.set(id, run);
+    return run;
+  }
+
+  return keysOf(jobs).map(runOf);
+}
+
+/** `before` says whether all that comes before it runs, which a condition without a status function requires. */
+export function passes(owner: Part, contexts: Fields, before: Answer = YES): Answer {
+  const condition = owner.get("if");
+  if (condition.value === undefined || condition.value === null) return before;
+  const source = textOf(condition) ?? "";
+  const certain: Fields = { always: true, ...(isNo(before) && { success: false }) };
+  const value = evaluateCondition(source, { contexts, status: certain });
+  const truth = truthOf(value);
+  const doubt = maybe(`${condition.at} has a condition that depends on ${doubtIn([value])}`);
+  const answer = truth === undefined ? doubt : truth ? YES : no(`${condition.at} has a condition that is false`);
+  if (!STATUS_CALL.test(source.replace(/'[^']*'/g, ""))) return all(before, answer);
+  if (truth !== undefined || before !== YES) return answer;
+  // What runs when nothing goes wrong is as certain as a job with no condition.
+  const status = { always: true, success: true, failure: false, cancelled: false };
+  return truthOf(evaluateCondition(source, { contexts, status })) ? YES : answer;
+}

@@ -1,0 +1,160 @@
+// What a workflow's jobs do once it has started, through the workflows and actions that they call.
+import type { Effect } from "../writes.ts";
+import { all, type Answer, maybe, no, YES } from "./answer.ts";
+import { jobRuns, passes } from "./conditions.ts";
+import type { Event } from "./events.ts";
+import { type Fields, interpolate, Unknown, type Value } from "./expression.ts";
+import { itemsOf, keysOf, listenerOf, type Part, textOf } from "./file.ts";
+import { type Tool, toolOf } from "./tools.ts";
+
+/** One thing that a workflow may do. */
+export interface Deed extends Answer {
+  effect: Effect;
+  /** Where it stands and what it is. */
+  what: string;
+  tool?: Tool;
+  /** Set on the deed that stands for a job as a whole, when its token may write to pull requests. */
+  mayPost?: boolean;
+}
+
+interface Frame {
+  event: Event;
+  contexts: Fields;
+  permissions?: Part;
+  /** The files that are being followed, outermost first. */
+  callers: readonly string[];
+}
+
+const DEEPEST_CALL = 4;
+const EMPTY_INPUTS: Record<string, Value> = { boolean: false, number: 0 };
+
+export function deedsOf(root: Part, event: Event): Deed[] {
+  return workflowDeeds(root, { event, contexts: { github: event.github }, callers: [] });
+}
+
+/** What cannot be seen may be a review. */
+export function unseen(why: string): Deed {
+  return { ...maybe(why), effect: "review", what: "" };
+}
+
+export function provided(answer: Answer, deeds: readonly Deed[]): Deed[] {
+  // Why a deed cannot be seen matters more than doubts about reaching it.
+  return deeds.map((deed) => ({ ...deed, ...(deed.what ? all(answer, deed) : all(deed, answer)) }));
+}
+
+function workflowDeeds(root: Part, outer: Frame): Deed[] {
+  return jobRuns(root, outer.contexts).flatMap(({ job, answer, contexts }) => {
+    const permissions = [job.get("permissions"), root.get("permissions")].find(({ value }) => value !== undefined);
+    const frame = { ...outer, contexts, permissions: permissions ?? outer.permissions };
+    const uses = textOf(job.get("uses"));
+    if (uses !== undefined) return provided(answer, calledDeeds(job, uses, frame));
+    const itself: Deed = { ...YES, effect: "ci", what: job.at, mayPost: mayWrite(frame, "pull-requests") };
+    return provided(answer, [itself, ...stepDeeds(job, frame)]);
+  });
+}
+
+function calledDeeds(job: Part, uses: string, frame: Frame): Deed[] {
+  const { at } = job.get("uses");
+  if (!uses.startsWith("./")) {
+    const tool = toolOf(uses);
+    if (tool) return [{ ...YES, effect: tool.effect, what: `${at} runs ${tool.name}`, tool }];
+    return [unseen(`${at} calls ${uses.split("@")[0]}, which is not read`)];
+  }
+  const deeds = follow(uses.slice(2), at, frame, (root, inner) => {
+    const inputs = inputsOf(listenerOf(root, "workflow_call")?.get("inputs"), job, frame);
+    return workflowDeeds(root, { ...inner, contexts: { github: frame.event.github, inputs } });
+  });
+  return deeds ?? [unseen(`${at} calls ${uses}, which is missing`)];
+}
+
+function stepDeeds(owner: Part, frame: Frame): Deed[] {
+  return itemsOf(owner.get("steps")).flatMap((step) => {
+    const uses = textOf(step.get("uses"));
+    const tool = toolOfStep(step);
+    const deeds = tool ? [toolDeed(tool, step, frame)] : uses?.startsWith("./") ? actionDeeds(step, uses, frame) : [];
+    return deeds.length > 0 ? provided(passes(step, frame.contexts), deeds) : [];
+  });
+}
+
+function toolOfStep(step: Part): Tool | undefined {
+  return toolOf(textOf(step.get("uses")), textOf(step.get("run")) ?? textOf(step.get("with").get("script")));
+}
+
+/** The tools that a workflow's own steps name, whatever starts it. */
+export function toolsIn(root: Part): Tool[] {
+  const jobs = root.get("jobs");
+  return keysOf(jobs).flatMap((id) => itemsOf(jobs.get(id).get("steps"))).flatMap((step) => toolOfStep(step) ?? []);
+}
+
+function toolDeed(tool: Tool, step: Part, frame: Frame): Deed {
+  const { at } = step.get(step.get("uses").value === undefined ? "run" : "uses");
+  const input = (name: string): Value => valueOf(step.get("with").get(name), frame.contexts);
+  const acts = tool.acts ? tool.acts(frame.event, input) : true;
+  const doubt = maybe(`${at} leaves it to the tool whether to act`);
+  const answer = acts === undefined
+    ? doubt
+    : acts
+    ? YES
+    : no(`${at} runs ${tool.name}, which this write does not call`);
+  // Called by a mention, it pushes with its app's token, whatever the job may do.
+  const onlyReviews = tool.prompted && !mayWrite(frame, "contents") && (!tool.acts || input("prompt") !== null);
+  return { ...answer, effect: onlyReviews ? "review" : tool.effect, what: `${at} runs ${tool.name}`, tool };
+}
+
+/** A local action that is missing was probably checked out from elsewhere, and is as opaque as any other action. */
+function actionDeeds(step: Part, uses: string, frame: Frame): Deed[] {
+  const folder = uses.slice(2).replace(/(?<=[^/])$/, "/");
+  const inside = (root: Part, inner: Frame): Deed[] => {
+    // An action's inputs are strings, whatever was passed.
+    const inputs = Object.entries(inputsOf(root.get("inputs"), step, frame)).map(([name, value]) => [
+      name,
+      value instanceof Unknown ? new Unknown(value.what) : String(value ?? ""),
+    ]);
+    const contexts = { github: frame.event.github, inputs: Object.fromEntries(inputs) };
+    return stepDeeds(root.get("runs"), { ...inner, contexts });
+  };
+  if (folder.split("/").includes("..")) return [];
+  return follow(`${folder}action.yml`, step.at, frame, inside) ??
+    follow(`${folder}action.yaml`, step.at, frame, inside) ?? [];
+}
+
+/** Undefined when the file is missing. */
+function follow(
+  path: string,
+  at: string,
+  frame: Frame,
+  inside: (root: Part, inner: Frame) => Deed[],
+): Deed[] | undefined {
+  if (frame.callers.includes(path) || frame.callers.length >= DEEPEST_CALL) {
+    return [unseen(`${at} nests calls too deeply to follow`)];
+  }
+  const versions = frame.event.tree.versions(path);
+  if (versions.length === 0) return undefined;
+  const inner = { ...frame, callers: [...frame.callers, path] };
+  return versions.flatMap((file) => "fault" in file ? [unseen(file.fault)] : inside(file.root, inner));
+}
+
+function inputsOf(declared: Part | undefined, caller: Part, { contexts, event }: Frame): Fields {
+  if (!declared) return {};
+  const given = caller.get("with");
+  return Object.fromEntries(
+    keysOf(declared).map((name) => {
+      const key = keysOf(given).find((key) => key.toLowerCase() === name.toLowerCase());
+      if (key !== undefined) return [name, valueOf(given.get(key), contexts)];
+      const input = declared.get(name);
+      const empty = EMPTY_INPUTS[textOf(input.get("type")) ?? ""] ?? "";
+      return [name, valueOf(input.get("default"), { github: event.github }) ?? empty];
+    }),
+  );
+}
+
+function valueOf({ value }: Part, contexts: Fields): Value {
+  if (typeof value === "string") return interpolate(value, { contexts });
+  if (typeof value === "number" || typeof value === "boolean") return value;
+  return value === undefined || value === null ? null : new Unknown("an input that is not a plain value");
+}
+
+/** With no `permissions`, a repository setting decides, and it may allow writes. */
+function mayWrite({ permissions }: Frame, scope: string): boolean {
+  return !permissions || permissions.value === "write-all" || permissions.get(scope).value === "write";
+}
