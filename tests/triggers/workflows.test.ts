@@ -229,6 +229,7 @@ table("jobs", [
   ["a circle of needs is unknown", push, one("push", "needs: j"), MAYBE],
   ["the tool's own step decides", push, one("push", "", "{ run: make }, { if: false, run: danger ci }"), NO],
   ["a reusable workflow gets its inputs", push, calls(`${local}, with: { go: "\${{ 1 == 1 }}" }`), YES],
+  ["a call by $/ is local too", push, calls(`uses: $/${FOLDER}/callee.yml`), NO],
   ["an input that is left out is empty", push, calls(local), NO],
   ["a remote workflow is unknown", push, calls("uses: acme/ci/.github/workflows/all.yml@v1"), MAYBE],
   ["a remote workflow that is not reached is quiet", push, calls("if: false, uses: acme/ci/x.yml@v1"), NO],
@@ -264,6 +265,7 @@ table("tools", [
 
 const effects: [string, string][] = [
   ["{ run: npm test }", "ci"],
+  ["{ run: pytest --cov=openhands -q }", "ci"],
   ["{ run: '# danger ci' }", "ci"],
   ["{ uses: reviewdog/action-setup@v1 }", "ci"],
   ["{ run: 'lint | reviewdog -f=x' }", "review"],

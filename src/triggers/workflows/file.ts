@@ -18,7 +18,8 @@ export function parseFile(path: string, text: string): Parsed {
     const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: "error" });
     const [error] = document.errors;
     if (error) {
-      return { path, fault: `${path}:${lineCounter.linePos(error.pos[0]).line} does not parse: ${error.message}` };
+      const reason = error.code === "MULTIPLE_DOCS" ? "it holds several YAML documents" : error.message;
+      return { path, fault: `${path}:${lineCounter.linePos(error.pos[0]).line} does not parse: ${reason}` };
     }
     const at = (offset: number): string => `${path}:${Math.max(1, lineCounter.linePos(offset).line)}`;
     const root = partOf({ document, at }, document.toJS({ maxAliasCount: 10_000 }), document.contents, 0);

@@ -25,6 +25,8 @@ interface Frame {
   callers: readonly string[];
 }
 
+/** Both `./` and `$/` name a file of the same repository. */
+const LOCAL = /^[.$]\//;
 const DEEPEST_CALL = 4;
 const EMPTY_INPUTS: Record<string, Value> = { boolean: false, number: 0 };
 
@@ -55,7 +57,7 @@ function workflowDeeds(root: Part, outer: Frame): Deed[] {
 
 function calledDeeds(job: Part, uses: string, frame: Frame): Deed[] {
   const { at } = job.get("uses");
-  if (!uses.startsWith("./")) {
+  if (!LOCAL.test(uses)) {
     const tool = toolOf(uses);
     if (tool) return [{ ...YES, effect: tool.effect, what: `${at} runs ${tool.name}`, tool }];
     return [unseen(`${at} calls ${uses.split("@")[0]}, which is not read`)];
@@ -71,7 +73,7 @@ function stepDeeds(owner: Part, frame: Frame): Deed[] {
   return itemsOf(owner.get("steps")).flatMap((step) => {
     const uses = textOf(step.get("uses"));
     const tool = toolOfStep(step);
-    const deeds = tool ? [toolDeed(tool, step, frame)] : uses?.startsWith("./") ? actionDeeds(step, uses, frame) : [];
+    const deeds = tool ? [toolDeed(tool, step, frame)] : uses && LOCAL.test(uses) ? actionDeeds(step, uses, frame) : [];
     return deeds.length > 0 ? provided(passes(step, frame.contexts), deeds) : [];
   });
 }

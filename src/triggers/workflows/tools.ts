@@ -48,7 +48,7 @@ export const TOOLS: readonly Tool[] = [
     name: "OpenHands",
     effect: "agent",
     uses: /\/openhands-(?:github-action|resolver)/i,
-    runs: /\bopenhands(?:\.resolver| -)/,
+    runs: /\bopenhands\.resolver\b|(?:^|[;&|]|\brun) *openhands +-/,
   },
   {
     name: "Jules",
