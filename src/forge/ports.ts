@@ -11,6 +11,7 @@ import type {
   Thread,
   Unavailable,
 } from "../review/model.ts";
+import type { CheckRun } from "../review/runs.ts";
 
 /** Planning receives only this, so it cannot write. Every method returns the whole answer or throws. */
 export interface ReviewReader {
@@ -21,6 +22,8 @@ export interface ReviewReader {
   hasWriteAccess(actor: Actor): Promise<boolean>;
   /** The newest run of each check, commit statuses included, or why the token may not read them. */
   readChecks(sha: string): Promise<Check[] | Unavailable>;
+  /** Every attempt of every check on these commits, with its output. */
+  readRuns(shas: readonly string[]): Promise<CheckRun[] | Unavailable>;
   readAutomationSettings(pull: Pull): Promise<AutomationSettings>;
   /** Every request for a review, oldest first. */
   readReviewRequests(): Promise<ReviewRequest[] | Unavailable>;

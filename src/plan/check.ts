@@ -50,18 +50,15 @@ export async function checkReplies(plan: Plan): Promise<Problem[]> {
 
 function checkEntries(plan: Plan): Problem[] {
   const items = new Map(itemsOf(plan).map((item) => [item.entry.key, item]));
-  const problems = plan.ledger.flatMap((entry, index): Problem[] => {
+  return plan.ledger.flatMap((entry, index): Problem[] => {
     const item = items.get(entry.key);
     if (!item) return [error(["ledger", index, "key"], `${entry.key} has no line in the snapshot`)];
-    if (!entry.url.startsWith(`${plan.target.url}#`) && entry.state !== "deleted") {
+    const isComment = ["thread", "comment", "review"].includes(entry.kind);
+    if (isComment && !entry.url.startsWith(`${plan.target.url}#`) && entry.state !== "deleted") {
       return [error(["ledger", index, "url"], `${entry.key} belongs to another pull request than ${plan.target.url}`)];
     }
     return entry.state === "deleted" ? [] : checkItem(item, ["ledger", index]);
   });
-  if (plan.target.final_sha !== plan.target.head_sha) {
-    problems.push(error(["target", "final_sha"], "final_sha is not head_sha, and no step pushes it"));
-  }
-  return problems;
 }
 
 function checkItem(item: Item, path: Problem["path"]): Problem[] {
@@ -76,6 +73,9 @@ function checkItem(item: Item, path: Problem["path"]): Problem[] {
   if (seenOf(observation.comments.filter((comment) => !comment.role)) !== observation.seen) {
     problems.push(error([...path, "key"], `the snapshot line of ${entry.key} is not as \`plan\` wrote it`));
   }
+  if (observation.id === "title" && !/^.{0,256}$/u.test(entry.reply?.trim() ?? "")) {
+    problems.push(error([...path, "reply"], "a title is one line of at most 256 characters"));
+  }
   const speaks = entry.actions.some((action) => isSpoken(action.verdict));
   const answered = observation.published && dispositionOf(entry) !== "";
   if (speaks && isActionable(entry, observation) && !answered && !replyText(entry) && !saysNoReply(entry)) {
@@ -86,7 +86,12 @@ function checkItem(item: Item, path: Problem["path"]): Problem[] {
 
 function checkSteps(plan: Plan): Problem[] {
   const derived = derive(plan);
-  const name = (step: Step | undefined): string => step ? `"${describeStep(step)}" (${step.trigger})` : "nothing";
+  const name = (step: Step | undefined): string =>
+    step
+      ? `"${describeStep(step)}" (${
+        [step.trigger, step.covered && "covered", step.via && "in the review"].filter(Boolean).join(", ")
+      })`
+      : "nothing";
   for (let index = 0; index < Math.max(plan.steps.length, derived.steps.length); index++) {
     const [found, expected] = [name(plan.steps[index]), name(derived.steps[index])];
     if (found !== expected) {
@@ -95,7 +100,10 @@ function checkSteps(plan: Plan): Problem[] {
       ];
     }
   }
-  return [];
+  const problems = ({ blockers }: Plan): string => blockers.map((blocker) => blocker.problem).join("\n");
+  return problems(plan) === problems(derived)
+    ? []
+    : [error(["blockers"], "the blockers no longer follow from the ledger")];
 }
 
 function error(path: Problem["path"], message: string): Problem {

@@ -1,6 +1,7 @@
 import Type, { type Static } from "typebox";
 import { closed, sha, text } from "../schema-kit.ts";
 import { Entry, Key, Observation, Policy } from "../triage/schema.ts";
+import { Trigger, Triggers } from "../triggers/schema.ts";
 
 const { Array: List, Enum, Literal, Optional } = Type;
 
@@ -15,12 +16,27 @@ export const Target = closed({
   final_sha: sha("The commit at which all evidence holds."),
 });
 
-export const StepKind = Enum(["reply", "edit", "comment", "submit", "react", "resolve", "reopen"]);
+export const StepKind = Enum([
+  "push",
+  "reply",
+  "edit",
+  "comment",
+  "submit",
+  "metadata",
+  "react",
+  "resolve",
+  "reopen",
+  "request-review",
+  "command",
+]);
 
 export const Step = closed({
   do: StepKind,
   entry: Optional(Key),
-  trigger: Enum(["triggering", "non-triggering", "unknown"], { description: "Whether it wakes review automation." }),
+  bot: Optional(text("The bot that is asked for a review.")),
+  via: Optional(Literal("submit", { description: "This general comment rides in the review's body." })),
+  trigger: Trigger,
+  covered: Optional(Type.Boolean({ description: "Whatever it would wake is paused." })),
 });
 
 export const Blocker = closed({
@@ -35,7 +51,8 @@ export const Plan = closed({
   ledger: List(Entry, { description: "One entry for each conversation. This is the part that people edit." }),
   steps: List(Step, { description: "Derived from the rest, in order." }),
   blockers: List(Blocker),
-  triggers: closed({ assessed: Literal(false) }),
+  rereview: Optional(List(text("A bot that has yet to be asked about the final commit."))),
+  triggers: Triggers,
   snapshot: List(Observation),
 }, { title: "threadplan plan" });
 

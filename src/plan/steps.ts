@@ -1,14 +1,16 @@
+import { wantsNewValue } from "../triage/metadata.ts";
 import { isActionable, wantedState } from "../triage/policy.ts";
-import { type Item, replyNeed } from "../triage/replies.ts";
+import { type Item, replyNeed, withDraftedReply } from "../triage/replies.ts";
+import { requestsFor, withDraftedSummary } from "../triage/rereview.ts";
 import type { Policy } from "../triage/schema.ts";
+import { beforeThePush } from "../triage/templates.ts";
 import { earnsReaction } from "../triage/verdicts.ts";
+import { arrange, label, wakes, type Wanted } from "../triggers/order.ts";
+import { blockersOf } from "./blockers.ts";
 import type { Plan, Step } from "./schema.ts";
 
 /** Everything in a plan that is not derived. */
 export type PlanSource = Omit<Plan, "steps" | "blockers">;
-
-// Replies first, then transitions: a thread is never closed before the words that explain it are public.
-const ORDER: readonly Step["do"][] = ["reply", "submit", "comment", "edit", "react", "reopen", "resolve"];
 
 /** The ledger's entries with their snapshot lines. An entry without one is left out. */
 export function itemsOf(plan: Pick<Plan, "ledger" | "snapshot">): Item[] {
@@ -21,26 +23,72 @@ export function itemsOf(plan: Pick<Plan, "ledger" | "snapshot">): Item[] {
 
 /** Completes a plan with what follows from the rest of it. */
 export function derive(source: PlanSource): Plan {
-  const writes = itemsOf(source).flatMap((item) =>
-    writesFor(item, source.policy).map((kind): Step => ({ do: kind, entry: item.entry.key, trigger: "unknown" }))
-  );
-  if (writes.some((step) => step.do === "reply")) writes.push({ do: "submit", trigger: "unknown" });
-  return { ...source, steps: ORDER.flatMap((kind) => writes.filter((step) => step.do === kind)), blockers: [] };
+  const items = itemsOf(source);
+  const { head_sha, final_sha } = source.target;
+  const wanted: Wanted[] = [
+    ...head_sha === final_sha ? [] : [{ do: "push" as const }],
+    ...withLastResolve(
+      items.flatMap((item) => writesFor(item, source.policy).map((kind) => ({ do: kind, entry: item.entry.key }))),
+      source,
+    ),
+    ...requestsFor(source.rereview ?? [], items),
+  ];
+  const { steps, conflicts } = arrange(wanted, source.triggers.automations);
+  return { ...source, steps, blockers: blockersOf({ ...source, steps }, conflicts) };
 }
 
-export function writesFor(item: Item, policy: Policy): Step["do"][] {
+/** Drafts every reply that nobody has typed, in the words that suit the order, and derives the steps. */
+export function complete(source: PlanSource): Plan {
+  const { final_sha: finalSha } = source.target;
+  const items = itemsOf(source);
+  const drafted = new Map(items.map((item) => [
+    item.entry.key,
+    item.entry.kind === "summary"
+      ? withDraftedSummary(item, items, finalSha, source.triggers.as)
+      : item.entry.kind === "metadata"
+      ? item
+      : withDraftedReply(item, finalSha, wordingOf(source)),
+  ]));
+  return derive(withItems(source, drafted));
+}
+
+/** The policy whose templates are true at the moment that the replies go out. */
+export function wordingOf({ target, policy, triggers }: PlanSource): Policy {
+  const repliesGoFirst = target.head_sha !== target.final_sha && wakes(label({ do: "push" }, triggers.automations));
+  return repliesGoFirst ? beforeThePush(policy) : policy;
+}
+
+export function withItems(source: PlanSource, items: ReadonlyMap<string, Item>): PlanSource {
+  return {
+    ...source,
+    ledger: source.ledger.map((entry) => items.get(entry.key)?.entry ?? entry),
+    snapshot: source.snapshot.map((observation) => items.get(observation.entry)?.observation ?? observation),
+  };
+}
+
+function withLastResolve(writes: Wanted[], { ledger }: PlanSource): Wanted[] {
+  const open = ledger.filter((entry) => entry.kind === "thread" && entry.state === "open").length;
+  const resolves = writes.filter((write) => write.do === "resolve");
+  const closesAll = resolves.length === open && !writes.some((write) => write.do === "reopen");
+  return writes.map((write) => closesAll && write === resolves.at(-1) ? { ...write, closesLast: true } : write);
+}
+
+export function writesFor(item: Item, policy: Policy): Wanted["do"][] {
   const { entry, observation } = item;
   if (!isActionable(entry, observation)) return [];
-  const writes: Step["do"][] = [];
+  if (entry.kind === "metadata") return wantsNewValue(item) ? ["metadata"] : [];
+  const writes: Wanted["do"][] = [];
   const need = replyNeed(item);
   if (need === "post") writes.push(entry.kind === "thread" ? "reply" : "comment");
   if (need === "edit") writes.push("edit");
-  if (!observation.reacted && entry.actions.some((action) => earnsReaction(action.verdict))) writes.push("react");
+  if (
+    entry.kind !== "output" && !observation.reacted && entry.actions.some((action) => earnsReaction(action.verdict))
+  ) writes.push("react");
   const wanted = wantedState(entry, !!observation.bot, policy.resolve);
   if (wanted !== "unchanged" && wanted !== entry.state) writes.push(wanted === "open" ? "reopen" : "resolve");
   return writes;
 }
 
-export function describeStep(step: Pick<Step, "do" | "entry">): string {
-  return step.entry ? `${step.do} ${step.entry}` : step.do;
+export function describeStep({ do: kind, entry, bot }: Pick<Step, "do" | "entry" | "bot">): string {
+  return [kind, entry ?? bot].filter(Boolean).join(" ");
 }

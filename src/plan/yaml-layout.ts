@@ -18,7 +18,7 @@ interface Part {
   isBlockText?: boolean;
 }
 
-const SHORT_LIST_CHARACTERS = 80;
+const SHORT_LIST_CHARACTERS = 120;
 
 /** Writes `[a]` beside `{ a: 1 }`, as formatters do. The library pads both kinds of bracket or neither. */
 class TightList extends YAMLSeq {
@@ -110,8 +110,11 @@ function prefersOneLine({ value, role }: Part, stepped: ReadonlySet<unknown>): b
   switch (role) {
     case "ledger.*":
       return isQuiet(value as Entry, stepped);
-    case "ledger.*.actions.*":
-      return false;
+    case "ledger.*.actions.*": {
+      // One of many requests in a review body or a check's output, until someone has something to say about it.
+      const { id, verdict } = value as Entry["actions"][number];
+      return id !== undefined && (verdict === "undecided" || verdict === "context");
+    }
     case "ledger.*.actions.*.accepted":
       return true;
     case "ledger.*.actions.*.evidence":

@@ -47,10 +47,17 @@ export function policyOf(...layers: readonly Config[]): Policy {
     layers.findLast((layer) => layer[name] !== undefined)?.[name] as Policy[K] | undefined ?? DEFAULT_POLICY[name];
   const all = (name: "writers" | "bots"): string[] => [...new Set(layers.flatMap((layer) => layer[name] ?? []))];
   const templates: Policy["templates"] = Object.assign({}, ...layers.map((layer) => layer.templates));
+  const flag = (name: "strict" | "rereview"): true | undefined =>
+    layers.findLast((layer) => layer[name] !== undefined)?.[name] || undefined;
+  const declarations = new Map(layers.flatMap((layer) => layer.automations ?? []).map((one) => [one.name, one]));
+  const strict = flag("strict");
   return {
-    scope: last("scope"),
-    resolve: last("resolve"),
-    drift: last("drift"),
+    scope: strict ? "all" : last("scope"),
+    resolve: strict && last("resolve") === "verified_settled" ? "accepted_only" : last("resolve"),
+    drift: strict ? "stop" : last("drift"),
+    strict,
+    rereview: flag("rereview"),
+    automations: declarations.size > 0 ? [...declarations.values()] : undefined,
     writers: all("writers"),
     bots: all("bots").length > 0 ? all("bots") : undefined,
     templates: Object.keys(templates ?? {}).length > 0 ? templates : undefined,

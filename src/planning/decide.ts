@@ -4,11 +4,11 @@ import { parsePullUrl } from "../forge/address.ts";
 import type { World } from "../forge/ports.ts";
 import { checkKeys, checkReplies } from "../plan/check.ts";
 import type { Plan } from "../plan/schema.ts";
-import { derive, itemsOf } from "../plan/steps.ts";
+import { complete, itemsOf, withItems, wordingOf } from "../plan/steps.ts";
 import { cautionsAbout } from "../triage/cautions.ts";
 import { type Bench, type Choice, needsConversation, recordChoice } from "../triage/decide.ts";
 import type { Facts } from "../triage/facts.ts";
-import { type Item, withDraftedReply } from "../triage/replies.ts";
+import type { Item } from "../triage/replies.ts";
 import { type Filter, selectByFilter, selectById, type Selected } from "../triage/selection.ts";
 import { type PlanFile, readPlanFile, requireSound, writePlanFile } from "./plan-file.ts";
 import { secretsIn } from "./secrets.ts";
@@ -47,11 +47,7 @@ export async function decide(fileName: string, requests: readonly Request[], wor
   const { decided, problems } = await session.withFacts((facts) => carryOut(orders, byKey, file.plan, facts, live));
   if (problems.length > 0) throw refusal(problems, file);
 
-  const plan = derive({
-    ...file.plan,
-    ledger: file.plan.ledger.map((entry) => decided.get(entry.key)?.entry ?? entry),
-    snapshot: file.plan.snapshot.map((observation) => decided.get(observation.entry)?.observation ?? observation),
-  });
+  const plan = complete(withItems(file.plan, decided));
   const keys = [...new Set(orders.map((order) => order.key))];
   const touched = { ...plan, ledger: keys.map((key) => decided.get(key)!.entry) };
   const found = [...await checkReplies(touched), ...await secretsIn(touched.ledger, world.env)];
@@ -90,12 +86,12 @@ async function readLive(session: Session, plan: Plan): Promise<Map<string, Bench
 function carryOut(
   orders: readonly Order[],
   items: ReadonlyMap<string, Item>,
-  { policy, target: { final_sha: finalSha } }: Plan,
+  plan: Plan,
   facts: Facts,
   live: ReadonlyMap<string, Bench["live"]>,
 ): { decided: Map<string, Item>; problems: string[] } {
-  // The steps are derived for the whole ledger, so a verdict that was edited by hand needs its template too.
-  const decided = new Map([...items].map(([key, item]) => [key, withDraftedReply(item, finalSha, policy)]));
+  const [policy, finalSha] = [wordingOf(plan), plan.target.final_sha];
+  const decided = new Map(items);
   const problems: string[] = [];
   for (const { key, actions, choice } of orders) {
     const item = decided.get(key)!;

@@ -59,7 +59,7 @@ export function locate(problem: Problem, { name, lineOf }: Pick<PlanFile, "name"
 }
 
 /** Throws if any problem is an error, and returns the warnings. */
-export function requireSound(problems: readonly Problem[], file: PlanFile): string[] {
+export function requireSound(problems: readonly Problem[], file: Pick<PlanFile, "name" | "lineOf">): string[] {
   const lines = (severity: Problem["severity"]): string[] =>
     problems.filter((problem) => problem.severity === severity).map((problem) => locate(problem, file));
   if (lines("error").length === 0) return lines("warning");

@@ -5,19 +5,19 @@ import { connect } from "../forge/connect.ts";
 import { locatePull } from "../forge/locate.ts";
 import type { World } from "../forge/ports.ts";
 import { stateFolder } from "../journal/folder.ts";
-import { journalKey, openJournal } from "../journal/journal.ts";
+import { openJournal } from "../journal/journal.ts";
 import { checkKeys, checkReplies } from "../plan/check.ts";
 import { parsePlan } from "../plan/codec.ts";
-import type { Plan, Target } from "../plan/schema.ts";
-import { derive } from "../plan/steps.ts";
+import type { Plan } from "../plan/schema.ts";
+import { itemsOf } from "../plan/steps.ts";
 import { findClone } from "../repo/git.ts";
 import { isNamed } from "../review/bots.ts";
 import { holdsOwnWords } from "../review/draft.ts";
-import type { Pull } from "../review/model.ts";
-import { buildLedger } from "../triage/ledger.ts";
-import { withDraftedReply } from "../triage/replies.ts";
+import type { Actor, Pull, Review } from "../review/model.ts";
 import type { Scope } from "../triage/schema.ts";
+import { assemble } from "./assemble.ts";
 import { overriddenSettings, policyOf, readBaseConfig, readNamedConfig, readUserConfig } from "./config.ts";
+import { aimAt } from "./final-commit.ts";
 import {
   findPlanFile,
   locate,
@@ -27,8 +27,9 @@ import {
   writePlanFile,
   writeSchemaBeside,
 } from "./plan-file.ts";
-import { withExcerptsMasked } from "./secrets.ts";
+import { secretsIn } from "./secrets.ts";
 import { openSession } from "./session.ts";
+import { actorNamed } from "./triggers.ts";
 
 export interface PlanOptions {
   /** A URL, `owner/repo#N`, a number or a plan file. The current branch when absent. */
@@ -37,6 +38,14 @@ export interface PlanOptions {
   scope?: Scope;
   writers?: string[];
   config?: string;
+  strict?: boolean;
+  rereview?: boolean;
+  /** Plans the local HEAD as the final commit, and a step that pushes it. */
+  withPush?: boolean;
+  /** The account that will apply the plan; `name[bot]` for an app. */
+  as?: string;
+  title?: string;
+  description?: string;
 }
 
 export interface Planned {
@@ -64,47 +73,37 @@ export async function makePlan(options: PlanOptions, world: World): Promise<Plan
   requireOpen(pull);
   if (previous) requireSamePull(previous, pull);
   const configured = [await readBaseConfig(pull, session.code), userConfig];
-  const given = [namedConfig, { scope: options.scope, writers: options.writers }];
+  const { scope, writers, strict, rereview, withPush, title, description } = options;
+  const given = [namedConfig, { scope, writers, strict, rereview }];
   const policy = policyOf(...configured, previous?.plan.policy ?? {}, ...given);
-  const conversations = await session.conversations(review, policy);
-  const target = targetOf(pull);
-  const journal = await openJournal(stateFolder(target, world.env));
-  const ledger = await session.withFacts((facts) =>
-    buildLedger({
-      review,
-      conversations,
-      previous: previous && { ...previous.plan, finalSha: previous.plan.target.final_sha },
-      policy,
-      finalSha: target.final_sha,
-      facts,
-      resolvedHere: (observation) =>
-        ["done", "confirmed"].includes(journal.get(journalKey("resolve", observation))?.state ?? ""),
-    })
-  );
-  const items = (await withExcerptsMasked(ledger, world.env)).map((item) =>
-    withDraftedReply(item, target.final_sha, policy)
-  );
-  const plan = derive({
-    version: 1,
+  const { target, ...aim } = await aimAt(pull, { withPush, previous: previous?.plan.target }, session.code, world);
+  const { plan, ...assembled } = await assemble({
+    review,
     target,
     policy,
-    ledger: items.map((item) => item.entry),
-    triggers: { assessed: false },
-    snapshot: items.map((item) => item.observation),
-  });
+    previous: previous?.plan,
+    actor: writerOf(options.as ?? previous?.plan.triggers.as, review),
+    typed: { title, description },
+    commands: [...configured, namedConfig].flatMap((config) => config.commands ?? []),
+    journal: await openJournal(stateFolder(target, world.env)),
+    env: world.env,
+  }, session);
+  const secrets = await secretsIn(plan.ledger.filter((entry) => entry.kind === "metadata"), world.env);
+  if (secrets.length > 0) requireSound(secrets, { name, lineOf: () => undefined });
 
   const text = await writePlanFile(path, plan, { comments: previous?.text, replacing: existing?.text });
   await writeSchemaBeside(path);
   const problems = await checkReplies(plan);
   const written = problems.length > 0 ? { name, ...parsePlan(text, name) } : undefined;
-  const warnings = problems.map((problem) => locate(problem, written!));
+  const warnings = [...aim.warnings, ...assembled.warnings, ...problems.map((problem) => locate(problem, written!))];
   for (const setting of overriddenSettings(policy, configured, given)) {
     warnings.push(
       `The plan keeps its own policy.${setting}, which differs from the configuration. Edit ${name} to change it.`,
     );
   }
   const unknown = [policy.scope].flat().filter((login) =>
-    Array.isArray(policy.scope) && !conversations.some(({ opening }) => isNamed(opening.author, [login]))
+    Array.isArray(policy.scope) &&
+    !itemsOf(plan).some(({ entry, observation }) => isNamed({ login: entry.by, bot: !!observation.bot }, [login]))
   );
   if (unknown.length > 0) warnings.push(`The scope names ${unknown.join(", ")}, who opened nothing here.`);
   if (review.draft && holdsOwnWords(review.draft)) {
@@ -122,17 +121,10 @@ async function defaultFileName({ number }: PullAddress, { cwd, env }: World): Pr
   return relative(cwd, join(root, "plans", `pr-${number}.yaml`));
 }
 
-function targetOf(pull: Pull): Target {
-  return {
-    url: pull.url,
-    title: pull.title,
-    repository_id: pull.repository.id,
-    base_ref: pull.baseRef,
-    head_repository_id: pull.headRepository?.id,
-    head_ref: pull.headRef,
-    head_sha: pull.tipSha,
-    final_sha: pull.tipSha,
-  };
+/** A person applies, whoever plans. The author is the likeliest one, and is the same for CI as for everyone else. */
+function writerOf(named: string | undefined, { pull, viewer }: Review): Actor {
+  if (named) return actorNamed(named);
+  return [pull.author, viewer].find((actor) => !actor.bot) ?? { login: "a-maintainer", bot: false };
 }
 
 function requireOpen(pull: Pull): void {

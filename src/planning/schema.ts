@@ -1,9 +1,13 @@
 import Type, { type Static } from "typebox";
+import { StepKind } from "../plan/schema.ts";
+import { BOTS } from "../review/bots.ts";
 import { closed, text } from "../schema-kit.ts";
 import { POLICY_FIELDS } from "../triage/schema.ts";
 import { VERDICTS } from "../triage/verdicts.ts";
 
 const { Array: List, Boolean: Flag, Enum, Optional } = Type;
+
+const COMMANDED_BOTS = BOTS.filter(({ rereview }) => rereview && "command" in rereview).map((bot) => bot.id);
 
 export const Config = closed({
   version: Optional(Type.Literal(1)),
@@ -12,7 +16,14 @@ export const Config = closed({
   drift: Optional(POLICY_FIELDS.drift),
   writers: Optional(POLICY_FIELDS.writers),
   bots: POLICY_FIELDS.bots,
+  strict: POLICY_FIELDS.strict,
+  rereview: POLICY_FIELDS.rereview,
+  automations: POLICY_FIELDS.automations,
   templates: POLICY_FIELDS.templates,
+  commands: Optional(
+    List(Enum(COMMANDED_BOTS), { description: "The bots that may be asked for a review by a comment." }),
+  ),
+  forbid: Optional(List(StepKind, { description: "Steps that no apply may carry out, whatever a plan says." })),
   auto_confirm: Optional(Enum(["off", "reply_only"], {
     description:
       "`reply_only` applies without asking when there are at most ten replies and none concerns a code change.",

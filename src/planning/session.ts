@@ -2,29 +2,32 @@ import type { Forge, ReviewReader, World } from "../forge/ports.ts";
 import { openCode } from "../repo/code.ts";
 import type { CodeReader, FileRef } from "../repo/ports.ts";
 import { conversationsOf } from "../review/conversation.ts";
-import type { Actor, Ancestry, Check, Conversation, FileAt, Review } from "../review/model.ts";
+import type { Actor, Ancestry, Check, Comparison, Conversation, FileAt, Review } from "../review/model.ts";
 import type { Facts } from "../triage/facts.ts";
 import type { Policy } from "../triage/schema.ts";
+import type { CodeFacts } from "../triggers/survey.ts";
 
 /** Read-only access to one pull request. The forge is not contacted until something needs it. */
 export interface Session {
   reader(): Promise<ReviewReader>;
+  platform(): Promise<string>;
   code: CodeReader;
   /** Runs a pure function with the facts that it asks for. */
-  withFacts<T>(compute: (facts: Facts) => T): Promise<T>;
+  withFacts<T>(compute: (facts: Facts & CodeFacts) => T): Promise<T>;
   conversations(
-    review: Pick<Review, "viewer" | "threads" | "comments" | "reviews">,
+    review: Pick<Review, "viewer" | "threads" | "comments" | "reviews" | "extras">,
     policy: Policy,
   ): Promise<Conversation[]>;
 }
 
-export function openSession(world: World, connect: () => Promise<Pick<Forge, "reader" | "code">>): Session {
+export function openSession(world: World, connect: () => Promise<Omit<Forge, "writer">>): Session {
   let forge: ReturnType<typeof connect> | undefined;
   const reader = async (): Promise<ReviewReader> => (await (forge ??= connect())).reader;
   const code = openCode(world, async () => (await (forge ??= connect())).code);
   const withFacts = factLoader(code, reader);
   return {
     reader,
+    platform: async (): Promise<string> => (await (forge ??= connect())).capabilities.platform,
     code,
     withFacts,
     conversations: (review, { bots = [], writers }) =>
@@ -38,9 +41,17 @@ export function openSession(world: World, connect: () => Promise<Pick<Forge, "re
  */
 function factLoader(code: CodeReader, reader: () => Promise<ReviewReader>): Session["withFacts"] {
   const known = new Map<string, unknown>();
-  return async <T>(compute: (facts: Facts) => T): Promise<T> => {
+  const loadAll = async (
+    wanted: Map<string, FileRef>,
+    load: (refs: FileRef[]) => Promise<unknown[]>,
+  ): Promise<void> => {
+    const loaded = wanted.size > 0 ? await load([...wanted.values()]) : [];
+    [...wanted.keys()].forEach((key, index) => known.set(key, loaded[index]));
+  };
+  return async <T>(compute: (facts: Facts & CodeFacts) => T): Promise<T> => {
     for (;;) {
       const files = new Map<string, FileRef>();
+      const folders = new Map<string, FileRef>();
       const others = new Map<string, () => Promise<unknown>>();
       const ask = <V>(key: string, standIn: V, load: () => Promise<V>): V => {
         if (known.has(key)) return known.get(key) as V;
@@ -53,6 +64,13 @@ function factLoader(code: CodeReader, reader: () => Promise<ReviewReader>): Sess
           if (!known.has(key)) files.set(key, { sha, path });
           return known.get(key) as FileAt | undefined ?? { kind: "unreadable", reason: "not loaded" };
         },
+        directory(sha: string, path: string): string[] | undefined {
+          const key = `folder ${sha} ${path}`;
+          if (!known.has(key)) folders.set(key, { sha, path });
+          return known.get(key) as string[] | undefined;
+        },
+        comparison: (from: string, to: string): Comparison | undefined =>
+          ask(`comparison ${from} ${to}`, undefined, () => code.compare(from, to)),
         changedPaths: (from: string, to: string): string[] | undefined =>
           ask(`changed ${from} ${to}`, undefined, () => code.changedPaths(from, to)),
         ancestry: (commit: string, tip: string): Ancestry =>
@@ -62,9 +80,9 @@ function factLoader(code: CodeReader, reader: () => Promise<ReviewReader>): Sess
         hasWriteAccess: (actor: Actor): boolean =>
           ask(`access ${actor.bot} ${actor.login}`, false, async () => await (await reader()).hasWriteAccess(actor)),
       });
-      if (files.size === 0 && others.size === 0) return result;
-      const loaded = files.size > 0 ? await code.readFiles([...files.values()]) : [];
-      [...files.keys()].forEach((key, index) => known.set(key, loaded[index]));
+      if (files.size + folders.size + others.size === 0) return result;
+      await loadAll(files, (refs) => code.readFiles(refs));
+      await loadAll(folders, (refs) => code.listFolders(refs));
       for (const [key, load] of others) known.set(key, await load());
     }
   };

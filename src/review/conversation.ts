@@ -1,4 +1,4 @@
-import { isNamed, sameActor, withBotList } from "./bots.ts";
+import { BOTS, isNamed, sameActor, withBotList } from "./bots.ts";
 import { commentHash, isAcknowledgement, seenOf } from "./fingerprint.ts";
 import { isProvablyGarbled } from "./garbling.ts";
 import { textHash } from "./hash.ts";
@@ -12,13 +12,13 @@ export interface Trust {
   hasWriteAccess(actor: Actor): boolean;
 }
 
-type Comments = Pick<Review, "viewer" | "threads" | "comments" | "reviews">;
+type Comments = Pick<Review, "viewer" | "threads" | "comments" | "reviews" | "extras">;
 
 /** A comment in one conversation, with those of its marked parts that answer it. */
 interface Turn {
   comment: Comment;
   parts: MarkedPart[];
-  /** An opening that is a reply of ours to something that is gone. */
+  /** An opening that is ours: a bot command, or a reply to something that is gone. */
   orphan?: boolean;
 }
 
@@ -60,10 +60,11 @@ function threadTurns(thread: Thread, isTrusted: (author: Actor) => boolean): Tur
 /** Review bodies and general comments are flat, so only a marker ties our reply to what it answers. */
 function generalTurns(review: Comments, isTrusted: (author: Actor) => boolean): Turn[][] {
   const inThreads = new Set(review.threads.flatMap(namesOf));
-  const all = [...review.reviews, ...review.comments];
+  const all = [...review.reviews, ...review.comments, ...review.extras ?? []];
   const general = new Set(all.flatMap(idsOf));
   const marked = all.map((comment): Turn => {
-    const parts = readMarked(comment.body).filter(({ itemId }) =>
+    const isPosted = comment.kind === "comment" || comment.kind === "review";
+    const parts = (isPosted ? readMarked(comment.body) : []).filter(({ itemId }) =>
       itemId !== undefined && !idsOf(comment).includes(itemId) && (general.has(itemId) || !inThreads.has(itemId))
     );
     return { comment, parts: parts.length > 0 && isTrusted(comment.author) ? parts : [] };
@@ -80,7 +81,8 @@ function generalTurns(review: Comments, isTrusted: (author: Actor) => boolean): 
     const gone = parts.filter((part) => !general.has(part.itemId ?? ""));
     // A person's correction has to show somewhere, even when what the reply answered is gone.
     const corrected = gone.some((part) => conditionOf(part, comment) === "corrected");
-    if (parts.length === 0 || corrected) open({ comment, parts: [] });
+    if (isBotCommand(comment) && isTrusted(comment.author)) open({ comment, parts: [], orphan: true });
+    else if (parts.length === 0 || corrected) open({ comment, parts: [] });
     else if (gone.length === parts.length) open({ comment, parts: [], orphan: true });
   }
   for (const { comment, parts } of marked) {
@@ -99,6 +101,14 @@ function generalTurns(review: Comments, isTrusted: (author: Actor) => boolean): 
     const [opening, ...replies] = byOpening.get(comment) ?? [];
     return opening ? [[opening, ...oldestFirst(replies)]] : [];
   });
+}
+
+/** A command has to be exact, so it carries no marker. */
+function isBotCommand({ kind, body }: Comment): boolean {
+  return kind === "comment" &&
+    BOTS.some(({ rereview, pause }) =>
+      [pause, rereview && "command" in rereview && rereview.command].includes(body.trim())
+    );
 }
 
 /** Reviews and general comments are numbered apart. Between the two, only a superseding marker shows the order. */
@@ -124,7 +134,7 @@ function assemble(turns: readonly Turn[], bots: readonly string[], thread?: Thre
     const isOurs = orphan || (own.length > 0 && own.every((reply) => reply.condition !== "corrected"));
     const acknowledges = index > 0 && own.length === 0 && isAcknowledgement(comment.body, author);
     const role = isOurs ? "ours" : acknowledges ? "acknowledgement" : "feedback";
-    return { comment, author, role, hash: commentHash(comment.body, author) };
+    return { comment, author, role, hash: commentHash(comment.fingerprint ?? comment.body, author) };
   });
   const [opening] = remarks;
   if (!opening) return [];

@@ -6,7 +6,7 @@ export interface Actor {
   bot: boolean;
 }
 
-export type CommentKind = "thread" | "comment" | "review" | "output" | "metadata";
+export type CommentKind = "thread" | "comment" | "review" | "output" | "summary" | "metadata";
 
 export interface Comment {
   /** The id that writes take. */
@@ -114,8 +114,8 @@ export interface Review {
   comments: Comment[];
   /** Submitted reviews that have a body, dismissed ones too, oldest first. */
   reviews: Comment[];
-  /** What checks had to say. They are read apart from the rest, and only where they are needed. */
-  outputs?: Comment[];
+  /** Other things that a general comment can answer, such as checks' outputs. They are read apart from the rest. */
+  extras?: Comment[];
   draft?: Draft;
 }
 

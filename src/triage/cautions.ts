@@ -4,6 +4,7 @@ import { dispositionOf, isTyped, type Item, replyNeed, replyText } from "./repli
 /** Where a decision will do less, or say less, than the person who made it may think. */
 export function cautionsAbout(item: Item, before: Item): string[] {
   const { entry, observation: { published } } = item;
+  if (entry.kind === "metadata") return [];
   const text = replyText(entry);
   const silent = replyNeed(item) === "nothing";
   const unexplained = entry.actions.find(({ verdict, evidence }) =>

@@ -46,6 +46,13 @@ export function recordChoice(item: Item, indexes: readonly number[], choice: Cho
   const { entry, observation } = item;
   const { policy, finalSha, facts } = bench;
   if (entry.state === "deleted") return fails("this conversation was deleted");
+  if (
+    (entry.kind === "metadata" || entry.kind === "summary") && choice.verdict !== "keep" && choice.verdict !== "context"
+  ) {
+    return fails(
+      "this is our own text and takes no verdict; use keep, with --reply to reword it or --no-reply to drop it",
+    );
+  }
   const actions = [...entry.actions];
   const chosen = indexes.filter((index) => choice.verdict !== "keep" || actions[index]!.verdict !== "undecided");
   if (chosen.length === 0) return fails("there is no verdict to keep");
@@ -91,7 +98,8 @@ function decideAction(action: Action, item: Item, choice: Choice, bench: Bench):
     : holds(keepsVerdict(action, choice) ? action.accepted : undefined);
   if (!accepted.holds) return accepted;
   const { seen } = observation;
-  return holds({ claim: action.claim, verdict, seen, decided_by: "person", evidence, accepted: accepted.value });
+  const { claim, id, at } = action;
+  return holds({ claim, id, at, verdict, seen, decided_by: "person", evidence, accepted: accepted.value });
 }
 
 function keepsVerdict(action: Action, choice: Choice): boolean {

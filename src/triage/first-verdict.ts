@@ -34,6 +34,9 @@ export function firstVerdict(claim: string, opening: Opening): { action: Action;
     : undefined;
 
   if (conversation.thread?.resolved) {
+    if (policy.strict && last?.seen !== observation.seen) {
+      return { action: undecided, note: "Resolved, with no reply of ours to show that it was checked." };
+    }
     if (before && before.observation.seen !== observation.seen) {
       return { action: undecided, note: "Resolved, but it has feedback that is newer." };
     }

@@ -4,7 +4,7 @@ import type { Conversation, Review } from "../review/model.ts";
 import type { Facts } from "./facts.ts";
 import { firstVerdict } from "./first-verdict.ts";
 import { newKey } from "./keys.ts";
-import { describe, observe } from "./observe.ts";
+import { describe, observe, rawFingerprint } from "./observe.ts";
 import { parsePlace } from "./place.ts";
 import { isTyped, type Item } from "./replies.ts";
 import type { Action, Entry, Observation, Policy } from "./schema.ts";
@@ -22,7 +22,7 @@ export interface LedgerInput {
   resolvedHere(observation: Observation): boolean;
 }
 
-const KIND_ORDER: readonly Entry["kind"][] = ["thread", "review", "comment"];
+const KIND_ORDER: readonly Entry["kind"][] = ["thread", "review", "comment", "output"];
 
 /** One item for each conversation there is or was, with every earlier decision kept. Replies are not drafted. */
 export function buildLedger(input: LedgerInput): Item[] {
@@ -65,6 +65,7 @@ function refresh(key: string, conversation: Conversation, before: Item | undefin
   const observation: Observation = {
     ...observe(conversation, review.viewer, policy.bots),
     entry: key,
+    raw: policy.strict ? rawFingerprint(conversation) : undefined,
     excerpt: textHash(excerpt),
     drafted: before && !isTyped(before) ? before.observation.drafted : undefined,
     reopened: before?.observation.reopened,
@@ -73,8 +74,8 @@ function refresh(key: string, conversation: Conversation, before: Item | undefin
     (before.entry.state === "resolved" || input.resolvedHere(before.observation));
   if (reopened) observation.reopened = (observation.reopened ?? 0) + 1;
 
-  const actions = before?.entry.actions.map((action) => adopt(action, excerpt, before, input.previous!.finalSha)) ??
-    [{ claim: excerpt, verdict: "undecided", seen: observation.seen }];
+  const kept = before?.entry.actions.map((action) => adopt(action, excerpt, before, input.previous!.finalSha)) ?? [];
+  const actions = withNewRequests(kept, conversation, excerpt);
   const entry: Entry = {
     key,
     ...describe(conversation),
@@ -86,7 +87,8 @@ function refresh(key: string, conversation: Conversation, before: Item | undefin
   const shared = { conversation, pullAuthor: review.pull.author, subject };
   let note: string | undefined;
   const judged = actions.map((action): Action => {
-    if (actions.length === 1 && isOpenToRules(action)) {
+    if (action.id && action.decided_by === "rule") return { ...action, seen: observation.seen };
+    if (actions.length === 1 && !action.id && isOpenToRules(action)) {
       const first = firstVerdict(action.claim, { ...shared, before, observation, policy });
       note = first.note;
       // A reply typed under no verdict is a draft, and a verdict that nobody gave must not publish it.
@@ -97,6 +99,20 @@ function refresh(key: string, conversation: Conversation, before: Item | undefin
     return recheck(action, { ...shared, before: before!, now: { entry, observation }, reopened });
   });
   return withHistory({ entry: { ...entry, actions: judged, note }, observation }, before);
+}
+
+/** New requests go last, because `KEY.3` and published markers name an action by its position. */
+function withNewRequests(kept: readonly Action[], { opening, seen }: Conversation, excerpt: string): Action[] {
+  const known = new Set(kept.map((action) => action.id));
+  const added = (opening.comment.requests ?? []).filter(({ id }) => !known.has(id)).map((
+    { id, claim, at, coveredBy },
+  ): Action =>
+    coveredBy
+      ? { claim: `${claim} (as in ${coveredBy})`, id, at, verdict: "context", seen, decided_by: "rule" }
+      : { claim, id, at, verdict: "undecided", seen }
+  );
+  const actions = [...kept, ...added];
+  return actions.length > 0 ? actions : [{ claim: excerpt, verdict: "undecided", seen }];
 }
 
 function isOpenToRules({ verdict, decided_by, evidence }: Action): boolean {
@@ -114,12 +130,12 @@ function adopt(action: Action, excerpt: string, before: Item, previousSha: strin
 }
 
 /** Whether the action says something that its named decider could not have said. */
-function isHandEdited({ verdict, decided_by, evidence = [] }: Action, { entry, observation }: Item): boolean {
+function isHandEdited({ id, verdict, decided_by, evidence = [] }: Action, { entry, observation }: Item): boolean {
   if (!decided_by) return verdict !== "undecided";
   if (decided_by === "memory") return evidence.length > 0;
   if (decided_by !== "rule") return false;
   if (verdict === "context") {
-    return evidence.length > 0 || (entry.state === "open" && observation.comments[0]?.role !== "ours");
+    return evidence.length > 0 || (!id && entry.state === "open" && observation.comments[0]?.role !== "ours");
   }
   const ruled = verdict === "fixed" ? "suggestion" : verdict === "superseded" ? "gone" : undefined;
   return !ruled || evidence.length !== 1 || !(ruled in evidence[0]!);

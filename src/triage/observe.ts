@@ -1,5 +1,6 @@
 import { sameActor, withBotList } from "../review/bots.ts";
 import { excerptOf } from "../review/excerpt.ts";
+import { sha256 } from "../review/hash.ts";
 import type { Actor, Conversation, Remark } from "../review/model.ts";
 import { formatPlace } from "./place.ts";
 import type { Entry, Followup, Observation } from "./schema.ts";
@@ -60,15 +61,23 @@ function followupOf({ comment, author }: Remark, { replies }: Conversation): Fol
 }
 
 /** What became of the feedback in `before`, in words. Empty when nothing did. */
-export function changesSince(before: Pick<Observation, "comments">, conversation: Conversation): string[] {
+export function changesSince(before: Pick<Observation, "comments" | "raw">, conversation: Conversation): string[] {
   const known = new Map(before.comments.map((comment) => [comment.id, comment]));
   const changes: string[] = [];
   for (const { comment, author, role, hash } of conversation.remarks) {
     const was = known.get(comment.number);
     known.delete(comment.number);
     if (role !== "feedback" || (was?.hash === hash && !was.role)) continue;
-    changes.push(was ? `comment ${comment.number} was edited` : `${author.login} added comment ${comment.number}`);
+    const name = comment.kind === "metadata" ? `the ${comment.id}` : `comment ${comment.number}`;
+    changes.push(was ? `${name} was edited` : `${author.login} added comment ${comment.number}`);
   }
   for (const lost of known.values()) if (!lost.role) changes.push(`comment ${lost.id} was deleted`);
-  return changes;
+  const isRawChange = changes.length === 0 && before.raw && before.raw !== rawFingerprint(conversation);
+  return isRawChange ? ["a bot acknowledged our reply or edited its status text"] : changes;
+}
+
+/** Covers every byte that others wrote, status text and line endings too. */
+export function rawFingerprint({ remarks }: Conversation): string {
+  const bodies = remarks.filter(({ role }) => role !== "ours").map(({ comment }) => [comment.number, comment.body]);
+  return sha256(JSON.stringify(bodies)).slice(0, 12);
 }

@@ -83,6 +83,11 @@ export function widenings(policy: Policy, base: Policy): string[] {
     base.scope !== "all" && added(scope, [base.scope].flat()) && `scope is ${scope.join(", ")}, not ${base.scope}`,
     !narrower && `resolve is ${policy.resolve}, not ${base.resolve}`,
     policy.drift === "hold" && base.drift === "stop" && "drift is hold, not stop",
+    base.strict && !policy.strict && "strict is off",
+    ...(policy.automations ?? []).filter((one) =>
+      !base.automations?.some((same) => JSON.stringify(same) === JSON.stringify(one))
+    )
+      .map(({ name }) => `${name} is declared by the plan`),
     writers && `markers by ${writers} are trusted`,
     bots && `${bots} count as bots`,
   ].filter((line): line is string => !!line);

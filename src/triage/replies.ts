@@ -28,7 +28,7 @@ export function saysNoReply(entry: Entry): boolean {
 export function replyText(entry: Entry): string | undefined {
   const reply = normalise(entry.reply ?? "");
   if (!reply || saysNoReply(entry)) return undefined;
-  if (entry.kind === "thread") return reply;
+  if (entry.kind === "thread" || entry.kind === "summary" || entry.kind === "metadata") return reply;
   const quote = entry.actions.length === 1 ? [quoteClaim(entry.actions[0]!)] : [];
   return [`Re: ${entry.url}`, ...quote, reply].join("\n\n");
 }

@@ -1,5 +1,6 @@
 import Type, { type Static } from "typebox";
 import { closed, sha, shaped, text } from "../schema-kit.ts";
+import { Declaration } from "../triggers/schema.ts";
 import { isSpoken, MEANINGS, RESOLVE_POLICIES, VERDICTS } from "./verdicts.ts";
 
 const { Array: List, Boolean: Flag, Enum, Optional, Union } = Type;
@@ -37,6 +38,8 @@ export const Acceptance = Union([
 
 export const Action = closed({
   claim: text("What is asked for, in short."),
+  id: Optional(text("Tells this request from the conversation's others in later rounds.")),
+  at: Optional(text("The file and line that this request is about.")),
   verdict: Enum(VERDICTS, { description: VERDICTS.map((name) => `${name}: ${MEANINGS[name]}`).join("\n") }),
   seen: Seen,
   decided_by: Optional(Enum(["person", "rule", "judge", "findings", "memory"])),
@@ -54,22 +57,33 @@ export const Followup = closed({
 
 export const Entry = closed({
   key: Key,
-  kind: Enum(["thread", "comment", "review"]),
+  kind: Enum(["thread", "comment", "review", "output", "summary", "metadata"]),
   by: text("Who opened the conversation."),
+  requested_by: Optional(text("The person who asked for this bot's review.")),
   at: Optional(text("The file and line, at the head where the forge can still place it.")),
   outdated: Optional(Flag({ description: "The line is that of the reviewed commit. Outdated is not fixed." })),
   url: text("Where to read it."),
   state: Enum(["open", "resolved", "deleted"]),
+  check: Optional(text("For an output: the name of the check.")),
+  class: Optional(Enum(["must-pass", "must-reconcile", "historical"], {
+    description: "For a check's output: whether its run is of the final commit, still running, or over.",
+  })),
+  replaced_by: Optional(text("For an output of an older commit, or one that has expired: the same check's later run.")),
   note: Optional(text("What `plan` wants the reader to know. It is rewritten on every run.")),
   followups: Optional(List(Followup, { description: "The later comments, oldest first." })),
   actions: List(Action, { minItems: 1, description: "One for each independent request." }),
   resolve: Optional(Flag({ description: "`false` leaves the thread as it is." })),
-  reply: Optional(text("The text to publish. `none` publishes no reply.")),
+  reply: Optional(text("The text to publish, or the new title or description. `none` publishes no reply.")),
 });
 
 export const Scope = Union([Enum(["bots", "all"]), List(text("A login."), { minItems: 1 })], {
   description: "Whose threads the rules may decide: `bots`, `all`, or a list of logins.",
 });
+
+const TEMPLATES = [
+  ...VERDICTS.filter(isSpoken).map((name) => [name, MEANINGS[name]] as const),
+  ["prepared", "fixed, in a commit that is pushed after the reply"] as const,
+];
 
 export const POLICY_FIELDS = {
   scope: Scope,
@@ -77,8 +91,11 @@ export const POLICY_FIELDS = {
   drift: Enum(["hold", "stop"], { description: "On new feedback, hold that conversation or stop the whole run." }),
   writers: List(text("A login."), { description: "Whose markers count, besides those of people with write access." }),
   bots: Optional(List(text("A login."), { description: "Ordinary accounts that are bots." })),
+  strict: Optional(Flag({ description: "Triage everything, block on doubt, and stop at any change." })),
+  rereview: Optional(Flag({ description: "End with a summary for people, and ask the bots that reviewed again." })),
+  automations: Optional(List(Declaration, { description: "What you know of automation that the files do not show." })),
   templates: Optional(closed(
-    Object.fromEntries(VERDICTS.filter(isSpoken).map((name) => [name, Optional(text(MEANINGS[name], NON_BLANK))])),
+    Object.fromEntries(TEMPLATES.map(([name, meaning]) => [name, Optional(text(meaning, NON_BLANK))])),
     { description: "Reply templates by verdict. They may use {sha}, {evidence}, {at} and {claim}." },
   )),
 };
@@ -89,6 +106,7 @@ export const Observation = closed({
   entry: Key,
   id: text("The thread's id, or else the comment's."),
   seen: Seen,
+  raw: Optional(text("In a strict plan: a fingerprint that leaves nothing out.")),
   bot: Optional(Flag({ description: "A bot opened it." })),
   anchor: Optional(text("The file and lines at the reviewed commit.")),
   reviewed: Optional(sha("The commit that was reviewed.")),

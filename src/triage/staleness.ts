@@ -8,10 +8,10 @@ import { type Item, replyNeed } from "./replies.ts";
 import type { Action } from "./schema.ts";
 import { isRefusal } from "./verdicts.ts";
 
-type StaleKind = "changed" | "evidence" | "commit" | "acceptance" | "reopened" | "closed" | "withdrawn";
+type StaleKind = "changed" | "evidence" | "commit" | "acceptance" | "reopened" | "closed" | "withdrawn" | "edited";
 
 // These record something that happened between two plans, which a later plan could not find again.
-const LASTING: readonly StaleKind[] = ["acceptance", "reopened", "closed", "withdrawn"];
+const LASTING: readonly StaleKind[] = ["acceptance", "reopened", "closed", "withdrawn", "edited"];
 
 export function isStaleBecause(action: Action, kind: StaleKind): boolean {
   return !!action.stale?.startsWith(`${kind}:`);
@@ -59,6 +59,9 @@ export function recheck(action: Action, round: Round): Action {
     if (!changes && isStaleBecause(action, "changed")) return action;
     return stale("changed", changes || "this verdict answers another state of the conversation");
   }
+
+  const [rawChange] = now.observation.raw ? changesSince(before.observation, conversation) : [];
+  if (rawChange && before.observation.seen === now.observation.seen) return stale("edited", rawChange);
 
   if (closer && wantsOpen(action, byBot)) {
     return stale("closed", `${closer} resolved this thread; reaffirming the verdict reopens it`);

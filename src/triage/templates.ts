@@ -16,6 +16,13 @@ const TEMPLATES: Readonly<Record<SpokenVerdict, string>> = {
   "uncertain": "I could not settle this from the code, so it needs another look. {evidence}",
 };
 
+const PREPARED = "A fix is prepared in {sha}. {evidence}";
+
+/** For replies that go out before the push: their words have to stay true if it fails. */
+export function beforeThePush(policy: Policy): Policy {
+  return { ...policy, templates: { ...policy.templates, fixed: policy.templates?.prepared ?? PREPARED } };
+}
+
 /** The reply that the templates give for an entry's decided actions, if any of them speaks. */
 export function draftReply(entry: Entry, finalSha: string, policy: Policy): string | undefined {
   const paragraphs = entry.actions.flatMap((action) => {

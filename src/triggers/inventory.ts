@@ -28,7 +28,7 @@ export function takeInventory(survey: Survey): Triggers {
   return {
     as: survey.actor.login + (survey.actor.bot ? "[bot]" : ""),
     automations,
-    not_observed: profiled.filter(({ rows }) => !rows).map(({ bot }) => bot.name),
+    not_observed: profiled.filter(({ rows }) => !rows).map(({ bot }) => bot.id),
     assumptions: assumptionsOf(survey, automations),
   };
 }

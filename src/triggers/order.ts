@@ -36,6 +36,9 @@ export interface Arrangement {
 
 type Subject = Pick<Placed, "entry" | "bot" | "via"> & { do: Placed["do"] | "delete"; closesLast?: boolean };
 
+/** The key of the closing summary. It invites a review, so it comes last with the requests. */
+export const SUMMARY = "summary";
+
 const CONTEXT: readonly Placed["do"][] = ["submit", "comment", "edit", "metadata"];
 
 /** The rows that say that a write wakes, or may wake, review automation. */
@@ -61,8 +64,8 @@ export function wakes({ trigger, covered }: Pick<Placed, "trigger" | "covered">)
 }
 
 /** Whether a reviewer could be misled by seeing the pull request without this write. */
-export function isContext(step: Pick<Placed, "do" | "via">): boolean {
-  return CONTEXT.includes(step.do) && !step.via;
+export function isContext(step: Pick<Placed, "do" | "via" | "entry">): boolean {
+  return CONTEXT.includes(step.do) && !step.via && step.entry !== SUMMARY;
 }
 
 export function arrange(wanted: readonly Wanted[], automations: readonly Reaction[]): Arrangement {
@@ -85,7 +88,7 @@ function place(wanted: readonly Wanted[], automations: readonly Reaction[], ride
     return { ...step, ...label(write, automations) };
   };
   const all = (...kinds: Wanted["do"][]): Placed[] =>
-    kinds.flatMap((kind) => wanted.filter((write) => write.do === kind)).map(placed);
+    kinds.flatMap((kind) => wanted.filter((write) => write.do === kind && write.entry !== SUMMARY)).map(placed);
 
   const riders = ride ? all("comment").map(({ entry }) => placed({ do: "comment", entry, via: "submit" })) : [];
   const carried = [...all("reply"), ...riders];
@@ -104,7 +107,9 @@ function place(wanted: readonly Wanted[], automations: readonly Reaction[], ride
     ...early ? reactions : [],
     ...loud.flat(),
     ...early ? [] : reactions,
-    ...all("reopen", "resolve", "request-review", "command"),
+    ...all("reopen", "resolve"),
+    ...wanted.filter((write) => write.entry === SUMMARY).map(placed),
+    ...all("request-review", "command"),
   ];
   const conflicts = loud.map((unit) => unit.at(-1)!).map((write) => ({
     write,

@@ -30,7 +30,7 @@ function planOf(ledger, steps = []) {
     ledger,
     steps: steps.map(([kind, key]) => ({ do: kind, ...key && { entry: key }, trigger: "unknown" })),
     blockers: [],
-    triggers: { assessed: false },
+    triggers: { as: "pr-author", automations: [], not_observed: [], assumptions: [] },
     snapshot: ledger.map(({ key }) => ({
       entry: key,
       id: `T_${key}`,
@@ -114,7 +114,10 @@ steps:
   - { do: resolve, entry: cart, trigger: unknown }
 blockers: []
 triggers:
-  assessed: false
+  as: pr-author
+  automations: []
+  not_observed: []
+  assumptions: []
 snapshot:
 ${["cart", "hello", "tax"].map(observed).join("\n")}
 `,

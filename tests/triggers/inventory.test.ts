@@ -63,7 +63,7 @@ test("bots that left no trace are listed as not observed, and have no rows", () 
   assertEquals(inventory({ openers: [person("reviewer"), bot("github-actions")] }), {
     as: "pr-author",
     automations: [],
-    not_observed: BOTS.map(({ name }) => name),
+    not_observed: BOTS.map(({ id }) => id),
     assumptions: ["Apps and webhooks that left no trace here cannot be listed."],
   });
 });
@@ -75,7 +75,7 @@ test("workflows, bots and auto-merge are listed together", () => {
     "Cursor Bugbot: review triggering push",
     "auto-merge: merge triggering push,resolve",
   ]);
-  assert(!inventory(options).not_observed.includes("Cursor Bugbot"));
+  assert(!inventory(options).not_observed.includes("bugbot"));
   assert(inventory(options).assumptions.some((line) => line.startsWith("Drafting")));
 });
 

@@ -294,7 +294,6 @@ table("effects", [
   ["a recognised tool explains its threads", comment, dog, undefined],
   ["a declaration makes CI count", comment, { files: poster, ...declared("w.yml", "agent") }, YES],
   ["a declaration makes a tool CI", push, { ...one("push"), ...declared(PATH, "ci") }, undefined],
-  ["a declaration may use the workflow's name", push, { ...chain(0), ...declared("n0", "ci") }, undefined],
 ]);
 
 table("bad input", [

@@ -5,6 +5,7 @@ import { readChecks } from "./checks.ts";
 import type { Client } from "./client.ts";
 import { readLease } from "./lease.ts";
 import { toActor, toComments, toThread } from "./mapping.ts";
+import { readRuns } from "./outputs.ts";
 import { type Reading, readSteadily } from "./reading.ts";
 import { isRecord } from "./responses.ts";
 import { readReviewRequests } from "./review-requests.ts";
@@ -60,6 +61,7 @@ export function githubReader(client: Client, address: PullAddress): ReviewReader
     readReview,
     readThreads,
     hasWriteAccess,
+    readRuns: (shas: readonly string[]): ReturnType<typeof readRuns> => readRuns(client, address.repository, shas),
     readAutomationSettings: (pull: Pull): Promise<AutomationSettings> => readAutomationSettings(client, pull),
     readReviewRequests: (): ReturnType<typeof readReviewRequests> => readReviewRequests(client, address),
     readLease: (): ReturnType<typeof readLease> => readLease(client, address),

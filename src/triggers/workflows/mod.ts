@@ -31,7 +31,7 @@ function verdictsOf(survey: Survey): Verdict[] {
   return survey.writes.flatMap((write, index) =>
     grouped(runs[index]!, ({ path }) => path).flatMap((runs) => {
       const declarations = survey.declarations.filter((declaration) =>
-        runs.some(({ path, name }) => declaresWorkflow(declaration, path) || declaration.name === name)
+        runs.some(({ path }) => declaresWorkflow(declaration, path))
       );
       const declared = declarations.findLast(({ effect }) => effect)?.effect;
       const outcomes = runs.flatMap((run) =>

@@ -1,0 +1,90 @@
+import { BOTS } from "../review/bots.ts";
+import { replyText } from "../triage/replies.ts";
+import type { Entry } from "../triage/schema.ts";
+import type { Conflict } from "../triggers/order.ts";
+import type { Blocker, Plan } from "./schema.ts";
+
+// GitHub takes 65,536 characters, and each part has a marker.
+const REVIEW_BODY_LIMIT = 65_000;
+const MARKER_LENGTH = 450;
+const MOST_NAMED = 8;
+
+const NAMES: Readonly<Record<string, string>> = {
+  push: "the push",
+  submit: "the review that publishes the replies",
+  comment: "the general comment on",
+  edit: "the edit of our reply to",
+  metadata: "the new",
+};
+
+export function blockersOf(plan: Omit<Plan, "blockers">, conflicts: readonly Conflict[]): Blocker[] {
+  return [...orderBlockers(conflicts), ...sizeBlockers(plan), ...plan.policy.strict ? strictBlockers(plan.ledger) : []];
+}
+
+/** None of the ways out needs a merge to the base branch. */
+export function orderBlockers(conflicts: readonly Conflict[]): Blocker[] {
+  if (conflicts.length === 0) return [];
+  const clauses = conflicts.map(({ write, wakes }) => {
+    const names = [...new Set(wakes.map((row) => row.name))].join(", ");
+    return `${[NAMES[write.do], write.entry].filter(Boolean).join(" ")} ${
+      write.trigger === "unknown" ? "may wake" : "wakes"
+    } ${names}`;
+  });
+  const rows = conflicts.flatMap((conflict) => conflict.wakes);
+  const pauses = BOTS.filter((bot) => bot.pause && rows.some((row) => row.bot === bot.id));
+  const suspect = conflicts.find(({ write }) => write.do !== "push")!.wakes[0]!.name;
+  const pushes = conflicts.some(({ write }) => write.do === "push");
+  return [{
+    problem: `Only one write can come last, but ${listed(clauses, "; ")}.`,
+    ways_out: [
+      ...pushes ? ["Push first yourself, let the bots finish, and plan again with --no-push."] : [],
+      ...pauses.map((bot) => `Pause ${bot.name} with the comment "${bot.pause}", and plan again.`),
+      ...conflicts.length - Number(pushes) > 1 ? ["Publish one of these writes in each round."] : [],
+      `If you have paused ${suspect}, or know what wakes it, declare that with a reason under policy.automations ` +
+      "in this file, and plan again.",
+    ],
+  }];
+}
+
+function sizeBlockers({ steps, ledger }: Omit<Plan, "blockers">): Blocker[] {
+  const riders = new Set(steps.filter((step) => step.via).map((step) => step.entry));
+  const length = ledger.filter((entry) => riders.has(entry.key))
+    .reduce((sum, entry) => sum + (replyText(entry)?.length ?? 0) + MARKER_LENGTH, 0);
+  if (length <= REVIEW_BODY_LIMIT) return [];
+  return [{
+    problem:
+      `The general comments have to share one review body, and need ${length} of its ${REVIEW_BODY_LIMIT} characters.`,
+    ways_out: ["Shorten them, or answer some in a later round."],
+  }];
+}
+
+function strictBlockers(ledger: readonly Entry[]): Blocker[] {
+  // An expired output still counts: nobody can read it any more, so only a new run of the same check settles it.
+  const isUnsettled = ({ state, kind, replaced_by, actions }: Entry): boolean =>
+    (state !== "deleted" || (kind === "output" && !replaced_by)) &&
+    actions.some(({ verdict, stale }) => stale || verdict === "undecided" || verdict === "uncertain");
+  const keys = (deleted: boolean): string =>
+    listed(
+      ledger.filter((entry) => isUnsettled(entry) && (entry.state === "deleted") === deleted).map((entry) => entry.key),
+      ", ",
+    );
+  return [
+    ...keys(false)
+      ? [{
+        problem: `A strict plan leaves nothing undecided, uncertain or stale: ${keys(false)}.`,
+        ways_out: ["Decide those entries."],
+      }]
+      : [],
+    ...keys(true)
+      ? [{
+        problem: `These check outputs expired unread, and no later run replaces them: ${keys(true)}.`,
+        ways_out: ["Run those checks again on the final commit, and plan again."],
+      }]
+      : [],
+  ];
+}
+
+function listed(names: readonly string[], separator: string): string {
+  const rest = names.length - MOST_NAMED;
+  return [...names.slice(0, MOST_NAMED), ...rest > 0 ? [`and ${rest} more`] : []].join(separator);
+}

@@ -1,0 +1,119 @@
+import type { Journal } from "../journal/journal.ts";
+import { journalKey } from "../journal/journal.ts";
+import type { Plan, Target } from "../plan/schema.ts";
+import { complete, itemsOf, type PlanSource } from "../plan/steps.ts";
+import type { Environment } from "../forge/ports.ts";
+import type { Actor, Conversation, Review, ReviewRequest } from "../review/model.ts";
+import { buildLedger } from "../triage/ledger.ts";
+import { type Field, FIELDS, metadataConversation, metadataItems } from "../triage/metadata.ts";
+import { withOutputHistory } from "../triage/output-history.ts";
+import { outputsOf } from "../triage/outputs.ts";
+import type { Item } from "../triage/replies.ts";
+import { botsToAsk, requesterOf, summaryItem, summarySource } from "../triage/rereview.ts";
+import type { Policy } from "../triage/schema.ts";
+import { withExcerptsMasked } from "./secrets.ts";
+import type { Session } from "./session.ts";
+import { classify } from "./triggers.ts";
+
+export interface Ingredients {
+  review: Review;
+  target: Target;
+  policy: Policy;
+  previous?: Plan;
+  /** Whose writes to classify. */
+  actor: Actor;
+  typed: Partial<Record<Field, string>>;
+  commands: readonly string[];
+  journal: Journal;
+  env: Environment;
+}
+
+/** Reads what else a plan needs, and puts the plan together. */
+export async function assemble(
+  ingredients: Ingredients,
+  session: Session,
+): Promise<{ plan: Plan; warnings: string[] }> {
+  const { review, target, policy, previous, actor, commands } = ingredients;
+  const { pull, threads } = review;
+  const finalSha = target.final_sha;
+  const reader = await session.reader();
+  const earlier = previous ? itemsOf(previous) : [];
+  const surroundings = {
+    review,
+    actor,
+    settings: await reader.readAutomationSettings(pull),
+    platform: await session.platform(),
+  };
+  const skeleton = { target, policy, ledger: [], snapshot: [], steps: [] };
+  // Before any reply exists: this decides which checks count as review, and how a fix may be worded.
+  const triggers = await classify(skeleton, { ...surroundings, conversations: new Map() }, session);
+
+  const earlierOutputs = earlier.filter(({ entry }) => entry.kind === "output");
+  const runs = await reader.readRuns([
+    ...new Set([pull.tipSha, ...earlierOutputs.flatMap(({ observation }) => observation.reviewed ?? [])]),
+  ]);
+  const extras = [
+    ...Array.isArray(runs) ? outputsOf(runs, { threads, automations: triggers.automations }) : [],
+    ...policy.rereview ? [summarySource(pull, finalSha)] : [],
+  ];
+  const conversations = await session.conversations({ ...review, extras }, policy);
+  const timeline = policy.rereview ? await reader.readReviewRequests() : [];
+  const requests = Array.isArray(timeline) ? timeline : [];
+
+  const ledger = await readLedger(ingredients, conversations, requests, session);
+  const summary = conversations.find(({ kind }) => kind === "summary");
+  const items = await withExcerptsMasked([
+    // Outputs that this token cannot read have not expired, so they stay as they were.
+    ...Array.isArray(runs)
+      ? withOutputHistory(ledger, earlier, runs, finalSha)
+      : [...ledger.filter(({ entry }) => entry.kind !== "output"), ...earlierOutputs],
+    ...metadataItems(pull, earlier, ingredients.typed, !!policy.strict),
+    ...summary ? [summaryItem(summary, earlier.find(({ entry }) => entry.kind === "summary"))] : [],
+  ], ingredients.env);
+
+  const source: PlanSource = {
+    version: 1,
+    target,
+    policy,
+    ledger: items.map((item) => item.entry),
+    rereview: policy.rereview && botsToAsk({ review, conversations, requests, finalSha, commands }) || undefined,
+    triggers,
+    snapshot: items.map((item) => item.observation),
+  };
+  const all = [...conversations, ...FIELDS.map((field) => metadataConversation(field, pull))];
+  const exact = { ...surroundings, conversations: new Map(all.map((one) => [one.id, one])) };
+  let plan = complete(source);
+  plan = complete({ ...plan, triggers: await classify(plan, exact, session) });
+  // Comments that have to ride in the review change its body, which is a payload too.
+  if (plan.steps.some((step) => step.via)) plan = complete({ ...plan, triggers: await classify(plan, exact, session) });
+  return { plan, warnings: Array.isArray(runs) ? [] : [`What checks report is not in the plan: ${runs.unavailable}`] };
+}
+
+async function readLedger(
+  { review, target, policy, previous, journal }: Ingredients,
+  conversations: readonly Conversation[],
+  requests: readonly ReviewRequest[],
+  session: Session,
+): Promise<Item[]> {
+  const isFeedback = ({ kind }: { kind: string }): boolean => kind !== "summary" && kind !== "metadata";
+  const items = await session.withFacts((facts) =>
+    buildLedger({
+      review,
+      conversations: conversations.filter(isFeedback),
+      previous: previous &&
+        { ...previous, ledger: previous.ledger.filter(isFeedback), finalSha: previous.target.final_sha },
+      policy,
+      finalSha: target.final_sha,
+      facts,
+      resolvedHere: (observation) =>
+        ["done", "confirmed"].includes(journal.get(journalKey("resolve", observation))?.state ?? ""),
+    })
+  );
+  return items.map(({ entry, observation }) => ({
+    entry: {
+      ...entry,
+      requested_by: observation.bot ? requesterOf({ login: entry.by, bot: true }, requests) : undefined,
+    },
+    observation,
+  }));
+}

@@ -1,0 +1,35 @@
+import { proposedWrites } from "../plan/payloads.ts";
+import type { Plan } from "../plan/schema.ts";
+import type { Actor, AutomationSettings, Conversation, Review } from "../review/model.ts";
+import { takeInventory } from "../triggers/inventory.ts";
+import type { Triggers } from "../triggers/schema.ts";
+import type { Session } from "./session.ts";
+
+/** What the forge is like, apart from the plan whose writes are classified. */
+export interface Surroundings {
+  review: Review;
+  conversations: ReadonlyMap<string, Conversation>;
+  settings: AutomationSettings;
+  actor: Actor;
+  platform: string;
+}
+
+export function classify(
+  plan: Pick<Plan, "target" | "policy" | "ledger" | "snapshot" | "steps" | "rereview">,
+  { review, conversations, settings, actor, platform }: Surroundings,
+  session: Session,
+): Promise<Triggers> {
+  const { bots = [], automations: declarations = [] } = plan.policy;
+  const writes = proposedWrites(plan, conversations, platform);
+  const survey = { review, finalSha: plan.target.final_sha, actor, writes, settings, bots, declarations };
+  return session.withFacts((code) => takeInventory({ ...survey, code }));
+}
+
+/** `name[bot]` is an app. */
+export function actorNamed(login: string): Actor {
+  return { login: login.replace(/\[bot\]$/i, ""), bot: /\[bot\]$/i.test(login) };
+}
+
+export function nameOf({ login, bot }: Actor): string {
+  return bot ? `${login}[bot]` : login;
+}

@@ -1,0 +1,59 @@
+// The title and the description, as conversations of one comment: a new value is a reply, guarded like any other.
+import { excerptOf } from "../review/excerpt.ts";
+import { seenOf } from "../review/fingerprint.ts";
+import { normalise, textHash } from "../review/hash.ts";
+import type { Conversation, Pull } from "../review/model.ts";
+import { observe } from "./observe.ts";
+import { type Item, replyText } from "./replies.ts";
+import type { Action } from "./schema.ts";
+
+export const FIELDS = ["title", "description"] as const;
+
+export type Field = (typeof FIELDS)[number];
+
+export function metadataConversation(field: Field, pull: Pull): Conversation {
+  const body = field === "title" ? pull.title : pull.body;
+  const author = { login: pull.author.login, bot: false };
+  const comment = { id: field, number: field, kind: "metadata", url: pull.url, author, body } as const;
+  const opening = {
+    comment: { ...comment, edited: false, reacted: false },
+    author,
+    role: "feedback",
+    hash: textHash(body),
+  } as const;
+  const seen = seenOf([{ id: field, hash: opening.hash }]);
+  return { id: field, kind: "metadata", opening, remarks: [opening], replies: [], seen, spokeSince: "nobody" };
+}
+
+export function wantsNewValue({ entry, observation }: Item): boolean {
+  const value = replyText(entry);
+  return !!value && textHash(value) !== observation.comments[0]?.hash;
+}
+
+/** An entry for each field that is to change, and for both where they are only guarded. */
+export function metadataItems(
+  pull: Pull,
+  earlier: readonly Item[],
+  typed: Partial<Record<Field, string>>,
+  isGuarded: boolean,
+): Item[] {
+  return FIELDS.flatMap((field) => {
+    const conversation = metadataConversation(field, pull);
+    const { seen, opening } = conversation;
+    const before = typed[field] === undefined ? earlier.find(({ entry }) => entry.key === field)?.entry : undefined;
+    const reply = typed[field] === undefined ? before?.reply : normalise(typed[field]);
+    const claim = opening.comment.body.trim() ? excerptOf(opening.comment.body) : "(empty)";
+    const observation = { ...observe(conversation, opening.author), entry: field, excerpt: textHash(claim) };
+    const entry = { key: field, kind: "metadata", by: pull.author.login, url: pull.url, state: "open" } as const;
+    const guard: Action = { claim, verdict: "context", seen, decided_by: "rule" };
+    if (!wantsNewValue({ entry: { ...entry, actions: [guard], reply }, observation })) {
+      return isGuarded ? [{ entry: { ...entry, actions: [guard] }, observation }] : [];
+    }
+    const answered = before?.actions[0]?.seen ?? seen;
+    const stale = answered === seen ? undefined : `changed: the ${field} was edited after this was written`;
+    return [{
+      entry: { ...entry, actions: [{ ...guard, seen: answered, decided_by: "person", stale }], reply },
+      observation,
+    }];
+  });
+}

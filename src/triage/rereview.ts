@@ -1,0 +1,103 @@
+// Asking for the next round: a short summary for people, and a request to each bot whose remarks were answered.
+import { BOTS, profileOf, sameActor } from "../review/bots.ts";
+import { textHash } from "../review/hash.ts";
+import type { Actor, Comment, Conversation, Pull, Review, ReviewRequest } from "../review/model.ts";
+import { SUMMARY, type Wanted } from "../triggers/order.ts";
+import { observe } from "./observe.ts";
+import { shortSha } from "./place.ts";
+import { isActionable } from "./policy.ts";
+import { isTyped, type Item } from "./replies.ts";
+import { isSpoken } from "./verdicts.ts";
+
+/** What a summary answers: the final commit. So there is one for each, and its marker keeps it from being repeated. */
+export function summarySource(pull: Pull, finalSha: string): Comment {
+  const id = `${SUMMARY}-${shortSha(finalSha)}`;
+  const author = { login: pull.author.login, bot: false };
+  return { id, number: id, kind: "summary", url: pull.url, author, body: finalSha, edited: false, reacted: false };
+}
+
+export function summaryItem(conversation: Conversation, before: Item | undefined): Item {
+  const { opening, seen } = conversation;
+  const claim = "Tell the people who reviewed that this round is answered.";
+  // Words that were published for an earlier commit are not this round's.
+  const isSpent = before?.observation.published && before.observation.id !== conversation.id;
+  const kept = isSpent ? undefined : before;
+  return {
+    entry: {
+      key: SUMMARY,
+      kind: "summary",
+      by: opening.author.login,
+      url: opening.comment.url,
+      state: "open",
+      actions: [{ claim, verdict: "context", seen, decided_by: "rule" }],
+      reply: kept?.entry.reply,
+    },
+    observation: {
+      ...observe(conversation, opening.author),
+      entry: SUMMARY,
+      excerpt: textHash(claim),
+      drafted: kept?.observation.drafted,
+    },
+  };
+}
+
+/** It mentions people only: for a bot, whoever asked for its review. A mention would set some bots to work. */
+export function withDraftedSummary(item: Item, items: readonly Item[], finalSha: string, writer: string): Item {
+  if (isTyped(item)) return item;
+  const answered = items.filter(isAnswered);
+  const people = answered.map(({ entry, observation }) =>
+    observation.bot ? entry.requested_by ?? item.entry.by : entry.by
+  );
+  const mentions = [...new Set(people)].filter((login) =>
+    login !== writer && login !== "ghost" && !profileOf({ login, bot: true })
+  );
+  const reply = answered.length === 0 || item.observation.published ? undefined : [
+    `I have answered the review as of ${shortSha(finalSha)}. The details are in each thread.`,
+    ...mentions.length > 0 ? [mentions.sort().map((login) => `@${login}`).join(" ")] : [],
+  ].join("\n\n");
+  return { entry: { ...item.entry, reply }, observation: { ...item.observation, drafted: reply && textHash(reply) } };
+}
+
+export function requestsFor(bots: readonly string[], items: readonly Item[]): Wanted[] {
+  const answered = new Set(
+    items.filter(isAnswered).map(({ entry, observation }) => profileOf({ login: entry.by, bot: !!observation.bot })),
+  );
+  return BOTS.filter((bot) => bots.includes(bot.id) && answered.has(bot)).flatMap(({ id, rereview }): Wanted[] =>
+    rereview ? [{ do: "request" in rereview ? "request-review" : "command", bot: id }] : []
+  );
+}
+
+export interface Round {
+  review: Review;
+  conversations: readonly Conversation[];
+  requests: readonly ReviewRequest[];
+  finalSha: string;
+  /** The bots that the configuration lets us call with a comment. */
+  commands: readonly string[];
+}
+
+/** The bots that have written here, may be asked, and have neither seen nor been asked about the final commit. */
+export function botsToAsk({ review, conversations, requests, finalSha, commands }: Round): string[] {
+  const summary = conversations.find(({ kind }) => kind === "summary")?.replies[0]?.comment;
+  const afterSummary = summary ? review.comments.slice(review.comments.indexOf(summary) + 1) : [];
+  return BOTS.filter((bot) => {
+    const own = conversations.filter(({ opening }) => profileOf(opening.author) === bot);
+    if (!bot.rereview || own.length === 0) return false;
+    if (own.some(({ opening }) => opening.comment.reviewedSha === finalSha)) return false;
+    if ("request" in bot.rereview) return !wasRequested(bot.id, requests, finalSha);
+    const { command } = bot.rereview;
+    return commands.includes(bot.id) && !afterSummary.some(({ body }) => body.trim() === command);
+  }).map((bot) => bot.id);
+}
+
+export function wasRequested(bot: string, requests: readonly ReviewRequest[], sha: string): boolean {
+  return requests.some(({ reviewer, headSha }) => headSha === sha && profileOf(reviewer)?.id === bot);
+}
+
+export function requesterOf(bot: Actor, requests: readonly ReviewRequest[]): string | undefined {
+  return requests.find(({ reviewer, by }) => !by.bot && sameActor(reviewer, bot))?.by.login;
+}
+
+function isAnswered({ entry, observation }: Item): boolean {
+  return isActionable(entry, observation) && entry.actions.some((action) => isSpoken(action.verdict));
+}
