@@ -6,64 +6,52 @@ import { stateFolder } from "../journal/folder.ts";
 import { openJournal } from "../journal/journal.ts";
 import { takeLock } from "../journal/lock.ts";
 import { checkPlan } from "../plan/check.ts";
-import { policyOf, readBaseConfig, readUserConfig } from "../planning/config.ts";
 import { readPlanFile, requireSound } from "../planning/plan-file.ts";
 import { secretsIn } from "../planning/secrets.ts";
 import { openSession } from "../planning/session.ts";
-import { widenings } from "../triage/policy.ts";
-import { type Preview, whyAsk } from "./approval.ts";
+import { type ConsentOptions, obtainConsent } from "./consent.ts";
 import { holdDoubtful } from "./doubts.ts";
 import { OwnDraft } from "./draft.ts";
+import { deleteDuplicates, requireDuplicates } from "./duplicates.ts";
+import { blockedError, reclassify, requireNoWakingStepHeld } from "./law.ts";
+import { Leaseholder } from "./lease.ts";
 import { preflight } from "./preflight.ts";
-import { publishReplies } from "./replies.ts";
-import { failureReport, reportOf, stepReports } from "./report.ts";
+import { publish } from "./publish.ts";
+import { restoreMetadata } from "./push.ts";
+import { failureReport, reportOf } from "./report.ts";
 import { Run } from "./run.ts";
 import type { Report } from "./schema.ts";
-import { publishComments, publishEach, repairGarbled } from "./singles.ts";
 import { settle } from "./task.ts";
-import { recheckResolved, recoverTransitions, transitionThreads } from "./transitions.ts";
+import { recoverTransitions } from "./transitions.ts";
 import { readView } from "./view.ts";
 
-export interface ApplyOptions {
-  /** Approves without asking. */
-  yes?: boolean;
-  /** Asks a person. Without it and without `yes`, only `auto_confirm` can approve. */
-  ask?(): Promise<boolean>;
-  onPreview?(preview: Preview): void;
-  dryRun?: boolean;
+export interface ApplyOptions extends ConsentOptions {
   resume?: boolean;
   paceMs?: number;
   settleMs?: number;
+  /** How long a request for a review may wait for the reviews that are already running. */
+  timeoutMs?: number;
 }
 
 /** Publishes a plan and reads it back. A failure that we expect comes back in the report, with its exit code. */
-export async function apply(fileName: string, options: ApplyOptions, world: World): Promise<Report> {
+export async function apply(file: string, options: ApplyOptions, world: World): Promise<Report> {
   const mode = options.dryRun ? "dry_run" : "execute";
   let url: string | undefined;
   let unlock: (() => Promise<void>) | undefined;
   try {
-    const file = await readPlanFile(fileName, world.cwd);
-    const { plan } = file;
+    const planFile = await readPlanFile(file, world.cwd);
+    const { plan } = planFile;
     url = plan.target.url;
-    const notices = requireSound([...await checkPlan(plan), ...await secretsIn(plan.ledger, world.env)], file);
+    const notices = requireSound([...await checkPlan(plan), ...await secretsIn(plan.ledger, world.env)], planFile);
+    if (plan.blockers.length > 0) throw blockedError(file, plan.blockers);
     const forge = await connect(parsePullUrl(url), world);
     const session = openSession(world, () => Promise.resolve(forge));
     // The lock comes before the read, or what another apply published in between would be missed.
     const folder = stateFolder(plan.target, world.env);
     if (!options.dryRun) unlock = await takeLock(folder);
     const { resume = false, paceMs = 1000, settleMs = 30_000 } = options;
-    const setup = {
-      file: fileName,
-      plan,
-      forge,
-      session,
-      journal: await openJournal(folder),
-      world,
-      resume,
-      paceMs,
-      settleMs,
-    };
-    const run = new Run(setup, await readView(session, plan.policy));
+    const setup = { file, plan, forge, session, journal: await openJournal(folder), world, resume, paceMs, settleMs };
+    const run = new Run(setup, await readView(session, plan));
     return reportOf(run, mode, notices, await attempt(run, options));
   } catch (error) {
     if (error instanceof ThreadplanError) return failureReport(error, mode, url);
@@ -75,63 +63,55 @@ export async function apply(fileName: string, options: ApplyOptions, world: Worl
 
 /** Returns what stopped the run, if anything did. */
 async function attempt(run: Run, options: ApplyOptions): Promise<ThreadplanError | undefined> {
+  const { dryRun, deleteDuplicates: granted = [], timeoutMs = 180_000 } = options;
   const own = new OwnDraft(run);
+  const lease = options.lease && !dryRun ? new Leaseholder(run) : undefined;
+  let isApproved = false;
   try {
     // This belongs to a run that was approved, and is needed most when the plan has gone stale since.
-    if (!options.dryRun) await recoverTransitions(run);
+    if (!dryRun) await recoverTransitions(run);
     const warnings = await preflight(run);
+    requireDuplicates(run, granted);
+    if (run.remaining().length > 0 || granted.length > 0) await reclassify(run);
+    requireUnchanged(run);
     await holdDoubtful(run);
-    await approve(run, warnings, options);
-    if (!options.dryRun) await publish(run, own);
+    const wasHeld = run.tasks.some(({ status }) => status === "held");
+    const { mayMerge } = await obtainConsent(run, warnings, options);
+    if (dryRun) return undefined;
+    if (lease && run.remaining().length > 0) {
+      await lease.acquire();
+      await run.guard();
+    }
+    if (!wasHeld) requireUnchanged(run);
+    isApproved = true;
+    await publish(run, own, { mayMerge, timeoutMs });
+    await deleteDuplicates(run, granted);
     return undefined;
   } catch (cause) {
-    // Once something is public, even a failure that we did not expect has to end in a report of it.
-    if (!(cause instanceof ThreadplanError) && !run.published) throw cause;
-    const error = cause instanceof ThreadplanError ? cause : new ThreadplanError("unexpected", {
-      problem: `The run failed unexpectedly: ${messageOf(cause)}`,
-      next: `run \`threadplan apply ${run.setup.file}\` again; it sends only what is missing`,
-    }, { cause });
-    for (const task of run.tasks.filter(({ status }) => status === "pending")) {
-      if (task.sends > 0) settle(task, "unknown", "it was sent, and the run stopped before it could be read back");
-      else settle(task, "held", "the run stopped");
-    }
-    // A stale plan will never submit its draft. After any other stop, the next run picks the draft up.
-    if (error.code === "stale" && run.wrote) await own.tidy().catch(() => {});
-    return error;
+    return await stop(run, own, cause);
+  } finally {
+    if (isApproved) await restoreMetadata(run);
+    await lease?.release();
   }
 }
 
-async function approve(run: Run, warnings: string[], options: ApplyOptions): Promise<void> {
-  const { plan, file, session, world } = run.setup;
-  const [base, user] = [await readBaseConfig(run.view.pull, session.code), await readUserConfig(world)];
-  const wider = widenings(plan.policy, policyOf(base));
-  options.onPreview?.({ plan, viewer: run.view.viewer, steps: stepReports(run), widenings: wider, warnings });
-  const pending = run.entryTasks().filter((task) => task.status === "pending");
-  if (options.dryRun || options.yes || pending.length === 0) return;
-
-  const mode = user.auto_confirm ?? base.auto_confirm;
-  const reason = whyAsk(mode, pending, wider);
-  if (!reason) return world.progress("Approved by auto_confirm: reply_only");
-  if (mode === "reply_only") world.progress(`auto_confirm does not cover this plan: ${reason}`);
-  if (!await options.ask?.()) {
-    throw new ThreadplanError("not-approved", {
-      problem: options.ask
-        ? "You did not approve the plan"
-        : "The plan needs approval, and there is no terminal to ask on",
-      next: `run \`threadplan apply ${file}${options.ask ? "" : " --yes"}\` to publish it`,
-    });
-  }
-  await run.guard();
+/** Once a run has begun to publish, finishing what can be finished is the lesser harm. */
+function requireUnchanged(run: Run): void {
+  if (!run.published && run.remaining().length > 0) requireNoWakingStepHeld(run);
 }
 
-async function publish(run: Run, own: OwnDraft): Promise<void> {
-  await publishReplies(run, own);
-  await own.tidy();
-  await publishComments(run, own);
-  await publishEach(run, "edit");
-  await repairGarbled(run);
-  await publishEach(run, "react");
-  await transitionThreads(run);
-  if (run.wrote) await run.read();
-  await recheckResolved(run);
+async function stop(run: Run, own: OwnDraft, cause: unknown): Promise<ThreadplanError> {
+  // Once something is public, even a failure that we did not expect has to end in a report of it.
+  if (!(cause instanceof ThreadplanError) && !run.published) throw cause;
+  const error = cause instanceof ThreadplanError ? cause : new ThreadplanError("unexpected", {
+    problem: `The run failed unexpectedly: ${messageOf(cause)}`,
+    next: `run \`threadplan apply ${run.setup.file}\` again; it sends only what is missing`,
+  }, { cause });
+  for (const task of run.remaining()) {
+    if (task.sends > 0) settle(task, "unknown", "it was sent, and the run stopped before it could be read back");
+    else settle(task, "held", "the run stopped");
+  }
+  // A stale plan will never submit its draft. After any other stop, the next run picks the draft up.
+  if (error.code === "stale" && run.wrote) await own.tidy().catch(() => {});
+  return error;
 }

@@ -3,7 +3,7 @@ import type { Config } from "../planning/schema.ts";
 import type { Actor } from "../review/model.ts";
 import type { Verdict } from "../triage/verdicts.ts";
 import type { StepReport } from "./schema.ts";
-import { carriesText, type EntryTask } from "./task.ts";
+import { carriesText, hasEntry, type Task } from "./task.ts";
 
 const MOST_UNASKED_REPLIES = 10;
 const NO_CODE_CHANGE: readonly Verdict[] = [
@@ -24,16 +24,24 @@ export interface Preview {
   /** Where the plan's policy allows more than the base branch's configuration. */
   widenings: string[];
   warnings: string[];
+  /** The commits that the push would publish, oldest first. */
+  commits: { sha: string; message: string }[];
+  /** What this run may do, whatever the plan says. */
+  envelope: string[];
 }
 
 /** Why `auto_confirm` does not cover these steps, or undefined if it does. */
 export function whyAsk(
   mode: Config["auto_confirm"],
-  pending: readonly EntryTask[],
+  pending: readonly Task[],
   widenings: readonly string[],
 ): string | undefined {
   if (mode !== "reply_only") return "auto_confirm is off";
-  const code = pending.find(({ item }) => item.entry.actions.some(({ verdict }) => !NO_CODE_CHANGE.includes(verdict)));
+  const other = pending.find(({ item }) => !item || item.entry.kind === "metadata");
+  if (other) return `it has a ${other.step.do} step`;
+  const code = pending.filter(hasEntry).find(({ item }) =>
+    item.entry.actions.some(({ verdict }) => !NO_CODE_CHANGE.includes(verdict))
+  );
   if (code) return `${code.item.entry.key} concerns a code change`;
   const replies = pending.filter(carriesText).length;
   if (replies > MOST_UNASKED_REPLIES) return `${replies} replies are more than ${MOST_UNASKED_REPLIES}`;

@@ -2,6 +2,7 @@
 import type { Plan } from "../plan/schema.ts";
 import { itemsOf } from "../plan/steps.ts";
 import { withBotList } from "../review/bots.ts";
+import { textHash } from "../review/hash.ts";
 import type { Conversation } from "../review/model.ts";
 import { changesSince } from "../triage/observe.ts";
 import { isActionable, wantedState } from "../triage/policy.ts";
@@ -13,7 +14,10 @@ export function changesAround(plan: Plan, { conversations }: View): string[] {
   const known = new Set(plan.snapshot.map((observation) => observation.id));
   const changed = itemsOf(plan).flatMap(({ entry, observation }) => {
     const live = conversations.get(observation.id);
-    if (!live) return entry.state === "deleted" ? [] : [`${entry.key}: the conversation was deleted`];
+    if (live?.kind === "metadata" && live.opening.hash === textHash(entry.reply ?? "") && entry.reply) return [];
+    if (!live) {
+      return entry.state === "deleted" || entry.kind === "output" ? [] : [`${entry.key}: the conversation was deleted`];
+    }
     const changes = changesSince(observation, live);
     const resolver = live.thread?.resolvedBy;
     const closedByBot = entry.state === "open" && live.thread?.resolved &&

@@ -1,17 +1,18 @@
 import type { Run } from "./run.ts";
-import { carriesText, type EntryTask, isTransition, settle } from "./task.ts";
+import { type EntryTask, hasEntry, isTransition, settle, type Task } from "./task.ts";
 
 /** Holds the steps that an earlier run may have carried out, where the forge does not show what became of them. */
 export async function holdDoubtful(run: Run): Promise<void> {
   const { journal, resume, file } = run.setup;
-  const unseen = (): EntryTask[] =>
-    run.pending("reply", "comment", "resolve", "reopen").filter((task) => mayBeLagging(task, run));
+  // The branch shows for certain what became of a push, and repeating an edit or a reaction changes nothing.
+  const doubtful = (): Task[] => run.remaining().filter(({ step }) => !["push", "edit", "react"].includes(step.do));
+  const unseen = (): Task[] => doubtful().filter((task) => mayBeLagging(task, run));
   if (unseen().length > 0) {
     await run.lookFor("an earlier run's writes", () => unseen().length === 0);
     run.requireCurrent();
   }
   const lagging = new Set(unseen());
-  for (const task of run.pending("reply", "comment", "resolve", "reopen")) {
+  for (const task of doubtful()) {
     const confirmed = journal.get(run.keyOf(task))?.state === "confirmed";
     if (task.step.do === "resolve" && confirmed) {
       settle(
@@ -27,7 +28,7 @@ export async function holdDoubtful(run: Run): Promise<void> {
         "unknown",
         "an earlier run sent this and it has not appeared; if it is not there, --resume sends it again",
       );
-    } else holdIfPossiblyReopened(task, run);
+    } else if (hasEntry(task)) holdIfPossiblyReopened(task, run);
   }
 }
 
@@ -44,11 +45,11 @@ export function holdIfPossiblyReopened(task: EntryTask, run: Run): void {
   );
 }
 
-function mayBeLagging(task: EntryTask, run: Run): boolean {
+function mayBeLagging(task: Task, run: Run): boolean {
   const line = run.setup.journal.get(run.keyOf(task));
   if (!line || line.state === "void" || line.state === "confirmed") return false;
-  // Sending a transition again is harmless, unless it is known to have worked: then someone has undone it.
-  if (isTransition(task)) return line.state === "done";
+  // Setting a state again is harmless, unless it is known to have worked: then someone has undone it.
+  if (isTransition(task) || task.step.do === "metadata") return line.state === "done";
   // A draft can be submitted only once, so while it is still there the same submit is safe to send again.
-  return carriesText(task) && (line.state === "done" || !line.draft || line.draft !== run.view.draft?.id);
+  return line.state === "done" || !line.draft || line.draft !== run.view.draft?.id;
 }

@@ -4,6 +4,7 @@ import { holdsOwnWords } from "../review/draft.ts";
 import type { Draft } from "../review/model.ts";
 import { requireNoPersonalDraft } from "./preflight.ts";
 import type { Run } from "./run.ts";
+import { settle, type Task } from "./task.ts";
 
 const MOST_TRIES = 3;
 
@@ -85,8 +86,9 @@ export class OwnDraft {
   /**
    * Waits until a write of our own can be read, which suggests that an earlier run's can too. A general comment cannot
    * be staged, so without this a rerun that has no journal would repeat one that is still invisible.
+   * If it never can, the tasks that were waiting are held.
    */
-  async catchUp(): Promise<boolean> {
+  async catchUp(waiting: readonly Task[]): Promise<boolean> {
     const run = this.#run;
     if (run.caughtUp) return true;
     requireNoPersonalDraft(run);
@@ -97,6 +99,9 @@ export class OwnDraft {
     run.caughtUp = await run.lookFor("the draft review", () => this.visible()?.id === id);
     await this.discard(id);
     run.requireCurrent();
+    for (const task of run.caughtUp ? [] : waiting.filter(({ status }) => status === "pending")) {
+      settle(task, "held", "reads lag too far behind to rule out an earlier copy; apply again, or raise --settle");
+    }
     return run.caughtUp;
   }
 

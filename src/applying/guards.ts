@@ -1,15 +1,18 @@
 // Compares a plan with the forge as it is now. Pure.
 import { ThreadplanError } from "../errors.ts";
+import { summonsOf } from "../plan/payloads.ts";
 import type { Plan, Step } from "../plan/schema.ts";
 import { sameActor } from "../review/bots.ts";
 import { textHash } from "../review/hash.ts";
-import { covers } from "../review/markers.ts";
+import { covers, readMarked } from "../review/markers.ts";
 import type { Actor, Conversation, OurReply, Pull } from "../review/model.ts";
 import { changesSince, observe } from "../triage/observe.ts";
 import { shortSha } from "../triage/place.ts";
 import { wantedState } from "../triage/policy.ts";
 import { dispositionOf, isTyped, type Item, replyNeed, replyText } from "../triage/replies.ts";
+import { wasRequested } from "../triage/rereview.ts";
 import type { Policy } from "../triage/schema.ts";
+import type { View } from "./view.ts";
 
 export type Standing = { kind: "pending" } | { kind: "satisfied"; url?: string } | { kind: "held"; reason: string };
 
@@ -26,7 +29,7 @@ export function whyStale({ target }: Plan, pull: Pull): string | undefined {
   if (pull.headRepository?.id !== target.head_repository_id) return "the head repository is another one, or is gone";
   if (pull.headRef !== target.head_ref) return `the head branch is ${pull.headRef}, not ${target.head_ref}`;
   if (pull.baseRef !== target.base_ref) return `the base branch is ${pull.baseRef}, not ${target.base_ref}`;
-  if (pull.tipSha !== target.head_sha) {
+  if (pull.tipSha !== target.head_sha && pull.tipSha !== target.final_sha) {
     return `the head moved from ${shortSha(target.head_sha)} to ${shortSha(pull.tipSha)}`;
   }
   return undefined;
@@ -43,13 +46,20 @@ export function staleError(file: string, problem: string, details: readonly stri
 /** Whether a step's effect is already there, may be written, or has to wait for a person. */
 export function standingOf(kind: Step["do"], item: Item, live: Live): Standing {
   const { conversation } = live;
-  if (!conversation) return { kind: "held", reason: "the conversation was deleted" };
+  if (!conversation) {
+    const why = item.entry.kind === "output"
+      ? "the output has expired, or this token cannot read it"
+      : "the conversation was deleted";
+    return { kind: "held", reason: why };
+  }
   if (kind === "reply" || kind === "comment" || kind === "edit") {
     const reply = publishedReply(kind, item, { ...live, conversation });
     if (reply && isRewordedSince(reply, item, live)) {
       return { kind: "held", reason: "our reply is already there in other words; planning again makes this an edit" };
     }
     if (reply) return { kind: "satisfied", url: reply.comment.url };
+  } else if (kind === "metadata") {
+    if (conversation.opening.hash === plannedHash(item)) return { kind: "satisfied" };
   } else if (
     kind === "react" ? conversation.opening.comment.reacted : conversation.thread?.resolved === (kind === "resolve")
   ) {
@@ -57,6 +67,17 @@ export function standingOf(kind: Step["do"], item: Item, live: Live): Standing {
   }
   const reason = driftOf(item, conversation) ?? whyNotAsPlanned(kind, item, { ...live, conversation });
   return reason ? { kind: "held", reason } : { kind: "pending" };
+}
+
+/** Whether the effect of a step that belongs to no entry is there. */
+export function hasTakenEffect({ do: kind, bot = "" }: Step, { target, snapshot }: Plan, view: View): boolean {
+  if (kind === "push") return view.pull.tipSha === target.final_sha;
+  if (kind === "request-review") return wasRequested(bot, view.requests ?? [], target.final_sha);
+  // A command has to be exact, so it has no marker: it is ours if it is new since the plan.
+  return kind === "command" &&
+    view.comments.some(({ id, body, author }) =>
+      body.trim() === summonsOf(bot) && sameActor(author, view.viewer) && !snapshot.some((known) => known.id === id)
+    );
 }
 
 /** How a conversation differs from the one that was decided. Our own writes and bots' status edits do not count. */
@@ -114,6 +135,10 @@ function whyNotAsPlanned(
   if (kind === "edit") {
     const author = conversation.replies.at(-1)?.comment.author;
     if (author && !sameActor(author, live.viewer)) return `the reply is ${author.login}'s, and not ours to reword`;
+    // An edit replaces a review's whole body, and with it our replies to other comments.
+    if (readMarked(conversation.replies.at(-1)?.comment.body ?? "").length > 1) {
+      return "that reply shares a review's body with others; reword it on the forge";
+    }
     if (now.published?.locked) return "a person corrected our reply";
     if (now.published?.id !== earlier?.id || now.published?.text !== earlier?.text) {
       return "our reply was reworded since";

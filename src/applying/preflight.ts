@@ -7,6 +7,7 @@ import type { Facts } from "../triage/facts.ts";
 import { whyCommitIsMissing } from "../triage/named-commits.ts";
 import { observe } from "../triage/observe.ts";
 import { staleError } from "./guards.ts";
+import { requirePushable } from "./push.ts";
 import type { Run } from "./run.ts";
 import { carriesText, type EntryTask, isTransition } from "./task.ts";
 
@@ -14,8 +15,9 @@ import { carriesText, type EntryTask, isTransition } from "./task.ts";
 export async function preflight(run: Run): Promise<string[]> {
   run.requireCurrent();
   await requireOwnTargets(run);
+  await requirePushable(run);
   await requireEvidence(run);
-  if (run.tasks.some((task) => task.item && task.status === "pending")) requireNoPersonalDraft(run);
+  if (run.remaining().length > 0) requireNoPersonalDraft(run);
   return permissionWarnings(run);
 }
 
@@ -38,7 +40,9 @@ async function requireOwnTargets(run: Run): Promise<void> {
   const details = items.flatMap(({ entry, observation: { id, comments } }) => {
     if (foreign.includes(id)) return [`${entry.key}: ${id} is no thread of ${run.view.pull.url}`];
     const live = run.view.conversations.get(id);
-    const isOther = live && (live.kind !== entry.kind || !comments.some((one) => entry.url.endsWith(one.id)));
+    const isOther = live &&
+      (live.kind !== entry.kind ||
+        (entry.url.includes("#") && entry.kind !== "output" && !comments.some((one) => entry.url.endsWith(one.id))));
     return isOther ? [`${entry.key}: ${id} is not the ${entry.kind} at ${entry.url}`] : [];
   });
   if (details.length === 0) return;

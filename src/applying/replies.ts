@@ -3,9 +3,10 @@ import type { Draft } from "../review/model.ts";
 import { dispositionOf } from "../triage/replies.ts";
 import type { OwnDraft } from "./draft.ts";
 import { plannedHash } from "./guards.ts";
+import { holdIfEarly } from "./law.ts";
 import { requireNoPersonalDraft } from "./preflight.ts";
 import { mayHaveHappened, type Outgoing, type Run } from "./run.ts";
-import { type EntryTask, isComplete, settle } from "./task.ts";
+import { type EntryTask, isComplete, isInReview, settle } from "./task.ts";
 
 const MOST_ROUNDS = 6;
 
@@ -18,8 +19,12 @@ interface Gap {
 
 /** Brings our draft to exactly the planned replies, submits it once, and reads the replies back. */
 export async function publishReplies(run: Run, own: OwnDraft): Promise<void> {
-  const wanted = (): EntryTask[] => run.pending("reply");
+  const wanted = (): EntryTask[] => pendingInReview(run);
+  if (holdIfEarly(run, wanted())) return;
   for (let round = 0; round < MOST_ROUNDS && wanted().length > 0; round++) {
+    // Staging a reply shows that reads have caught up. A review that only carries general comments stages nothing.
+    if (run.pending("reply").length === 0 && !await own.catchUp(wanted())) return;
+    if (wanted().length === 0) return;
     const id = await own.open();
     const staging = await stage(run, id, gapOf(own.visible(), wanted()).missing);
     await awaitStaged(run, own, staging);
@@ -34,7 +39,7 @@ export async function publishReplies(run: Run, own: OwnDraft): Promise<void> {
     }
     for (const [task, message] of staging.refused) if (task.status === "pending") settle(task, "denied", message);
     const isReady = wanted().length > 0 && missing.every((task) => task.status !== "pending");
-    if (isReady && await submit(run, own, id) === "throttled") round--;
+    if (isReady && !holdIfEarly(run, wanted()) && await submit(run, own, id) === "throttled") round--;
   }
   for (const task of wanted()) {
     if (task.sends > 0) {
@@ -43,8 +48,12 @@ export async function publishReplies(run: Run, own: OwnDraft): Promise<void> {
   }
 }
 
+function pendingInReview(run: Run): EntryTask[] {
+  return run.pending("reply", "comment").filter(isInReview);
+}
+
 function gapOf(draft: Draft | undefined, tasks: readonly EntryTask[]): Gap {
-  const missing = new Map(tasks.map((task) => [task.item.observation.id, task]));
+  const missing = new Map(tasks.filter(({ step }) => !step.via).map((task) => [task.item.observation.id, task]));
   const surplus = (draft?.comments ?? []).filter(({ body }) => {
     const staged = ownDraftComment(body);
     const item = missing.get(staged?.itemId ?? "")?.item;
@@ -101,23 +110,25 @@ async function awaitStaged(run: Run, own: OwnDraft, { acknowledged, lost }: Stag
   await run.awaitTurn();
   await run.lookFor(
     "the drafted replies",
-    () => run.pending("reply").length === 0 || (unseen().length === 0 && lostAreFound()),
+    () =>
+      pendingInReview(run).length === 0 || (!!own.visible() || !own.isNew()) && unseen().length === 0 && lostAreFound(),
   );
   run.requireCurrent();
   requireNoPersonalDraft(run);
   if (unseen().length === 0) run.caughtUp ||= acknowledged.size > 0;
   else {
-    for (const task of run.pending("reply")) {
+    for (const task of pendingInReview(run)) {
       settle(task, "held", "the drafted replies did not show in time; apply again, or raise --settle");
     }
   }
 }
 
 async function submit(run: Run, own: OwnDraft, draft: string): Promise<"sent" | "throttled"> {
-  const tasks = run.pending("reply");
+  const tasks = pendingInReview(run);
+  const body = tasks.filter(({ step }) => step.via).map((task) => run.bodyOf(task)).join("\n\n") || undefined;
   run.setup.world.progress(`Publishing ${tasks.length} ${tasks.length === 1 ? "reply" : "replies"} in one review`);
   const lines = tasks.map((task) => ({ key: run.keyOf(task), draft }));
-  const [outcome] = await run.send([{ write: { do: "submit", draft }, lines }], (sent) => {
+  const [outcome] = await run.send([{ write: { do: "submit", draft, body }, lines }], (sent) => {
     if (mayHaveHappened(sent)) {
       for (const task of tasks) Object.assign(task, { sends: task.sends + 1, inFlight: true });
     }

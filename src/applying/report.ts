@@ -5,16 +5,17 @@ import { isSpoken } from "../triage/verdicts.ts";
 import { changesAround, duplicatesIn } from "./changes.ts";
 import type { Run } from "./run.ts";
 import type { Report, StepReport } from "./schema.ts";
-import { carriesText, isComplete, type Task } from "./task.ts";
+import { carriesText, isComplete, isInReview, type Task } from "./task.ts";
 
 export function stepReports(run: Run): StepReport[] {
-  const replies = run.tasks.filter((task) => task.step.do === "reply");
+  const replies = run.tasks.filter(isInReview);
   return run.tasks.map((task) => {
     const fault = run.faults.get(task);
     const { status, reason, url } = task.step.do === "submit" ? submitOf(replies) : task;
     return {
       do: task.step.do,
       entry: task.step.entry,
+      bot: task.step.bot,
       status: fault ? "unknown" : status,
       reason: fault ?? reason,
       url,
@@ -67,7 +68,11 @@ export function reportOf(run: Run, mode: Report["mode"], notices: readonly strin
     },
     steps,
     duplicates,
-    notices: [...notices, ...changesAround(plan, run.view).filter((change) => !isExplained(change, steps))],
+    notices: [
+      ...notices,
+      ...run.notices,
+      ...changesAround(plan, run.view).filter((change) => !isExplained(change, steps)),
+    ],
     error: stop && errorOf(stop, run.published ? partialState(run) : undefined),
   };
 }
@@ -78,7 +83,7 @@ function isExplained(change: string, steps: readonly StepReport[]): boolean {
 }
 
 function partialState(run: Run): string {
-  const tasks = run.entryTasks();
+  const tasks = run.tasks.filter(({ step }) => step.do !== "submit");
   return `${tasks.filter(isComplete).length} of ${tasks.length} writes are confirmed; the report lists the others`;
 }
 

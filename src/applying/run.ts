@@ -1,18 +1,21 @@
 import { ThreadplanError } from "../errors.ts";
 import type { Forge, World, Write, WriteOutcome } from "../forge/ports.ts";
 import { type Journal, journalKey, type JournalLine } from "../journal/journal.ts";
+import { bodyOf } from "../plan/payloads.ts";
 import type { Plan, Step } from "../plan/schema.ts";
+import { describeStep } from "../plan/steps.ts";
 import type { Session } from "../planning/session.ts";
 import type { Conversation } from "../review/model.ts";
+import type { Reaction } from "../triggers/schema.ts";
 import { changesAround } from "./changes.ts";
-import { staleError, standingOf, whyStale } from "./guards.ts";
+import { hasTakenEffect, staleError, type Standing, standingOf, whyStale } from "./guards.ts";
 import { Pacer } from "./pacer.ts";
-import { bodyOf, type EntryTask, isComplete, settle, type Task, tasksOf } from "./task.ts";
+import { type EntryTask, hasEntry, isComplete, settle, type Task, tasksOf } from "./task.ts";
 import { readView, refreshView, type View } from "./view.ts";
 
 const FIRST_LOOK_MS = 250;
 const LONGEST_LOOK_MS = 5000;
-const PRIVATE_WRITES: readonly Write["do"][] = ["open-draft", "stage", "discard-draft"];
+const PRIVATE_WRITES: readonly Write["do"][] = ["open-draft", "stage", "discard-draft", "lease"];
 
 export interface RunSetup {
   file: string;
@@ -48,6 +51,11 @@ export class Run {
   repaired = 0;
   /** Faults that were found and could not be put right. */
   readonly faults = new Map<Task, string>();
+  readonly notices: string[] = [];
+  /** What our writes wake, as the identity that applies. */
+  automations: readonly Reaction[];
+  /** Runs before every write but the lease's own, and throws to prevent it. */
+  beforeWrite?: () => Promise<void>;
   readonly #pacer: Pacer;
   readonly #byEntry = new Map<string, EntryTask[]>();
 
@@ -55,17 +63,23 @@ export class Run {
     this.setup = setup;
     this.view = view;
     this.tasks = tasksOf(setup.plan);
+    this.automations = setup.plan.triggers.automations;
     this.#pacer = new Pacer(setup.paceMs, setup.world, setup.file);
     for (const task of this.entryTasks()) this.#byEntry.set(task.item.entry.key, [...this.siblings(task), task]);
-    this.#assess(this.entryTasks());
+    this.#assess(this.tasks);
   }
 
   entryTasks(): EntryTask[] {
-    return this.tasks.filter((task): task is EntryTask => !!task.item);
+    return this.tasks.filter(hasEntry);
   }
 
   pending(...kinds: Step["do"][]): EntryTask[] {
     return this.entryTasks().filter((task) => task.status === "pending" && kinds.includes(task.step.do));
+  }
+
+  /** Every write that is still to be sent. The submit is not one of its own: it goes with the replies. */
+  remaining(): Task[] {
+    return this.tasks.filter((task) => task.status === "pending" && task.step.do !== "submit");
   }
 
   /** Every task of the same entry, this one included. */
@@ -80,28 +94,38 @@ export class Run {
 
   bodyOf(task: EntryTask): string {
     const { forge, plan } = this.setup;
-    return bodyOf(task, this.conversationOf(task), {
+    return bodyOf(task.item, task.step.do, this.conversationOf(task), {
       platform: forge.capabilities.platform,
       finalSha: plan.target.final_sha,
     });
   }
 
-  keyOf({ step, item }: EntryTask): string {
-    return journalKey(step.do, item.observation);
+  keyOf({ step, item }: Task): string {
+    return item
+      ? journalKey(step.do, item.observation)
+      : `${describeStep(step)} at ${this.setup.plan.target.final_sha}`;
   }
 
   /** Reads the forge again, all of it or the threads of some tasks, and updates what each task still needs. */
-  async read(about?: readonly EntryTask[]): Promise<void> {
-    const { session, plan: { policy } } = this.setup;
-    // Stopping at new feedback anywhere takes reading everything.
-    if (about?.every(({ item }) => item.entry.kind === "thread") && policy.drift === "hold") {
-      const ids = [...new Set(about.map(({ item }) => item.observation.id))];
-      this.view = await refreshView(this.view, ids, session, policy);
-      this.#assess(about.flatMap((task) => this.siblings(task)));
-    } else {
-      this.view = await readView(session, policy);
-      this.#assess(this.entryTasks());
+  async read(about?: readonly Task[]): Promise<void> {
+    const { session, plan } = this.setup;
+    const threads = about?.filter(hasEntry).filter(({ item }) => item.entry.kind === "thread") ?? [];
+    // Stopping at new feedback anywhere takes reading everything, and so does knowing which resolve could merge.
+    if (threads.length === about?.length && plan.policy.drift === "hold" && !this.view.pull.autoMerge) {
+      this.view = await refreshView(
+        this.view,
+        [...new Set(threads.map(({ item }) => item.observation.id))],
+        session,
+        plan,
+      );
+      this.#assess([
+        ...threads.flatMap((task) => this.siblings(task)),
+        ...this.tasks.filter(({ step }) => step.do === "push"),
+      ]);
+      if (!this.view.pull.autoMerge) return;
     }
+    this.view = await readView(session, plan);
+    this.#assess(this.tasks);
   }
 
   /** Throws if what was last read forbids any further write. */
@@ -115,13 +139,13 @@ export class Run {
     }
   }
 
-  async guard(about?: readonly EntryTask[]): Promise<void> {
+  async guard(about?: readonly Task[]): Promise<void> {
     await this.read(about);
     this.requireCurrent();
   }
 
   /** Reads until `found` holds or the settling time has passed. One read that finds nothing proves nothing. */
-  async lookFor(what: string, found: () => boolean, about?: readonly EntryTask[]): Promise<boolean> {
+  async lookFor(what: string, found: () => boolean, about?: readonly Task[]): Promise<boolean> {
     const { world: { clock, progress }, settleMs } = this.setup;
     const deadline = clock.now() + settleMs;
     for (let pause = FIRST_LOOK_MS;; pause = Math.min(pause * 2, LONGEST_LOOK_MS)) {
@@ -148,6 +172,7 @@ export class Run {
     const { forge, journal, file } = this.setup;
     const linesOf = ({ write, lines = [{ key: write.do }] }: Outgoing, state: JournalLine["state"]): JournalLine[] =>
       lines.map((line) => ({ ...line, state }));
+    if (outgoing[0]?.write.do !== "lease") await this.beforeWrite?.();
     await this.awaitTurn();
     const earlier = outgoing.map((one) => linesOf(one, "void").map((line) => journal.get(line.key) ?? line));
     await journal.append(outgoing.flatMap((one) => linesOf(one, "sent")));
@@ -177,12 +202,17 @@ export class Run {
   }
 
   /** Sends one write for each task, and notes on each what came of it. */
-  async sendTasks(
-    tasks: readonly EntryTask[],
-    writeOf: (task: EntryTask) => Write,
+  async sendTasks<T extends Task>(
+    tasks: readonly T[],
+    writeOf: (task: T) => Write,
     afterWait?: AfterWait,
   ): Promise<void> {
-    const outgoing = tasks.map((task) => ({ write: writeOf(task), lines: [{ key: this.keyOf(task) }] }));
+    const outgoing = tasks.map((task) => {
+      const before = hasEntry(task) && task.step.do === "metadata"
+        ? this.conversationOf(task).opening.comment.body
+        : undefined;
+      return { write: writeOf(task), lines: [{ key: this.keyOf(task), before }] };
+    });
     await this.send(outgoing, (outcome, index) => {
       const task = tasks[index]!;
       if (mayHaveHappened(outcome)) task.sends++;
@@ -194,17 +224,27 @@ export class Run {
   }
 
   /** Records that these tasks were read back as done, or are known to have no effect. */
-  async conclude(tasks: readonly EntryTask[], state: "confirmed" | "void"): Promise<void> {
+  async conclude(tasks: readonly Task[], state: "confirmed" | "void"): Promise<void> {
     const { journal } = this.setup;
     const keys = tasks.map((task) => this.keyOf(task)).filter((key) => (journal.get(key)?.state ?? state) !== state);
-    await journal.append(keys.map((key) => ({ key, state })));
+    await journal.append(keys.map((key) => ({ key, state, before: journal.get(key)?.before })));
   }
 
-  #assess(tasks: readonly EntryTask[]): void {
-    const { viewer, conversations } = this.view;
-    for (const task of tasks) {
-      const conversation = conversations.get(task.item.observation.id);
-      const standing = standingOf(task.step.do, task.item, { conversation, viewer, policy: this.setup.plan.policy });
+  #standingOf(task: Task): Standing {
+    const { setup: { plan, journal }, view } = this;
+    if (!hasEntry(task)) {
+      // Where the timeline cannot be read, the forge's answer is all that there is to go by.
+      const isTaken = task.step.do === "request-review" && !view.requests &&
+        ["done", "confirmed"].includes(journal.get(this.keyOf(task))?.state ?? "");
+      return { kind: isTaken || hasTakenEffect(task.step, plan, view) ? "satisfied" : "pending" };
+    }
+    const conversation = view.conversations.get(task.item.observation.id);
+    return standingOf(task.step.do, task.item, { conversation, viewer: view.viewer, policy: plan.policy });
+  }
+
+  #assess(tasks: readonly Task[]): void {
+    for (const task of tasks.filter(({ isMoot }) => !isMoot)) {
+      const standing = this.#standingOf(task);
       if (standing.kind === "satisfied") {
         Object.assign(task, { status: task.sends > 0 ? "done" : "already", url: standing.url, reason: undefined });
       } else if (isComplete(task)) {

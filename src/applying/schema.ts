@@ -11,6 +11,7 @@ function count(description: string): Type.TInteger {
 export const StepReport = closed({
   do: StepKind,
   entry: Optional(text("The entry's key.")),
+  bot: Optional(text("The bot that is asked for a review.")),
   status: Enum(["pending", "done", "already", "held", "denied", "unknown"], {
     description: "`done`: by this run. `already`: before it. `pending`: a dry run would send it.",
   }),

@@ -1,13 +1,11 @@
 import type { Plan, Step } from "../plan/schema.ts";
 import { itemsOf } from "../plan/steps.ts";
-import { sha256 } from "../review/hash.ts";
-import { withMarker } from "../review/markers.ts";
-import type { Conversation } from "../review/model.ts";
-import { dispositionOf, type Item, replyText } from "../triage/replies.ts";
+import type { Item } from "../triage/replies.ts";
 import type { StepReport } from "./schema.ts";
 
 /** A step on its way through a run. */
 export interface Task {
+  /** Its trigger is that of the identity that applies, once the run has classified it. */
   step: Step;
   /** Absent for a step that belongs to no entry. */
   item?: Item;
@@ -20,6 +18,8 @@ export interface Task {
   inFlight: boolean;
   /** The forge said yes, and only the read-back is missing. */
   acknowledged: boolean;
+  /** It turned out not to be needed, so there is no effect to look for. */
+  isMoot?: boolean;
 }
 
 export type EntryTask = Task & { item: Item };
@@ -52,22 +52,11 @@ export function settle(task: Task, status: "held" | "denied" | "unknown", reason
   Object.assign(task, { status, reason });
 }
 
-/** The plan's text with its marker. */
-export function bodyOf(
-  { item, step }: EntryTask,
-  conversation: Conversation,
-  where: { platform: string; finalSha: string },
-): string {
-  const { entry, observation } = item;
-  const earlier = conversation.replies.map((reply) => reply.comment.number);
-  const position = earlier.indexOf(observation.published?.id ?? "") - (step.do === "edit" ? 1 : 0);
-  return withMarker(replyText(entry) ?? "", {
-    ...where,
-    itemKind: entry.kind,
-    itemId: observation.id,
-    bodySha256: `sha256:${sha256(conversation.opening.comment.body)}`,
-    disposition: dispositionOf(entry),
-    supersedesReplyId: earlier[position] ?? null,
-    seen: observation.seen,
-  });
+/** Published by the one submit: a thread reply, or a general comment that rides in the review's body. */
+export function isInReview({ step }: Task): boolean {
+  return step.do === "reply" || !!step.via;
+}
+
+export function hasEntry(task: Task): task is EntryTask {
+  return !!task.item;
 }

@@ -1,16 +1,19 @@
 import type { Write } from "../forge/ports.ts";
 import { sameActor } from "../review/bots.ts";
+import { wakes } from "../triggers/order.ts";
 import { holdIfPossiblyReopened } from "./doubts.ts";
 import { driftOf } from "./guards.ts";
+import { holdIfEarly } from "./law.ts";
 import type { Run } from "./run.ts";
 import { holdForUnpublishedReply } from "./singles.ts";
-import { type EntryTask, isComplete, settle } from "./task.ts";
+import { type EntryTask, isComplete, isTransition, settle } from "./task.ts";
 
 const WINDOW = 10;
 const MOST_SENDS = 2;
 
 /** Resolves and reopens a few threads at a time. One read checks the last window and guards the next. */
-export async function transitionThreads(run: Run): Promise<void> {
+export async function transitionThreads(run: Run, mayMerge: boolean): Promise<void> {
+  const { strict } = run.setup.plan.policy;
   const total = run.pending("reopen", "resolve").length;
   const isReady = (task: EntryTask): boolean => {
     if (task.status === "pending" && !holdForUnpublishedReply(task, run)) holdIfPossiblyReopened(task, run);
@@ -20,21 +23,63 @@ export async function transitionThreads(run: Run): Promise<void> {
 
   let guarded: EntryTask[] = [];
   while (waiting().length > 0) {
-    const window = waiting().slice(0, WINDOW);
+    const window = windowOf(waiting(), run);
     if (!window.every((task) => guarded.includes(task))) {
       await run.awaitTurn();
       await run.guard(window);
       guarded = window;
       continue;
     }
+    if (holdIfEarly(run, window, couldMerge(window, run))) continue;
+    if (!mayMerge && couldMerge(window, run)) {
+      settle(
+        window[0]!,
+        "held",
+        "auto-merge is armed and this is the last open thread, so it could merge; --allow-merge approves that",
+      );
+      continue;
+    }
     run.setup.world.progress(`Resolving: ${total - waiting().length + window.length} of ${total}`);
     await run.sendTasks(window, transitionOf, "unguarded");
-    const following = waiting().filter((task) => !window.includes(task)).slice(0, WINDOW);
+    const following = windowOf(waiting().filter((task) => !window.includes(task)), run);
     // Pausing first keeps the guard next to the write that it guards.
     if (following.length > 0) await run.awaitTurn();
     guarded = await readBack(run, window, following) ? [] : following;
+    if (run.view.pull.state === "merged" && run.remaining().length === 0) return;
     run.requireCurrent();
+    if (strict && window.some(({ status }) => status === "denied" || status === "unknown")) return await undoAll(run);
   }
+}
+
+/** A transition that wakes something, or could merge, goes alone. */
+function windowOf(waiting: readonly EntryTask[], run: Run): EntryTask[] {
+  const window = waiting.slice(0, WINDOW);
+  const loud = window.findIndex(({ step }) => wakes(step));
+  if (run.setup.plan.policy.strict || loud === 0) return window.slice(0, 1);
+  if (loud > 0) return window.slice(0, loud);
+  return window.length > 1 && couldMerge(window, run) ? window.slice(0, -1) : window;
+}
+
+/** Whether auto-merge is armed and no thread would be open after these. */
+export function couldMerge(tasks: readonly EntryTask[], { view }: Run): boolean {
+  if (!view.pull.autoMerge || tasks.length === 0 || tasks.some(({ step }) => step.do === "reopen")) return false;
+  const closing = new Set(tasks.map(({ item }) => item.observation.id));
+  return [...view.conversations.values()].every(({ id, thread }) => !thread || thread.resolved || closing.has(id));
+}
+
+/** A strict run leaves the threads as it found them when one of its transitions fails. */
+async function undoAll(run: Run): Promise<void> {
+  for (const task of run.remaining()) settle(task, "held", "an earlier transition failed, and the plan is strict");
+  for (const task of run.entryTasks().filter((one) => isTransition(one) && one.status === "done").toReversed()) {
+    await run.awaitTurn();
+    await run.guard([task]);
+    if (couldMerge([{ ...task, step: { ...task.step, do: inverseOf(task) } }], run)) continue;
+    await undo(run, task, "a later transition failed");
+  }
+}
+
+function inverseOf({ step }: EntryTask): "resolve" | "reopen" {
+  return step.do === "resolve" ? "reopen" : "resolve";
 }
 
 function transitionOf({ step, item }: EntryTask): Write {
@@ -50,7 +95,9 @@ async function readBack(run: Run, sent: readonly EntryTask[], following: readonl
     const drift = conversation ? driftOf(task.item, conversation) : "the conversation was deleted";
     task.inFlight = false;
     if (drift) settle(task, "held", drift);
-    else if (task.sends >= MOST_SENDS) settle(task, "unknown", "it was sent twice, and the thread has not changed");
+    else if (wakes(task.step) || task.sends >= MOST_SENDS) {
+      settle(task, "unknown", `it was sent ${task.sends > 1 ? "twice" : "once"}, and the thread has not changed`);
+    }
   }
   await run.conclude(sent.filter((task) => !isComplete(task) && task.acknowledged), "void");
   return await confirmOrUndo(run, sent.filter(isComplete));
@@ -102,22 +149,28 @@ async function confirmOrUndo(run: Run, tasks: readonly EntryTask[]): Promise<boo
   return unread.length > 0;
 }
 
-/** The journal keeps the resolve unconfirmed until the thread is open again, so a rerun finishes this too. */
 async function undoResolve(run: Run, task: EntryTask): Promise<void> {
+  if (isComplete(task)) {
+    await undo(run, task, `${driftOf(task.item, run.conversationOf(task))} while it was being resolved`);
+  }
+}
+
+/** The journal keeps the transition unconfirmed until the thread is back as it was, so a rerun finishes this too. */
+async function undo(run: Run, task: EntryTask, why: string): Promise<void> {
   if (!isComplete(task) || run.faults.has(task)) return;
-  const drift = driftOf(task.item, run.conversationOf(task));
-  const { id } = task.item.observation;
+  const write = { do: inverseOf(task), thread: task.item.observation.id };
+  const undone = write.do === "reopen" ? "reopened" : "resolved again";
   await run.setup.journal.append([{ key: run.keyOf(task), state: "sent" }]);
   for (let sends = 0; sends < MOST_SENDS && isComplete(task);) {
-    const [outcome] = await run.send([{ write: { do: "reopen", thread: id } }], undefined, "unguarded");
+    const [outcome] = await run.send([{ write }], undefined, "unguarded");
     if (outcome?.kind === "throttled") continue;
     sends++;
-    await run.lookFor("the reopened thread", () => !isComplete(task) || outcome?.kind === "refused", [task]);
+    await run.lookFor(`the ${undone} thread`, () => !isComplete(task) || outcome?.kind === "refused", [task]);
   }
   if (isComplete(task)) {
-    run.faults.set(task, `${drift} while it was being resolved, and it could not be reopened`);
+    run.faults.set(task, `${why}, and it could not be ${undone}`);
     return;
   }
-  settle(task, "held", `${drift} while it was being resolved, so it was reopened`);
+  settle(task, "held", `${why}, so it was ${undone}`);
   await run.conclude([task], "void");
 }

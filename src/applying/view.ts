@@ -1,31 +1,60 @@
-import type { ReviewReader } from "../forge/ports.ts";
+import type { Plan } from "../plan/schema.ts";
+import { itemsOf } from "../plan/steps.ts";
 import type { Session } from "../planning/session.ts";
-import type { Actor, Conversation, Draft, Pull } from "../review/model.ts";
-import type { Policy } from "../triage/schema.ts";
+import type { Comment, Conversation, Review, ReviewRequest } from "../review/model.ts";
+import { FIELDS, metadataConversation } from "../triage/metadata.ts";
+import { outputsOf } from "../triage/outputs.ts";
+import { summarySource } from "../triage/rereview.ts";
 
 /** The forge as last read. */
-export interface View {
-  pull: Pull;
-  viewer: Actor;
-  draft?: Draft;
+export interface View extends Review {
   conversations: ReadonlyMap<string, Conversation>;
+  /** Undefined unless the plan asks for a review and the token may read the timeline. */
+  requests?: ReviewRequest[];
 }
 
-export async function readView(session: Session, policy: Policy): Promise<View> {
-  const review = await (await session.reader()).readReview();
-  const conversations = await session.conversations(review, policy);
-  const { pull, viewer, draft } = review;
-  return { pull, viewer, draft, conversations: new Map(conversations.map((one) => [one.id, one])) };
+export async function readView(session: Session, plan: Plan): Promise<View> {
+  const reader = await session.reader();
+  const review = await reader.readReview();
+  const extras = [
+    ...await readOutputs(session, plan, review),
+    ...plan.ledger.some(({ kind }) => kind === "summary") ? [summarySource(review.pull, plan.target.final_sha)] : [],
+  ];
+  const conversations = [
+    ...await session.conversations({ ...review, extras }, plan.policy),
+    ...guardedFields(plan, review),
+  ];
+  const timeline = plan.steps.some((step) => step.do === "request-review") && await reader.readReviewRequests();
+  const requests = Array.isArray(timeline) ? timeline : undefined;
+  return { ...review, requests, conversations: new Map(conversations.map((one) => [one.id, one])) };
 }
 
 /** Reads the pull request and just these threads again, so that a guard costs one request however large the review. */
-export async function refreshView(view: View, ids: readonly string[], session: Session, policy: Policy): Promise<View> {
-  const reader: ReviewReader = await session.reader();
-  const { pull, threads } = await reader.readThreads(ids);
+export async function refreshView(view: View, ids: readonly string[], session: Session, plan: Plan): Promise<View> {
+  const { pull, threads } = await (await session.reader()).readThreads(ids);
   const conversations = new Map(view.conversations);
   for (const id of ids) conversations.delete(id);
-  for (const one of await session.conversations({ viewer: view.viewer, threads, comments: [], reviews: [] }, policy)) {
-    conversations.set(one.id, one);
-  }
+  const read = await session.conversations({ viewer: view.viewer, threads, comments: [], reviews: [] }, plan.policy);
+  for (const one of [...read, ...guardedFields(plan, { pull })]) conversations.set(one.id, one);
   return { ...view, pull, conversations };
+}
+
+function guardedFields({ snapshot }: Plan, { pull }: Pick<Review, "pull">): Conversation[] {
+  return FIELDS.filter((field) => snapshot.some(({ id }) => id === field)).map((field) =>
+    metadataConversation(field, pull)
+  );
+}
+
+/** Only the outputs that the plan answers: they cost requests, and new ones are for `verify` to find. */
+async function readOutputs(session: Session, plan: Plan, { threads }: Review): Promise<Comment[]> {
+  const written = new Set(plan.steps.map((step) => step.entry));
+  const answered = itemsOf(plan).filter(({ entry }) => entry.kind === "output" && written.has(entry.key));
+  if (answered.length === 0) return [];
+  const runs = await (await session.reader()).readRuns([
+    ...new Set(answered.flatMap(({ observation }) => observation.reviewed ?? [])),
+  ]);
+  const named = Array.isArray(runs)
+    ? runs.filter((run) => answered.some(({ observation }) => observation.id === run.id))
+    : [];
+  return named.flatMap((run) => outputsOf([run], { threads, automations: plan.triggers.automations }));
 }

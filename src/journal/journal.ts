@@ -15,6 +15,8 @@ export interface JournalLine {
   state: "sent" | "done" | "unknown" | "confirmed" | "void";
   /** For a reply: the draft that was to publish it. */
   draft?: string;
+  /** For a title or description: what it replaced, so that it can be put back. */
+  before?: string;
 }
 
 export interface Journal {
@@ -83,5 +85,7 @@ function parseLine(text: string, file: string): JournalLine[] {
       next: "upgrade threadplan, and run the command again",
     });
   }
-  return typeof line?.key === "string" && line.state ? [{ key: line.key, state: line.state, draft: line.draft }] : [];
+  return typeof line?.key === "string" && line.state
+    ? [{ key: line.key, state: line.state, draft: line.draft, before: line.before }]
+    : [];
 }

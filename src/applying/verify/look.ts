@@ -32,8 +32,7 @@ export async function takeLook(session: Session, plan: Plan): Promise<Look> {
     ...FIELDS.map((field) => metadataConversation(field, review.pull)),
   ];
   return {
-    pull: review.pull,
-    viewer: review.viewer,
+    ...review,
     conversations: new Map(conversations.map((one) => [one.id, one])),
     runs,
     ...(!Array.isArray(read) && { unreadable: read.unavailable }),

@@ -1,0 +1,88 @@
+import { ThreadplanError } from "../errors.ts";
+import { policyOf, readBaseConfig, readNamedConfig, readUserConfig } from "../planning/config.ts";
+import { widenings } from "../triage/policy.ts";
+import { type Preview, whyAsk } from "./approval.ts";
+import { describeEnvelope, envelopeOf, type Grants, oversteps } from "./envelope.ts";
+import { pendingPush } from "./push.ts";
+import { stepReports } from "./report.ts";
+import type { Run } from "./run.ts";
+import { couldMerge } from "./transitions.ts";
+
+export interface ConsentOptions extends Grants {
+  /** Approves without asking. It covers neither a push nor a merge. */
+  yes?: boolean;
+  /** Asks a person. Without it and without `yes`, only `auto_confirm` can approve. */
+  ask?(question: string): Promise<boolean>;
+  onPreview?(preview: Preview): void;
+  dryRun?: boolean;
+  /** A configuration file, read after the base branch's and the person's own. */
+  config?: string;
+}
+
+/** Shows what would be published, and throws unless all of it is allowed and approved. */
+export async function obtainConsent(
+  run: Run,
+  warnings: readonly string[],
+  options: ConsentOptions,
+): Promise<{ mayMerge: boolean }> {
+  const { plan, file, session, world } = run.setup;
+  const base = await readBaseConfig(run.view.pull, session.code);
+  const configs = [base, await readUserConfig(world), await readNamedConfig(options.config, world)];
+  const envelope = envelopeOf(configs, options);
+  const outside = oversteps(run.remaining().map((task) => task.step), envelope);
+  const wider = widenings(plan.policy, policyOf(base));
+  const merges = !options.allowMerge && couldMerge(run.pending("reopen", "resolve"), run);
+  options.onPreview?.({
+    plan: {
+      ...plan,
+      steps: run.tasks.map((task) => task.step),
+      triggers: { ...plan.triggers, automations: [...run.automations] },
+    },
+    viewer: run.view.viewer,
+    steps: stepReports(run),
+    widenings: wider,
+    warnings: [
+      ...warnings,
+      ...options.dryRun ? outside.map((reason) => `This run would be refused. ${reason}.`) : [],
+      ...merges
+        ? ["Auto-merge is armed, and the last resolve could merge the pull request. That needs its own approval."]
+        : [],
+    ],
+    commits: pendingPush(run) && (await session.code.compare(plan.target.head_sha, plan.target.final_sha))?.commits ||
+      [],
+    envelope: describeEnvelope(envelope),
+  });
+  const approved = { mayMerge: !!options.allowMerge };
+  if (options.dryRun) return approved;
+  if (outside.length > 0) {
+    throw new ThreadplanError("not-approved", {
+      problem: "The plan has steps that this run may not take",
+      details: outside,
+      next: `allow them as named above, or drop them with \`threadplan plan ${file}${
+        pendingPush(run) ? " --no-push" : ""
+      }\``,
+    });
+  }
+  if (options.yes || run.remaining().length === 0) return approved;
+
+  const mode = configs.findLast((config) => config.auto_confirm)?.auto_confirm;
+  const reason = whyAsk(mode, run.remaining(), wider);
+  if (!reason) {
+    world.progress("Approved by auto_confirm: reply_only");
+    return approved;
+  }
+  if (mode === "reply_only") world.progress(`auto_confirm does not cover this plan: ${reason}`);
+  if (!await options.ask?.("Publish this?")) {
+    throw new ThreadplanError("not-approved", {
+      problem: options.ask
+        ? "You did not approve the plan"
+        : "The plan needs approval, and there is no terminal to ask on",
+      next: `run \`threadplan apply ${file}${options.ask ? "" : " --yes"}\` to publish it`,
+    });
+  }
+  if (merges) {
+    approved.mayMerge = await options.ask!("Resolve the last thread too, which could merge the pull request?");
+  }
+  await run.guard();
+  return approved;
+}

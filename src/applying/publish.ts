@@ -1,0 +1,94 @@
+import { isContext, SUMMARY, wakes } from "../triggers/order.ts";
+import type { OwnDraft } from "./draft.ts";
+import { holdIfEarly, reclassify } from "./law.ts";
+import { pushFinalCommit } from "./push.ts";
+import { repairGarbled } from "./repair.ts";
+import { publishReplies } from "./replies.ts";
+import type { Run } from "./run.ts";
+import { publishEach } from "./singles.ts";
+import { isComplete, isInReview, isTransition, settle, type Task } from "./task.ts";
+import { recheckResolved, transitionThreads } from "./transitions.ts";
+import { awaitQuiet } from "./verify/quiet.ts";
+
+export interface Latitude {
+  mayMerge: boolean;
+  /** How long a request for a review may wait for the reviews that are already running. */
+  timeoutMs: number;
+}
+
+/** Neighbouring steps that are sent the same way. */
+interface Phase {
+  name: string;
+  tasks: Task[];
+}
+
+/** Carries out the steps in the plan's order, and reads everything back. */
+export async function publish(run: Run, own: OwnDraft, { mayMerge, timeoutMs }: Latitude): Promise<void> {
+  let isGateOpen = false;
+  for (const { name, tasks } of phasesOf(run.tasks)) {
+    if (!tasks.some((task) => run.remaining().includes(task))) continue;
+    if (name !== "review") await repairGarbled(run, false);
+    if (tasks.some(({ step }) => wakes(step) || step.bot || step.entry === SUMMARY)) await prepareToWake(run, tasks);
+    if (tasks[0]!.step.bot && !isGateOpen) {
+      await passGate(run, timeoutMs);
+      isGateOpen = true;
+    }
+    if (name === "review") {
+      await publishReplies(run, own);
+      await own.tidy();
+    } else if (name === "transitions") await transitionThreads(run, mayMerge);
+    else if (tasks[0]!.step.do === "push") await pushFinalCommit(run, tasks[0]!);
+    else await publishEach(run, own, tasks);
+  }
+  await own.tidy();
+  await repairGarbled(run, true);
+  if (run.wrote) await run.read();
+  await recheckResolved(run);
+}
+
+function phasesOf(tasks: readonly Task[]): Phase[] {
+  const phases: Phase[] = [];
+  for (const task of tasks) {
+    const { step } = task;
+    const name = isInReview(task) || step.do === "submit"
+      ? "review"
+      : isTransition(task)
+      ? "transitions"
+      : `${step.do} ${wakes(step)} ${step.entry === SUMMARY}`;
+    if (phases.at(-1)?.name === name) phases.at(-1)!.tasks.push(task);
+    else phases.push({ name, tasks: [task] });
+  }
+  return phases;
+}
+
+/** The last look at what the next write will wake, and at the head that a woken bot would be shown. */
+async function prepareToWake(run: Run, tasks: readonly Task[]): Promise<void> {
+  const isPush = tasks[0]!.step.do === "push";
+  if (run.published && (isPush || tasks.some(({ step }) => isContext(step)))) await reclassify(run);
+  const { final_sha } = run.setup.plan.target;
+  const isReported = (): boolean => run.view.pull.reportedSha === final_sha;
+  if (isPush || run.view.pull.tipSha !== final_sha || isReported()) return;
+  await run.lookFor("the pull request's new head", isReported);
+  run.requireCurrent();
+}
+
+/** A bot is asked only once the reviews that are running have ended, and not at all if it has seen the final commit. */
+async function passGate(run: Run, timeoutMs: number): Promise<void> {
+  const { session, plan, world } = run.setup;
+  const asks = run.remaining().filter(({ step }) => step.bot);
+  if (holdIfEarly(run, asks)) return;
+  const sentReview = run.tasks.some((task) => isInReview(task) && isComplete(task));
+  const woken = run.tasks.filter((task) => isComplete(task) || (task.step.do === "submit" && sentReview)).map((task) =>
+    task.step
+  );
+  const live = { ...plan, triggers: { ...plan.triggers, automations: [...run.automations] } };
+  const { pending, reviewedBy } = await awaitQuiet(session, live, { timeoutMs, woken }, world);
+  for (const task of asks) {
+    if (reviewedBy.includes(task.step.bot!)) {
+      Object.assign(task, { status: "already", isMoot: true });
+      run.notices.push(`${task.step.bot} has reviewed the final commit, so it was not asked again.`);
+    } else if (pending.length > 0) {
+      settle(task, "held", `still running: ${pending.join(", ")}; apply again when that has ended`);
+    }
+  }
+}

@@ -1,0 +1,91 @@
+import { ThreadplanError } from "../errors.ts";
+import type { Write, WriteOutcome } from "../forge/ports.ts";
+import { shortSha } from "../triage/place.ts";
+import { staleError } from "./guards.ts";
+import { holdIfEarly, mayWriteNow } from "./law.ts";
+import type { Run } from "./run.ts";
+import { isComplete, settle, type Task } from "./task.ts";
+
+const MOST_SENDS = 2;
+
+export function pendingPush(run: Run): Task | undefined {
+  return run.remaining().find(({ step }) => step.do === "push");
+}
+
+/** A dry run, so that no reply goes out for a push that could be seen to fail. */
+export async function requirePushable(run: Run): Promise<void> {
+  if (!pendingPush(run)) return;
+  const [outcome] = await run.setup.forge.writer.send(run.view.pull, [{ ...pushOf(run), dryRun: true }]) as [
+    WriteOutcome,
+  ];
+  if (outcome.kind === "done") return;
+  throw pushError(
+    run,
+    outcome.kind === "throttled" ? "the forge is limiting requests" : outcome.message,
+    outcome.kind === "refused" && outcome.reason === "moved",
+  );
+}
+
+/** An unclear result is settled by the branch itself. If that has not moved, the same leased push is sent once more. */
+export async function pushFinalCommit(run: Run, task: Task): Promise<void> {
+  while (task.status === "pending" && task.sends < MOST_SENDS) {
+    await run.awaitTurn();
+    await run.guard();
+    if (task.status !== "pending" || holdIfEarly(run, [task])) return;
+    run.setup.world.progress(`Pushing ${shortSha(run.setup.plan.target.final_sha)} to ${run.view.pull.headRef}`);
+    await run.sendTasks([task], () => pushOf(run), "unguarded");
+    await run.lookFor(
+      "the push",
+      () => task.status !== "pending" || !task.inFlight || run.view.pull.tipSha !== run.setup.plan.target.head_sha,
+    );
+    task.inFlight = false;
+    run.requireCurrent();
+  }
+  if (isComplete(task)) return await run.conclude([task], "confirmed");
+  if (task.status === "pending") {
+    settle(task, "unknown", `it was sent twice, and the branch has not moved (${task.reason})`);
+  }
+  if (task.status !== "held") throw pushError(run, task.reason ?? "no answer", false);
+}
+
+/** Replies that say "prepared" stay true without the push. A title or description that describes it does not. */
+export async function restoreMetadata(run: Run): Promise<void> {
+  const { plan: { target }, journal } = run.setup;
+  const isUnpushed = run.tasks.some((task) => task.step.do === "push" && !isComplete(task));
+  const written = run.entryTasks().filter((task) => isUnpushed && task.step.do === "metadata" && isComplete(task));
+  for (const task of written) {
+    const before = journal.get(run.keyOf(task))?.before;
+    if (before === undefined) continue;
+    const field = task.item.observation.id === "title" ? "title" : "description";
+    try {
+      await run.read();
+      const { tipSha, state } = run.view.pull;
+      if (!isComplete(task) || tipSha === target.final_sha) continue;
+      if (tipSha === target.head_sha && state === "open" && mayWriteNow(run, "metadata")) {
+        await journal.append([{ key: run.keyOf(task), state: "sent", before }]);
+        const [outcome] = await run.send([{ write: { do: "metadata", field, value: before } }], undefined, "unguarded");
+        await run.lookFor(`the restored ${field}`, () => !isComplete(task) || outcome?.kind === "refused");
+      }
+    } catch (error) {
+      if (!(error instanceof ThreadplanError)) throw error;
+    }
+    if (isComplete(task)) {
+      run.notices.push(
+        `The ${field} describes a commit that was not pushed, and could not safely be put back. It was: ${before}`,
+      );
+    } else settle(task, "held", `the push did not happen, so the ${field} was put back`);
+  }
+}
+
+function pushOf({ setup: { plan: { target } } }: Run): Extract<Write, { do: "push" }> {
+  return { do: "push", sha: target.final_sha, expected: target.head_sha };
+}
+
+function pushError({ setup: { file, plan: { target } } }: Run, why: string, hasMoved: boolean): ThreadplanError {
+  if (hasMoved) return staleError(file, `the remote ${target.head_ref} has moved`, [why]);
+  return new ThreadplanError("git", {
+    problem: `Cannot push ${shortSha(target.final_sha)} to ${target.head_ref}: ${why}`,
+    next:
+      `put that right, or push it yourself, then run \`threadplan apply ${file} --allow-push\` in the clone that has the commit`,
+  });
+}
