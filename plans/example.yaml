@@ -85,21 +85,31 @@ ledger:
     reply: Addressed in 08ef9c2. The suggestion is applied.
 # Derived from here on: do not edit.
 steps:
-  - { do: reply, entry: cart-95d2, trigger: unknown }
-  - { do: reply, entry: cart-4c8b, trigger: unknown }
-  - { do: reply, entry: cart-f6a9, trigger: unknown }
-  - { do: reply, entry: coupons-3caa, trigger: unknown }
-  - { do: reply, entry: coupons-305e, trigger: unknown }
-  - { do: submit, trigger: unknown }
-  - { do: react, entry: cart-f6a9, trigger: unknown }
-  - { do: react, entry: coupons-305e, trigger: unknown }
-  - { do: resolve, entry: cart-4c8b, trigger: unknown }
-  - { do: resolve, entry: cart-f6a9, trigger: unknown }
-  - { do: resolve, entry: coupons-3caa, trigger: unknown }
-  - { do: resolve, entry: coupons-305e, trigger: unknown }
+  - { do: reply, entry: cart-95d2, trigger: non-triggering }
+  - { do: reply, entry: cart-4c8b, trigger: non-triggering }
+  - { do: reply, entry: cart-f6a9, trigger: non-triggering }
+  - { do: reply, entry: coupons-3caa, trigger: non-triggering }
+  - { do: reply, entry: coupons-305e, trigger: non-triggering }
+  - { do: submit, trigger: non-triggering }
+  - { do: react, entry: cart-f6a9, trigger: non-triggering }
+  - { do: react, entry: coupons-305e, trigger: non-triggering }
+  - { do: resolve, entry: cart-4c8b, trigger: non-triggering }
+  - { do: resolve, entry: cart-f6a9, trigger: non-triggering }
+  - { do: resolve, entry: coupons-3caa, trigger: non-triggering }
+  - { do: resolve, entry: coupons-305e, trigger: non-triggering }
 blockers: []
 triggers:
-  assessed: false
+  as: pr-author
+  automations:
+    - { name: "GitHub Copilot", effect: review, writes: [push], trigger: non-triggering, evidence: "no rule asks it to review pushes", bot: copilot }
+    - { name: CodeRabbit, effect: review, writes: [push], trigger: triggering, evidence: "reviews each push by default", bot: coderabbit }
+    - { name: CodeRabbit, effect: chat, writes: [submit], trigger: triggering, evidence: "answers replies by default", bot: coderabbit }
+  not_observed: [gemini, bugbot, greptile, codex, claude, seer, qodo, sourcery, code-scanning, reviewdog]
+  assumptions:
+    - Drafting a review is silent, and submitting it shows all replies at once.
+    - Apps and webhooks that left no trace here cannot be listed.
+    - No known bot starts a review on a plain reply, a resolve or a reaction.
+    - Copilot reviews a push only where a rule says so; personal settings cannot be read.
 snapshot:
   - { entry: cart-95d2, id: PRRT_5000000016, seen: 1-d6236a0e4818, anchor: "src/cart.ts:8", reviewed: a93129dba5b4f47691e3956ad8f519d48ade27fb, excerpt: 7af52e0db851, comments: [{ id: "5000000017", node: PRRC_5000000017, hash: 7af52e0db851 }] }
   - { entry: cart-4c8b, id: PRRT_5000000007, seen: 1-e5be8952804a, bot: true, anchor: "src/cart.ts:9", reviewed: a93129dba5b4f47691e3956ad8f519d48ade27fb, excerpt: 49932b4180e2, comments: [{ id: "5000000008", node: PRRC_5000000008, hash: 49932b4180e2 }] }

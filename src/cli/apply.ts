@@ -1,12 +1,12 @@
-import { apply } from "../applying/apply.ts";
+import { apply, type ApplyOptions } from "../applying/apply.ts";
 import { EXIT } from "../errors.ts";
 import type { Context } from "./output.ts";
 import { previewAsText, reportAsText } from "./render/apply.ts";
 
-interface ApplyFlags {
-  yes?: boolean;
-  dryRun?: boolean;
-  resume?: boolean;
+interface ApplyFlags
+  extends Pick<ApplyOptions, "yes" | "dryRun" | "resume" | "allowPush" | "allowMerge" | "lease" | "config"> {
+  deleteDuplicate?: string[];
+  timeout?: number;
   json?: boolean;
   pace?: number;
   settle?: number;
@@ -14,13 +14,14 @@ interface ApplyFlags {
 
 export async function applyCommand(file: string, flags: ApplyFlags, { host, out, world }: Context): Promise<number> {
   const { prompt } = host;
+  const { json: _json, pace, settle, timeout, deleteDuplicate, ...others } = flags;
   const report = await apply(file, {
-    yes: flags.yes,
-    dryRun: flags.dryRun,
-    resume: flags.resume,
-    paceMs: flags.pace,
-    settleMs: flags.settle,
-    ask: prompt && (async () => /^y(es)?$/i.test((await prompt("Publish this? [y/N] ")).trim())),
+    ...others,
+    paceMs: pace,
+    settleMs: settle,
+    timeoutMs: timeout === undefined ? undefined : timeout * 1000,
+    deleteDuplicates: deleteDuplicate,
+    ask: prompt && (async (question) => /^y(es)?$/i.test((await prompt(`${question} [y/N] `)).trim())),
     onPreview(preview): void {
       // The preview is a dry run's result. Otherwise it belongs with the prompt, where redirecting stdout cannot hide it.
       (flags.dryRun && !flags.json ? out.result : out.note)(previewAsText(preview, !!flags.dryRun));

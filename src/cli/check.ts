@@ -9,6 +9,7 @@ export async function checkCommand(name: string, { out, world }: Context): Promi
   const file = await readPlanFile(name, world.cwd);
   out.warn(requireSound([...await checkPlan(file.plan), ...await secretsIn(file.plan.ledger, world.env)], file));
   const { ledger, steps } = file.plan;
+  out.warn(file.plan.blockers.map(({ problem }) => `The plan is blocked. ${problem}`));
   out.result(`${name} is valid: ${counted(ledger.length, "entry", "entries")}, ${counted(steps.length, "step")}`);
   return EXIT.done;
 }

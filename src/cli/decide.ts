@@ -1,14 +1,13 @@
-import { resolve } from "node:path";
 import schema from "../../schemas/decisions.schema.json" with { type: "json" };
-import { decodeText, readDocument } from "../document/read.ts";
+import { readDocument } from "../document/read.ts";
 import { closest } from "../document/suggest.ts";
 import { EXIT, ThreadplanError } from "../errors.ts";
-import { readTextFile } from "../files.ts";
 import { decide, type Request } from "../planning/decide.ts";
 import type { Decision } from "../planning/schema.ts";
 import type { Choice } from "../triage/decide.ts";
 import { NO_REPLY } from "../triage/replies.ts";
 import { VERDICTS } from "../triage/verdicts.ts";
+import { readInput } from "./input.ts";
 import type { Context } from "./output.ts";
 import { decisionLines, nextCommand } from "./render/summary.ts";
 
@@ -71,16 +70,6 @@ async function readRequests(
   const next =
     `correct ${file}, which is a list such as [{"id": "cart-3fa9", "verdict": "confirmed"}], and run it again`;
   return readDocument<Decision[]>(await readInput(from!, context), { file, schema, next }).value;
-}
-
-async function readInput(name: string, { host }: Context): Promise<string> {
-  if (name === "-") return decodeText(await host.readStdin(), "standard input");
-  const text = await readTextFile(resolve(host.cwd, name), name);
-  if (text !== undefined) return text;
-  throw new ThreadplanError("usage", {
-    problem: `There is no file ${name}`,
-    next: "correct the name, and run it again",
-  });
 }
 
 function verdictOf(word: string, plan: string): Choice["verdict"] {

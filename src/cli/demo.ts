@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { EXIT } from "../errors.ts";
 import { readPlanFile } from "../planning/plan-file.ts";
 import { type Sandbox, startSandbox, type Thread } from "../sandbox/mod.ts";
-import { setScene } from "./demo/scene.ts";
+import { shortSha } from "../triage/place.ts";
+import { commitFix, setScene } from "./demo/scene.ts";
 import type { Host } from "./host.ts";
 import type { Context } from "./output.ts";
 import { counted, indent } from "./render/words.ts";
@@ -25,10 +26,12 @@ export async function demoCommand(context: Context, runCli: RunCli): Promise<num
   }
 }
 
-async function play(sandbox: Sandbox, dir: string, { host, out }: Context, runCli: RunCli): Promise<void> {
-  const { pr, author, reviewer, threads } = setScene(sandbox);
+async function play(sandbox: Sandbox, home: string, { host, out }: Context, runCli: RunCli): Promise<void> {
+  const { pr, repo, author, reviewer, coderabbit, threads } = setScene(sandbox);
+  const dir = join(home, "shop");
+  await repo.clone(dir, "coupons");
   // The commands see none of the person's own tokens, configuration or journals.
-  const env = { PATH: host.env.PATH, HOME: dir, GH_HOST: sandbox.host, GH_ENTERPRISE_TOKEN: sandbox.token(author) };
+  const env = { PATH: host.env.PATH, HOME: home, GH_HOST: sandbox.host, GH_ENTERPRISE_TOKEN: sandbox.token(author) };
   const inner: Host = { ...host, env, cwd: dir, stderr: host.stdout, prompt: undefined };
   const say = (heading: string): void => out.result(`\n== ${heading}`);
   const run = async (argv: string[], expected: number = EXIT.done): Promise<void> => {
@@ -76,5 +79,24 @@ async function play(sandbox: Sandbox, dir: string, { host, out }: Context, runCl
   const writes = sandbox.writes.length;
   await run(["apply", PLAN, "--yes"], EXIT.incomplete);
   out.result(`\nThe forge received ${counted(sandbox.writes.length - writes, "write")}.`);
+
+  say("7. The objection is right. Fix it locally, and let the plan carry the push");
+  await commitFix({ cwd: dir, env });
+  const { wakings } = sandbox.reviewer(coderabbit, {
+    on: ["pull_request.synchronize"],
+    act: (pull) => void pull.check("CodeRabbit", { app: coderabbit.login }),
+  });
+  await run(["plan", PLAN, "--with-push"]);
+  await run(["decide", PLAN, key(threads.expiry), "fixed", "--cite", "src/coupons.ts:8"]);
+
+  say("8. CodeRabbit reviews every push, which forces the order: the reply first, then the push");
+  await run(["apply", PLAN, "--yes", "--allow-push", "--pace", "0"]);
+  for (const { tip, comments } of wakings) {
+    const replies = comments.filter((body) => body.includes("<!-- threadplan:")).length;
+    out.result(
+      `\nCodeRabbit woke at ${shortSha(tip ?? "")}, and could see ${counted(replies, "reply", "replies")} of ours.`,
+    );
+  }
+  await run(["verify", PLAN, "--interval", "1"]);
   out.result("\nOn a pull request of your own, set GH_TOKEN or log in with gh, and run: threadplan plan URL");
 }

@@ -1,22 +1,29 @@
 import { EXIT } from "../errors.ts";
-import { makePlan } from "../planning/plan.ts";
+import { makePlan, type PlanOptions } from "../planning/plan.ts";
 import type { Scope } from "../triage/schema.ts";
+import { readInput } from "./input.ts";
 import type { Context } from "./output.ts";
 import { nextCommand, summaryLines } from "./render/summary.ts";
 
-interface PlanFlags {
-  out?: string;
+interface PlanFlags extends Pick<PlanOptions, "out" | "config" | "strict" | "rereview" | "withPush" | "as" | "title"> {
   scope?: string;
   writer?: string[];
-  config?: string;
+  /** `false` for --no-push. */
+  push?: boolean;
+  descriptionFile?: string;
 }
 
-export async function planCommand(
-  pull: string | undefined,
-  flags: PlanFlags,
-  { out, world }: Context,
-): Promise<number> {
-  const options = { pull, out: flags.out, scope: scopeOf(flags.scope), writers: flags.writer, config: flags.config };
+export async function planCommand(pull: string | undefined, flags: PlanFlags, context: Context): Promise<number> {
+  const { out, world } = context;
+  const { scope, writer, push, descriptionFile, ...others } = flags;
+  const options = {
+    ...others,
+    pull,
+    scope: scopeOf(scope),
+    writers: writer,
+    withPush: push === false ? false : flags.withPush,
+    description: descriptionFile === undefined ? undefined : await readInput(descriptionFile, context),
+  };
   const { file, plan, changed, warnings } = await makePlan(options, world);
   out.warn(warnings);
   const headline = changed ? `Wrote ${file} for ${plan.target.url}` : `${file} is up to date`;

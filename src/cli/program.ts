@@ -13,6 +13,13 @@ Exit codes:
   4  blocked or not approved; nothing was published
   5  incomplete: something may be published, and the report names each unfinished step`;
 
+const VERIFY_EXIT_CODES = `
+Exit codes:
+  0  everything has ended, and there is nothing new
+  1  error
+  3  there is new feedback, or the head moved: plan again
+  5  something is still pending, has failed, or is missing`;
+
 /** Runs one command line and returns its exit code. */
 export async function runCli(argv: readonly string[], host: Host): Promise<number> {
   let exitCode: number = EXIT.done;
@@ -37,6 +44,13 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .option("--scope <who>", "whose threads the rules may decide: bots, all, or logins with commas between")
     .option("--writer <login>", "trust this account's reply markers too (repeatable)", collect)
     .option("--config <file>", "a configuration file, read after the base branch's and your own")
+    .option("--with-push", "take your local HEAD as the final commit, and plan to push it")
+    .option("--no-push", "drop the push that the plan carries")
+    .option("--title <text>", "plan a new title for the pull request")
+    .option("--description-file <file>", "plan a new description; - is standard input")
+    .option("--rereview", "end with a summary for people, and ask the bots that reviewed again")
+    .option("--strict", "triage everything, block on doubt, and stop at any change")
+    .option("--as <login>", "classify triggers for this account, NAME[bot] for an app (default: the author)")
     .addHelpText("after", example("plan https://github.com/acme/shop/pull/123"))
     .action((pull, flags) => run(async (context) => (await import("./plan.ts")).planCommand(pull, flags, context)));
 
@@ -87,11 +101,26 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .option("-y, --yes", "approve without asking")
     .option("--dry-run", "check the plan against the forge, and write nothing")
     .option("--resume", "go on with steps whose earlier outcome cannot be known; look at the pull request first")
+    .option("--allow-push", "approve the plan's push; --yes does not")
+    .option("--allow-merge", "approve the resolve that could set off an armed auto-merge")
+    .option("--lease", "exclude applies on other machines that also take the lease")
+    .option("--delete-duplicate <id>", "delete this copy of a reply that stands twice (repeatable)", collect)
+    .option("--config <file>", "a configuration file, read after the base branch's and your own")
     .option("--json", "print the report as JSON")
+    .option("--timeout <seconds>", "how long a review request waits for running reviews (default: 180)", wholeNumber)
     .option("--pace <ms>", "the pause between write requests; 0 turns it off (default: 1000)", wholeNumber)
     .option("--settle <ms>", "how long to look for a write that has not shown (default: 30000)", wholeNumber)
     .addHelpText("after", `${example("apply plans/pr-123.yaml")}\n${EXIT_CODES}`)
     .action((plan, flags) => run(async (context) => (await import("./apply.ts")).applyCommand(plan, flags, context)));
+
+  program.command("verify")
+    .description("wait for the automation that an apply woke, and report what it said; nothing is written")
+    .argument("<plan>", "the plan file")
+    .option("--timeout <seconds>", "the deadline for the whole wait (default: 180)", wholeNumber)
+    .option("--interval <seconds>", "the pause between two looks (default: 15)", wholeNumber)
+    .option("--json", "print the result as JSON")
+    .addHelpText("after", `${example("verify plans/pr-123.yaml --timeout 600")}\n${VERIFY_EXIT_CODES}`)
+    .action((plan, flags) => run(async (context) => (await import("./verify.ts")).verifyCommand(plan, flags, context)));
 
   program.command("demo")
     .description("run the whole job on a built-in local forge; it needs no token and no network")

@@ -46,6 +46,8 @@ test("the bundle's demo runs the whole job with no terminal and no token", async
   assertMatch(stdout, /Held: coupons-\w+ \(reply, resolve\): reviewer added comment/);
   assertStringIncludes(stdout, "after 1 notification");
   assertStringIncludes(stdout, "The forge received 0 writes.");
+  assertStringIncludes(stdout, "The push wakes CodeRabbit, so it comes after every reply.");
+  assertMatch(stdout, /CodeRabbit woke at \w+, and could see 5 replies of ours/);
 });
 
 test("the example plan is valid, and its editor hint leads to the current schema", async (t) => {

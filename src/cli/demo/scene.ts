@@ -1,4 +1,8 @@
-import type { Account, PullRequest, Sandbox, Thread } from "../../sandbox/mod.ts";
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { runGit } from "../../repo/git.ts";
+import type { Place } from "../../repo/program.ts";
+import type { Account, PullRequest, Repository, Sandbox, Thread } from "../../sandbox/mod.ts";
 
 const CART = `import { type Coupon, discountFor } from "./coupons.ts";
 
@@ -30,6 +34,8 @@ const ROUNDED = "  return Math.round(subtotal * coupon.percent / 100);";
 
 export interface Scene {
   pr: PullRequest;
+  repo: Repository;
+  coderabbit: Account;
   author: Account;
   reviewer: Account;
   threads: Record<"discount" | "emptyCart" | "rounding" | "expiry" | "stacking", Thread>;
@@ -66,5 +72,24 @@ export function setScene(sandbox: Sandbox): Scene {
     "src/cart.ts": CART.replace("return subtotal;", "return subtotal - discount;"),
     "src/coupons.ts": COUPONS.replace("  return subtotal * coupon.percent / 100;", ROUNDED),
   }, "Subtract the discount, in whole cents");
-  return { pr, author, reviewer, threads };
+  return { pr, repo, coderabbit, author, reviewer, threads };
+}
+
+/** Answers the late objection with a commit in the author's clone, which nobody else can see yet. */
+export async function commitFix(clone: Place): Promise<void> {
+  const path = join(clone.cwd, "src", "coupons.ts");
+  const fixed = (await readFile(path, "utf8")).replace(
+    "coupon.expires < new Date()",
+    "endOfDayUtc(coupon.expires) < Date.now()",
+  );
+  await writeFile(
+    path,
+    `${fixed}\nfunction endOfDayUtc(day: Date): number {\n  return new Date(day).setUTCHours(24, 0, 0, 0);\n}\n`,
+  );
+  const identity = ["-c", "user.name=pr-author", "-c", "user.email=pr-author@example.com"];
+  const { code, stderr } = await runGit(
+    [...identity, "commit", "-m", "Expire coupons at midnight UTC", "--", path],
+    clone,
+  );
+  if (code !== 0) throw new Error(stderr);
 }

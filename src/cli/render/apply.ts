@@ -1,18 +1,25 @@
 import type { Preview } from "../../applying/approval.ts";
 import type { Report, StepReport } from "../../applying/schema.ts";
 import { carriesText } from "../../applying/task.ts";
+import { describeStep } from "../../plan/steps.ts";
 import { shortSha } from "../../triage/place.ts";
 import { replyText } from "../../triage/replies.ts";
+import { orderLines } from "./order.ts";
 import { heading, judgementLines } from "./text.ts";
 import { indent, stepsByEntry, stepTally } from "./words.ts";
 
-export function previewAsText({ plan, viewer, steps, widenings }: Preview, isDryRun: boolean): string {
+export function previewAsText(
+  { plan, viewer, steps, widenings, commits, envelope }: Preview,
+  isDryRun: boolean,
+): string {
   const pending = steps.filter((step) => step.status === "pending");
   const byEntry = stepsByEntry(pending);
   const entries = plan.ledger.flatMap((entry) => {
     const own = byEntry.get(entry.key);
     if (!own) return [];
-    const text = own.some((step) => carriesText({ step })) ? [indent(replyText(entry) ?? "", "| ")] : [];
+    const text = own.some((step) => carriesText({ step }) || step.do === "metadata")
+      ? [indent(replyText(entry) ?? "", "| ")]
+      : [];
     const lines = [...judgementLines(entry), `steps: ${own.map((step) => step.do).join(", ")}`, ...text];
     return [indent(`${heading(entry)}\n${indent(lines.join("\n"), "  ")}`, "  ")];
   });
@@ -21,6 +28,10 @@ export function previewAsText({ plan, viewer, steps, widenings }: Preview, isDry
     `To publish: ${stepTally(pending) || "nothing"}`,
     ...already.length > 0 ? [`Already there: ${stepTally(already)}`] : [],
     ...pending.length > 0 && !isDryRun ? unfinishedLines(steps) : [],
+    ...commits.length > 0 ? [`Commits to push to ${plan.target.head_ref}:`] : [],
+    ...commits.map(({ sha, message }) => `  ${shortSha(sha)} ${message.split("\n", 1)[0]}`),
+    ...pending.length > 0 ? [...orderLines(plan), `This run may: ${envelope.join(", ")}`] : [],
+    ...(plan.policy.automations ?? []).map(({ name, reason }) => `Declared about ${name}: ${reason}`),
     ...widenings.map((widening) => `Wider than the base branch's configuration: ${widening}`),
   ];
   const title = `${plan.target.url} at ${shortSha(plan.target.final_sha)}, as ${viewer.login}`;
@@ -45,7 +56,7 @@ export function reportAsText(report: Report, file: string): string {
     ...notices.map((notice) => `Note: ${notice}`),
     ...unfinished.length > 0 && !report.error ? [nextAfter(steps, file)] : [],
     ...unfinished.length === 0 && wrote
-      ? [`Next: \`threadplan plan ${file}\` records this, and starts the next round`]
+      ? [`Next: \`threadplan verify ${file}\` waits for the bots; \`threadplan plan ${file}\` starts the next round`]
       : [],
   ].join("\n");
 }
@@ -53,15 +64,14 @@ export function reportAsText(report: Report, file: string): string {
 /** One line for each entry and reason. */
 function unfinishedLines(steps: readonly StepReport[]): string[] {
   const groups = new Map<string, StepReport[]>();
-  for (const step of steps.filter(({ reason, entry }) => reason && entry)) {
+  for (const step of steps.filter((step) => step.reason && step.do !== "submit")) {
     const key = `${step.status} ${step.entry} ${step.reason}`;
     groups.set(key, [...groups.get(key) ?? [], step]);
   }
   return [...groups.values()].map((group) => {
     const { status, entry, reason } = group[0]!;
-    return `${status[0]!.toUpperCase()}${status.slice(1)}: ${entry} (${
-      group.map((step) => step.do).join(", ")
-    }): ${reason}`;
+    const writes = group.map(({ do: kind, bot }) => describeStep({ do: kind, bot })).join(", ");
+    return `${status[0]!.toUpperCase()}${status.slice(1)}: ${entry ? `${entry} (${writes})` : writes}: ${reason}`;
   });
 }
 
@@ -70,6 +80,10 @@ function nextAfter(steps: readonly StepReport[], file: string): string {
   if (steps.some((step) => step.reason?.includes("--resume"))) {
     return `Next: look at the pull request, then run \`threadplan apply ${file} --resume\``;
   }
+  if (steps.some((step) => step.reason?.includes("--allow-merge"))) {
+    return `Next: when the pull request may merge, run \`threadplan apply ${file} --allow-merge\``;
+  }
+  if (steps.some((step) => step.reason?.includes("apply again"))) return `Next: ${again}`;
   if (steps.some((step) => step.status === "denied")) return `Next: put right what was denied, then ${again}`;
   if (steps.some((step) => step.status === "unknown")) return `Next: ${again}`;
   return `Next: run \`threadplan plan ${file}\`, read what changed, and decide those entries again`;

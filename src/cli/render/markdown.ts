@@ -2,6 +2,7 @@ import type { Plan } from "../../plan/schema.ts";
 import { inert, inlineCode } from "../../review/text.ts";
 import { shortSha } from "../../triage/place.ts";
 import { replyText } from "../../triage/replies.ts";
+import { blockerLines, orderLines } from "./order.ts";
 import { HEADINGS, placeLabel, type Row, type Sections, sectionsOf } from "./sections.ts";
 import { summaryLines } from "./summary.ts";
 import { evidenceLabel, verdictLabel } from "./words.ts";
@@ -12,13 +13,18 @@ export function planAsMarkdown(plan: Plan): string {
   const sections = Object.entries(sectionsOf(plan)) as [keyof Sections, Row[]][];
   return [
     `## Review plan for ${link(title, url)} at \`${shortSha(final_sha)}\``,
-    [...summaryLines(plan), "Triggers: not assessed"].map((line) => `- ${line.replace(/: +/, ": ")}`).join("\n"),
+    bullets([...summaryLines(plan), ...orderLines(plan), ...blockerLines(plan)]),
     ...sections.filter(([, rows]) => rows.length > 0).map(([name, rows]) => {
       const title = `${HEADINGS[name]} (${rows.length})`;
       if (name === "quiet") return `<details><summary>${title}</summary>\n\n${tableOf(rows, name)}\n\n</details>`;
       return `### ${title}\n\n${tableOf(rows, name)}`;
     }),
   ].join("\n\n");
+}
+
+/** An indented line becomes a bullet under the one before it. */
+export function bullets(lines: readonly string[]): string {
+  return lines.map((line) => `${line.startsWith(" ") ? "  " : ""}- ${prose(line.replace(/^\s*(- )?/, ""))}`).join("\n");
 }
 
 function tableOf(rows: readonly Row[], section: keyof Sections): string {

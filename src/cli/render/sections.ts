@@ -40,7 +40,7 @@ function sectionOf({ entry, steps }: Row): keyof Sections {
   return entry.actions.some((action) => action.verdict === "undecided") ? "undecided" : "quiet";
 }
 
-export function placeLabel({ at, kind, outdated, state }: Entry): string {
+export function placeLabel({ at, kind, check, outdated, state }: Entry): string {
   const marks = [outdated && "outdated", state !== "open" && state].filter(Boolean).join(", ");
-  return `${at ?? kind}${marks ? ` (${marks})` : ""}`;
+  return `${at ?? (check ? `check "${check}"` : kind)}${marks ? ` (${marks})` : ""}`;
 }

@@ -1,10 +1,11 @@
 import type { Plan } from "../../plan/schema.ts";
 import { VERDICTS } from "../../triage/verdicts.ts";
+import { blockerLines } from "./order.ts";
 import { sectionsOf } from "./sections.ts";
 import { counted, stepsByEntry, stepTally, tally, verdictLabel } from "./words.ts";
 
 export function summaryLines({ ledger, steps }: Plan): string[] {
-  const live = ledger.filter((entry) => entry.state !== "deleted");
+  const live = ledger.filter(({ state, kind }) => state !== "deleted" && kind !== "metadata" && kind !== "summary");
   const kinds = tally(live.map((entry) => entry.kind));
   const open = live.filter((entry) => entry.kind === "thread" && entry.state === "open").length;
   const verdicts = tally(
@@ -16,7 +17,8 @@ export function summaryLines({ ledger, steps }: Plan): string[] {
   return [
     `Feedback: ${counted(kinds.get("thread") ?? 0, "thread")} (${open} open), ` +
     `${counted(kinds.get("review") ?? 0, "review body", "review bodies")}, ` +
-    counted(kinds.get("comment") ?? 0, "general comment"),
+    counted(kinds.get("comment") ?? 0, "general comment") +
+    (kinds.has("output") ? `, ${counted(kinds.get("output")!, "check output")}` : ""),
     `Verdicts: ${named.join(", ") || "none"}`,
     `Steps:    ${stepTally(steps) || "none"}`,
   ];
@@ -34,7 +36,10 @@ export function nextCommand(plan: Plan, file: string): string {
   const { stale, undecided } = sectionsOf(plan);
   const left = stale.length + undecided.length;
   const deciding = `${left} to decide: \`threadplan show ${file}\`, then \`threadplan decide ${file} KEY VERDICT\``;
-  const applying = `\`threadplan apply ${file}\``;
+  if (plan.blockers.length > 0) return blockerLines(plan).join("\n");
+  const applying = `\`threadplan apply ${file}${
+    plan.steps.some((step) => step.do === "push") ? " --allow-push" : ""
+  }\``;
   if (left === 0) return plan.steps.length > 0 ? `Next: ${applying}` : "Nothing is left to do.";
   return `Next: ${deciding}${plan.steps.length > 0 ? `\n      or publish what is decided: ${applying}` : ""}`;
 }

@@ -2,6 +2,7 @@ import type { Plan } from "../../plan/schema.ts";
 import { shortSha } from "../../triage/place.ts";
 import { replyText } from "../../triage/replies.ts";
 import type { Entry } from "../../triage/schema.ts";
+import { blockerLines, orderLines } from "./order.ts";
 import { HEADINGS, placeLabel, type Row, type Sections, sectionsOf } from "./sections.ts";
 import { summaryLines } from "./summary.ts";
 import { evidenceLabel, indent, verdictLabel } from "./words.ts";
@@ -15,8 +16,9 @@ export function planAsText(plan: Plan, file: string): string {
       const body = name === "quiet" ? rows.map(quietLine).join("\n") : rows.map(rowAsText).join("\n\n");
       return `${HEADINGS[name]} (${rows.length})\n${indent(body, "  ")}`;
     }),
-    [...summaryLines(plan), "Triggers: not assessed; any write may wake a review bot"].join("\n"),
-  ].join("\n\n");
+    orderLines(plan).join("\n"),
+    [...summaryLines(plan), ...blockerLines(plan)].join("\n"),
+  ].filter(Boolean).join("\n\n");
 }
 
 export function heading(entry: Entry): string {
@@ -28,9 +30,11 @@ function quietLine({ entry }: Row): string {
 }
 
 function rowAsText({ entry, steps }: Row): string {
-  const publishesText = steps.some((step) => ["reply", "comment", "edit"].includes(step.do));
+  const publishesText = steps.some((step) => ["reply", "comment", "edit", "metadata"].includes(step.do));
   const lines = [
-    ...entry.actions.map(({ claim }, index) => entry.actions.length > 1 ? `${index + 1}. ${claim}` : claim),
+    ...entry.actions.map(({ claim, at }, index) =>
+      `${entry.actions.length > 1 ? `${index + 1}. ` : ""}${at ? `${at}: ` : ""}${claim}`
+    ),
     ...(entry.followups ?? []).map(({ by, says, id, deleted }) =>
       `+ ${by} (${id}${deleted ? ", deleted" : ""}): ${says}`
     ),

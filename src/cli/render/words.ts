@@ -2,6 +2,10 @@ import type { Step } from "../../plan/schema.ts";
 import type { Action, Evidence } from "../../triage/schema.ts";
 
 const NOUNS: Readonly<Record<Step["do"], [one: string, many?: string]>> = {
+  push: ["push", "pushes"],
+  metadata: ["title or description change"],
+  "request-review": ["review request"],
+  command: ["bot command"],
   reply: ["reply", "replies"],
   submit: ["review submission"],
   comment: ["general comment"],

@@ -1,0 +1,16 @@
+import { resolve } from "node:path";
+import { decodeText } from "../document/read.ts";
+import { ThreadplanError } from "../errors.ts";
+import { readTextFile } from "../files.ts";
+import type { Context } from "./output.ts";
+
+/** The text of a file that a flag names. `-` is standard input. */
+export async function readInput(name: string, { host }: Context): Promise<string> {
+  if (name === "-") return decodeText(await host.readStdin(), "standard input");
+  const text = await readTextFile(resolve(host.cwd, name), name);
+  if (text !== undefined) return text;
+  throw new ThreadplanError("usage", {
+    problem: `There is no file ${name}`,
+    next: "correct the name, and run it again",
+  });
+}

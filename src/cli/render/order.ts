@@ -1,0 +1,77 @@
+import type { Plan, Step } from "../../plan/schema.ts";
+import { isContext, SUMMARY, wakersOf, wakes } from "../../triggers/order.ts";
+import type { Reaction } from "../../triggers/schema.ts";
+import { isConsequential } from "../../triggers/writes.ts";
+import { stepTally } from "./words.ts";
+
+const SUBJECTS: Readonly<Record<Step["do"], string>> = {
+  "push": "The push",
+  "reply": "A reply",
+  "submit": "Submitting the replies",
+  "comment": "A general comment",
+  "edit": "An edit",
+  "metadata": "The new title or description",
+  "react": "A reaction",
+  "resolve": "A resolve",
+  "reopen": "A reopen",
+  "request-review": "The review request",
+  "command": "The bot command",
+};
+
+/** The order, and why it is so, in a few plain lines. */
+export function orderLines({ steps, triggers }: Plan): string[] {
+  if (steps.length === 0) return [];
+  const loud = [
+    ...new Map(
+      steps.filter((step) => step.trigger !== "non-triggering").map((step) => [`${step.do} ${step.bot}`, step]),
+    ).values(),
+  ];
+  const reasons = loud.flatMap((step) => {
+    const rows = wakersOf({ ...step, closesLast: true }, triggers.automations);
+    const verb = step.trigger === "unknown" ? "may wake" : "wakes";
+    return [
+      `${SUBJECTS[step.do]} ${verb} ${namesOf(rows)}${consequenceOf(step)}.`,
+      ...rows.map((row) => `  ${row.name}: ${row.paused ?? row.evidence}`),
+    ];
+  });
+  const others = triggers.automations.filter(({ effect, trigger, writes }) =>
+    !isConsequential(effect) && trigger !== "non-triggering" &&
+    steps.some((step) => step.do !== "reply" && writes.includes(step.do))
+  );
+  return [
+    `Order: ${phasesOf(steps).map(stepTally).join("; then ")}.`,
+    ...reasons.length > 0 ? reasons : ["No write wakes a review bot that could be seen."],
+    ...steps.some((step) => step.via)
+      ? ["General comments ride in the review's body, so that they are one write with it."]
+      : [],
+    ...others.length > 0 ? [`Also set off, with no bearing on the order: ${namesOf(others, true)}.`] : [],
+  ];
+}
+
+export function blockerLines({ blockers }: Plan): string[] {
+  return blockers.flatMap(({ problem, ways_out }) => [`Blocked: ${problem}`, ...ways_out.map((way) => `  - ${way}`)]);
+}
+
+function consequenceOf(step: Step): string {
+  if (!wakes(step)) return ", but a pause covers that";
+  if (step.do === "push") return ", so it comes after every reply";
+  if (isContext(step)) return ", so it comes after the final commit and every other reply";
+  return step.entry === SUMMARY || step.bot
+    ? ", so it comes last"
+    : ", so each goes alone, once everything else is public";
+}
+
+function phasesOf(steps: readonly Step[]): Step[][] {
+  const phaseOf = (step: Step): string => step.do === "reply" || step.via ? "submit" : step.do;
+  const phases: Step[][] = [];
+  for (const step of steps) {
+    const last = phases.at(-1);
+    if (last && phaseOf(last[0]!) === phaseOf(step)) last.push(step);
+    else phases.push([step]);
+  }
+  return phases;
+}
+
+function namesOf(rows: readonly Reaction[], withEffect: boolean = false): string {
+  return [...new Set(rows.map(({ name, effect }) => withEffect ? `${name} (${effect})` : name))].join(", ");
+}
