@@ -1,6 +1,7 @@
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Clock } from "../clock.ts";
 import { EXIT } from "../errors.ts";
 import { readPlanFile } from "../planning/plan-file.ts";
 import { type Sandbox, startSandbox, type Thread } from "../sandbox/mod.ts";
@@ -16,14 +17,21 @@ const PLAN = "plans/pr-123.yaml";
 
 export async function demoCommand(context: Context, runCli: RunCli): Promise<number> {
   const dir = await mkdtemp(join(tmpdir(), "threadplan-demo-"));
-  const sandbox = await startSandbox();
+  const clock = skippingClock();
+  const sandbox = await startSandbox({ clock });
   try {
-    await play(sandbox, dir, context, runCli);
+    await play(sandbox, dir, { ...context, host: { ...context.host, clock } }, runCli);
     return EXIT.done;
   } finally {
     await sandbox.close();
     await rm(dir, { recursive: true, force: true });
   }
+}
+
+/** Pacing and waiting for bots take no real time. */
+function skippingClock(): Clock {
+  let time = Date.now();
+  return { now: (): number => time, sleep: (ms: number): Promise<void> => Promise.resolve(void (time += ms)) };
 }
 
 async function play(sandbox: Sandbox, home: string, { host, out }: Context, runCli: RunCli): Promise<void> {
@@ -64,7 +72,7 @@ async function play(sandbox: Sandbox, home: string, { host, out }: Context, runC
 
   say("5. Apply: publish exactly the plan, and hold what has changed");
   const notified = sandbox.notifications;
-  await run(["apply", PLAN, "--yes", "--pace", "0"], EXIT.incomplete);
+  await run(["apply", PLAN, "--yes"], EXIT.incomplete);
   out.result(`\nOn the pull request, after ${counted(sandbox.notifications - notified, "notification")}:`);
   for (const thread of Object.values(threads)) {
     const replies = thread.comments.filter((comment) => comment.author === author).length;
@@ -90,13 +98,13 @@ async function play(sandbox: Sandbox, home: string, { host, out }: Context, runC
   await run(["decide", PLAN, key(threads.expiry), "fixed", "--cite", "src/coupons.ts:8"]);
 
   say("8. CodeRabbit reviews every push, which forces the order: the reply first, then the push");
-  await run(["apply", PLAN, "--yes", "--allow-push", "--pace", "0"]);
+  await run(["apply", PLAN, "--yes", "--allow-push"]);
   for (const { tip, comments } of wakings) {
     const replies = comments.filter((body) => body.includes("<!-- threadplan:")).length;
     out.result(
       `\nCodeRabbit woke at ${shortSha(tip ?? "")}, and could see ${counted(replies, "reply", "replies")} of ours.`,
     );
   }
-  await run(["verify", PLAN, "--interval", "1"]);
+  await run(["verify", PLAN, "--interval", "30"]);
   out.result("\nOn a pull request of your own, set GH_TOKEN or log in with gh, and run: threadplan plan URL");
 }
