@@ -7,6 +7,7 @@ import { readPlanFile } from "../planning/plan-file.ts";
 import { type Sandbox, startSandbox, type Thread } from "../sandbox/mod.ts";
 import { shortSha } from "../triage/place.ts";
 import { commitFix, setScene } from "./demo/scene.ts";
+import { serve } from "./demo/serve.ts";
 import type { Host } from "./host.ts";
 import type { Context } from "./output.ts";
 import { counted, indent } from "./render/words.ts";
@@ -15,7 +16,8 @@ type RunCli = (argv: readonly string[], host: Host) => Promise<number>;
 
 const PLAN = "plans/pr-123.yaml";
 
-export async function demoCommand(context: Context, runCli: RunCli): Promise<number> {
+export async function demoCommand(flags: { serve?: string }, context: Context, runCli: RunCli): Promise<number> {
+  if (flags.serve !== undefined) return await serve(flags.serve, context);
   const dir = await mkdtemp(join(tmpdir(), "threadplan-demo-"));
   const clock = skippingClock();
   const sandbox = await startSandbox({ clock });
