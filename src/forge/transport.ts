@@ -1,6 +1,6 @@
 import { gunzipSync } from "node:zlib";
 import type { Dispatcher } from "undici";
-import { ThreadplanError } from "../errors.ts";
+import { errnoOf, ThreadplanError } from "../errors.ts";
 import { isLoopback } from "./hosts.ts";
 import type { Environment, HttpRequest, HttpResponse, Transport } from "./ports.ts";
 
@@ -34,6 +34,11 @@ export function httpTransport(origin: string, env: Environment): Transport {
       body: isCompressed ? gunzipSync(bytes, { maxOutputLength: LARGEST_BODY_BYTES }) : bytes,
     };
   };
+}
+
+/** Whether the server's certificate was refused, which no retry can change. The codes are OpenSSL's and Node's. */
+export function isCertificateFailure(error: unknown): boolean {
+  return /CERT|^UNABLE_TO_VERIFY_LEAF_SIGNATURE$|^INVALID_(CA|PURPOSE)$/.test(String(errnoOf(error)));
 }
 
 function proxyUrl(env: Environment): string {

@@ -1,12 +1,13 @@
 import { Buffer } from "node:buffer";
-import { messageOf, ThreadplanError } from "../../errors.ts";
+import { errnoOf, messageOf, ThreadplanError } from "../../errors.ts";
 import { type Push, pushCommit } from "../../repo/push.ts";
 import { findCredential } from "../credentials.ts";
 import { apiEndpoints } from "../hosts.ts";
 import type { HttpResponse, World, WriteOutcome } from "../ports.ts";
 import { sendWithinOrigin } from "../redirects.ts";
 import { redact, removeSecrets } from "../secrets.ts";
-import { httpTransport } from "../transport.ts";
+import { traced } from "../trace.ts";
+import { httpTransport, isCertificateFailure } from "../transport.ts";
 import { classifyGraphql, classifyRest } from "./responses.ts";
 import type { Failure, FieldPath, GraphqlAnswer, RestAnswer, Result } from "./responses.ts";
 import { persist } from "./retries.ts";
@@ -45,7 +46,7 @@ const LONGEST_MESSAGE = 300;
 
 export async function openClient(origin: string, world: World): Promise<Client> {
   const { token, source } = await findCredential(origin, world);
-  const transport = world.transport ?? httpTransport(origin, world.env);
+  const transport = traced(world.transport ?? httpTransport(origin, world.env), world);
   const endpoints = apiEndpoints(origin);
   const headers = {
     "accept": "application/vnd.github+json",
@@ -73,10 +74,7 @@ export async function openClient(origin: string, world: World): Promise<Client> 
     try {
       response = await sendWithinOrigin(transport, request);
     } catch (error) {
-      // A refused connection to a host with several addresses has a code but no message.
-      const cause = messageOf(error) || (error as { code?: string }).code;
-      const message = `no answer from ${new URL(url).host}: ${cause}`;
-      return { ok: false, failure: cleaned({ kind: "transient", message }) };
+      return { ok: false, failure: cleaned(unanswered(new URL(url).host, error)) };
     }
     const result = classify(response, world.clock.now());
     return result.ok ? result : { ok: false, failure: cleaned(result.failure) };
@@ -101,7 +99,10 @@ export async function openClient(origin: string, world: World): Promise<Client> 
 
   async function push(repository: string, what: Push): Promise<WriteOutcome> {
     const remote = { url: `${origin}/${repository}.git`, authorization: `Basic ${gitLogin}` };
+    const start = world.clock.now();
     const outcome = await pushCommit(world, remote, what);
+    const command = `git push${what.dryRun ? " --dry-run" : ""} ${remote.url} ${what.ref}`;
+    world.trace?.(`${command} -> ${outcome.kind}, ${Math.round(world.clock.now() - start)} ms`);
     return "message" in outcome ? cleaned(outcome) : outcome;
   }
 
@@ -124,6 +125,14 @@ export async function openClient(origin: string, world: World): Promise<Client> 
   };
 }
 
+function unanswered(host: string, error: unknown): Failure & { isUntrusted?: true } {
+  // A refused connection to a host with several addresses has a code but no message.
+  const cause = messageOf(error) || errnoOf(error);
+  return isCertificateFailure(error)
+    ? { kind: "odd", message: `the certificate of ${host} is not trusted: ${cause}`, isUntrusted: true }
+    : { kind: "transient", message: `no answer from ${host}: ${cause}` };
+}
+
 /** GraphQL sends partial data together with errors. Any error that was not expected fails the whole read. */
 function whole<T>(
   result: Result<GraphqlAnswer>,
@@ -140,8 +149,17 @@ function whole<T>(
   return failure ? { ok: false, failure } : { ok: true, value: { data: data as T, absent: errors.map((e) => e.path) } };
 }
 
-function readError(subject: string, { kind, message }: Failure, source: string): ThreadplanError {
+function readError(subject: string, failure: Failure, source: string): ThreadplanError {
+  const { kind, message } = failure;
   const details = [message];
+  if ("isUntrusted" in failure) {
+    return new ThreadplanError("forge", {
+      problem: `Cannot read ${subject} over a trusted connection`,
+      details,
+      next: "check the host's name; if a private authority signs for it or for your proxy, " +
+        "set NODE_EXTRA_CA_CERTS to that authority's PEM file",
+    });
+  }
   switch (kind) {
     case "credentials":
       return new ThreadplanError("credentials", {

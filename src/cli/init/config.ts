@@ -1,0 +1,48 @@
+/** `## ` starts an explanation and `# ` an example, which is valid once that prefix is removed. */
+export const CONFIG = `## Settings for threadplan. They are read from a pull request's base branch, never from its head.
+## Every setting is optional. To use an example, remove the "# " before each of its lines.
+version: 1
+
+## Whose threads the rules may decide: bots (the default), all, or a list of logins. A person can decide any thread.
+# scope: all
+
+## Which settled threads are resolved: verified_settled (the default), accepted_only, rejected_and_agree,
+## incorrect_only or never. Each is narrower than the default, and none resolves without evidence.
+# resolve: accepted_only
+
+## When a conversation changed since it was decided: hold it and finish the rest (the default), or stop the run.
+# drift: stop
+
+## Triage everything, block on doubt, and stop at any change.
+# strict: true
+
+## Ordinary accounts that are bots. Apps are known by their account type.
+# bots: [lint-robot]
+
+## Accounts without write access whose earlier replies count as ours, so that they are not posted again.
+# writers: [review-helper]
+
+## End each round with a summary for people, and ask the bots that reviewed again.
+# rereview: true
+
+## The bots that may be asked for a review by a comment.
+# commands: [coderabbit]
+
+## Steps that no apply may carry out, whatever a plan says.
+# forbid: [push, metadata]
+
+## Apply without asking when there are at most ten replies and none concerns a code change. The default is off.
+# auto_confirm: reply_only
+
+## Reply text by verdict, in any language. It may use {sha}, {evidence}, {at} and {claim}.
+# templates:
+#   fixed: "Fixed in {sha}. {evidence}"
+#   confirmed: "You are right, and this is still to do: {at}"
+
+## What you know of automation that the repository's files do not show. Whoever applies a plan sees the reason.
+# automations:
+#   - name: house-reviewer
+#     effect: review
+#     woken_by: [push]
+#     reason: Its webhook subscribes to pushes only.
+`;
