@@ -1,4 +1,5 @@
 import type { Plan } from "../plan/schema.ts";
+import { describeStep } from "../plan/steps.ts";
 import type { Config } from "../planning/schema.ts";
 import type { Actor } from "../review/model.ts";
 import type { Verdict } from "../triage/verdicts.ts";
@@ -37,8 +38,8 @@ export function whyAsk(
   widenings: readonly string[],
 ): string | undefined {
   if (mode !== "reply_only") return "auto_confirm is off";
-  const other = pending.find(({ item }) => !item || item.entry.kind === "metadata");
-  if (other) return `it has a ${other.step.do} step`;
+  const other = pending.find(({ item }) => !item || item.entry.kind === "metadata" || item.entry.kind === "summary");
+  if (other) return `it has the step "${describeStep(other.step)}"`;
   const code = pending.filter(hasEntry).find(({ item }) =>
     item.entry.actions.some(({ verdict }) => !NO_CODE_CHANGE.includes(verdict))
   );

@@ -29,7 +29,8 @@ export async function obtainConsent(
   const base = await readBaseConfig(run.view.pull, session.code);
   const configs = [base, await readUserConfig(world), await readNamedConfig(options.config, world)];
   const envelope = envelopeOf(configs, options);
-  const outside = oversteps(run.remaining().map((task) => task.step), envelope);
+  const steps = stepReports(run);
+  const outside = oversteps(steps.filter(({ status }) => status === "pending"), envelope);
   const wider = widenings(plan.policy, policyOf(base));
   const merges = !options.allowMerge && couldMerge(run.pending("reopen", "resolve"), run);
   options.onPreview?.({
@@ -39,7 +40,7 @@ export async function obtainConsent(
       triggers: { ...plan.triggers, automations: [...run.automations] },
     },
     viewer: run.view.viewer,
-    steps: stepReports(run),
+    steps,
     widenings: wider,
     warnings: [
       ...warnings,
@@ -58,9 +59,9 @@ export async function obtainConsent(
     throw new ThreadplanError("not-approved", {
       problem: "The plan has steps that this run may not take",
       details: outside,
-      next: `allow them as named above, or drop them with \`threadplan plan ${file}${
-        pendingPush(run) ? " --no-push" : ""
-      }\``,
+      next: pendingPush(run) && !envelope.kinds.has("push")
+        ? `allow them as named above, or drop the push with \`threadplan plan ${file} --no-push\``
+        : `change that configuration, or remove what asks for them and run \`threadplan plan ${file}\``,
     });
   }
   if (options.yes || run.remaining().length === 0) return approved;

@@ -43,7 +43,10 @@ export function envelopeOf(configs: readonly Config[], grants: Grants): Envelope
 }
 
 /** Why each kind of step that lies outside the envelope does. */
-export function oversteps(steps: readonly Step[], { kinds, forbidden, commands }: Envelope): string[] {
+export function oversteps(
+  steps: readonly Pick<Step, "do" | "bot">[],
+  { kinds, forbidden, commands }: Envelope,
+): string[] {
   const reasons = steps.flatMap((step) => {
     if (forbidden.has(step.do)) return [`${step.do}: the configuration forbids it`];
     if (step.do === "command" && !commands.includes(step.bot ?? "")) {

@@ -45,16 +45,24 @@ function guardedFields({ snapshot }: Plan, { pull }: Pick<Review, "pull">): Conv
   );
 }
 
-/** Only the outputs that the plan answers: they cost requests, and new ones are for `verify` to find. */
+/** Outputs cost requests, so new ones are for `verify` to find, unless the plan says to stop at any change. */
 async function readOutputs(session: Session, plan: Plan, { threads }: Review): Promise<Comment[]> {
+  const watchesAll = plan.policy.drift === "stop";
   const written = new Set(plan.steps.map((step) => step.entry));
-  const answered = itemsOf(plan).filter(({ entry }) => entry.kind === "output" && written.has(entry.key));
-  if (answered.length === 0) return [];
-  const runs = await (await session.reader()).readRuns([
-    ...new Set(answered.flatMap(({ observation }) => observation.reviewed ?? [])),
-  ]);
-  const named = Array.isArray(runs)
-    ? runs.filter((run) => answered.some(({ observation }) => observation.id === run.id))
-    : [];
-  return named.flatMap((run) => outputsOf([run], { threads, automations: plan.triggers.automations }));
+  const outputs = itemsOf(plan).filter(({ entry }) => entry.kind === "output");
+  const wanted = outputs.filter(({ entry }) => written.has(entry.key) || (watchesAll && entry.state !== "deleted"));
+  const shas = [
+    ...wanted.flatMap(({ observation }) => observation.reviewed ?? []),
+    ...watchesAll ? [plan.target.head_sha] : [],
+  ];
+  const runs = shas.length > 0 ? await (await session.reader()).readRuns([...new Set(shas)]) : [];
+  if (!Array.isArray(runs)) return [];
+  const context = { threads, automations: plan.triggers.automations, snapshot: plan.snapshot };
+  const named = runs.filter((run) => wanted.some(({ observation }) => observation.id === run.id));
+  const known = named.flatMap((run) => outputsOf([run], context));
+  const added = outputsOf(watchesAll ? runs : [], context)
+    .filter(({ id, reviewedSha }) =>
+      reviewedSha === plan.target.head_sha && !outputs.some(({ observation }) => observation.id === id)
+    );
+  return [...known, ...added];
 }

@@ -1,5 +1,6 @@
 import { seenOf } from "../review/fingerprint.ts";
 import { checkTypedTexts } from "../review/typed-text.ts";
+import { isTitle } from "../triage/metadata.ts";
 import { isActionable, lacksEvidence } from "../triage/policy.ts";
 import { dispositionOf, type Item, replyNeed, replyText, saysNoReply } from "../triage/replies.ts";
 import { isSpoken } from "../triage/verdicts.ts";
@@ -73,7 +74,7 @@ function checkItem(item: Item, path: Problem["path"]): Problem[] {
   if (seenOf(observation.comments.filter((comment) => !comment.role)) !== observation.seen) {
     problems.push(error([...path, "key"], `the snapshot line of ${entry.key} is not as \`plan\` wrote it`));
   }
-  if (observation.id === "title" && !/^.{0,256}$/u.test(entry.reply?.trim() ?? "")) {
+  if (observation.id === "title" && !isTitle(entry.reply?.trim() ?? "")) {
     problems.push(error([...path, "reply"], "a title is one line of at most 256 characters"));
   }
   const speaks = entry.actions.some((action) => isSpoken(action.verdict));

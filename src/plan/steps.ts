@@ -44,7 +44,7 @@ export function complete(source: PlanSource): Plan {
   const drafted = new Map(items.map((item) => [
     item.entry.key,
     item.entry.kind === "summary"
-      ? withDraftedSummary(item, items, finalSha, source.triggers.as)
+      ? withDraftedSummary(item, items, finalSha, [source.triggers.as, ...source.policy.bots ?? []])
       : item.entry.kind === "metadata"
       ? item
       : withDraftedReply(item, finalSha, wordingOf(source)),

@@ -3,14 +3,16 @@ import { journalKey } from "../journal/journal.ts";
 import type { Plan, Target } from "../plan/schema.ts";
 import { complete, itemsOf, type PlanSource } from "../plan/steps.ts";
 import type { Environment } from "../forge/ports.ts";
-import type { Actor, Conversation, Review, ReviewRequest } from "../review/model.ts";
+import type { Actor, Conversation, Review, ReviewRequest, Unavailable } from "../review/model.ts";
+import type { CheckRun } from "../review/runs.ts";
 import { buildLedger } from "../triage/ledger.ts";
 import { type Field, FIELDS, metadataConversation, metadataItems } from "../triage/metadata.ts";
 import { withOutputHistory } from "../triage/output-history.ts";
-import { outputsOf } from "../triage/outputs.ts";
+import { isReviewRun, outputsOf } from "../triage/outputs.ts";
 import type { Item } from "../triage/replies.ts";
-import { botsToAsk, requesterOf, summaryItem, summarySource } from "../triage/rereview.ts";
+import { botsToAsk, requesterOf, summaryItem, summarySource, withCommandsDated } from "../triage/rereview.ts";
 import type { Policy } from "../triage/schema.ts";
+import type { Reaction } from "../triggers/schema.ts";
 import { withExcerptsMasked } from "./secrets.ts";
 import type { Session } from "./session.ts";
 import { classify } from "./triggers.ts";
@@ -50,25 +52,33 @@ export async function assemble(
 
   const earlierOutputs = earlier.filter(({ entry }) => entry.kind === "output");
   const runs = await reader.readRuns([
-    ...new Set([pull.tipSha, ...earlierOutputs.flatMap(({ observation }) => observation.reviewed ?? [])]),
+    ...new Set([
+      pull.tipSha,
+      // A run that was under way at the last plan may have ended after the head moved on.
+      ...previous ? [previous.target.head_sha] : [],
+      ...earlierOutputs.flatMap(({ observation }) => observation.reviewed ?? []),
+    ]),
   ]);
   const extras = [
-    ...Array.isArray(runs) ? outputsOf(runs, { threads, automations: triggers.automations }) : [],
+    ...Array.isArray(runs)
+      ? outputsOf(runs, { threads, automations: triggers.automations, snapshot: previous?.snapshot })
+      : [],
     ...policy.rereview ? [summarySource(pull, finalSha)] : [],
   ];
   const conversations = await session.conversations({ ...review, extras }, policy);
   const timeline = policy.rereview ? await reader.readReviewRequests() : [];
   const requests = Array.isArray(timeline) ? timeline : [];
 
-  const ledger = await readLedger(ingredients, conversations, requests, session);
+  const read = await readLedger(ingredients, conversations, requests, session);
+  const ledger = policy.rereview ? withCommandsDated(read, earlier, previous?.target.final_sha) : read;
   const summary = conversations.find(({ kind }) => kind === "summary");
   const items = await withExcerptsMasked([
     // Outputs that this token cannot read have not expired, so they stay as they were.
     ...Array.isArray(runs)
-      ? withOutputHistory(ledger, earlier, runs, finalSha)
+      ? withOutputHistory(ledger, previous && earlier, runs, finalSha)
       : [...ledger.filter(({ entry }) => entry.kind !== "output"), ...earlierOutputs],
     ...metadataItems(pull, earlier, ingredients.typed, !!policy.strict),
-    ...summary ? [summaryItem(summary, earlier.find(({ entry }) => entry.kind === "summary"))] : [],
+    ...summary ? [summaryItem(summary, earlier.find(({ entry }) => entry.kind === "summary"), review.comments)] : [],
   ], ingredients.env);
 
   const source: PlanSource = {
@@ -76,7 +86,16 @@ export async function assemble(
     target,
     policy,
     ledger: items.map((item) => item.entry),
-    rereview: policy.rereview && botsToAsk({ review, conversations, requests, finalSha, commands }) || undefined,
+    rereview: policy.rereview &&
+        botsToAsk({
+          review,
+          conversations,
+          requests,
+          finalSha,
+          commands,
+          items,
+          runs: Array.isArray(runs) ? runs : [],
+        }) || undefined,
     triggers,
     snapshot: items.map((item) => item.observation),
   };
@@ -86,7 +105,15 @@ export async function assemble(
   plan = complete({ ...plan, triggers: await classify(plan, exact, session) });
   // Comments that have to ride in the review change its body, which is a payload too.
   if (plan.steps.some((step) => step.via)) plan = complete({ ...plan, triggers: await classify(plan, exact, session) });
-  return { plan, warnings: Array.isArray(runs) ? [] : [`What checks report is not in the plan: ${runs.unavailable}`] };
+  return { plan, warnings: warningsAbout(runs, triggers.automations) };
+}
+
+function warningsAbout(runs: CheckRun[] | Unavailable, automations: readonly Reaction[]): string[] {
+  if (!Array.isArray(runs)) return [`What checks report is not in the plan: ${runs.unavailable}`];
+  const running = runs.filter((run) =>
+    run.status === "pending" && run.statusLine === undefined && isReviewRun(run, automations)
+  );
+  return [...new Set(running.map(({ name }) => `${name} is still reviewing. Plan again when it has ended.`))];
 }
 
 async function readLedger(

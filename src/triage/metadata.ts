@@ -1,10 +1,11 @@
 // The title and the description, as conversations of one comment: a new value is a reply, guarded like any other.
+import { ThreadplanError } from "../errors.ts";
 import { excerptOf } from "../review/excerpt.ts";
 import { seenOf } from "../review/fingerprint.ts";
 import { normalise, textHash } from "../review/hash.ts";
 import type { Conversation, Pull } from "../review/model.ts";
 import { observe } from "./observe.ts";
-import { type Item, replyText } from "./replies.ts";
+import { type Item, NO_REPLY, replyText } from "./replies.ts";
 import type { Action } from "./schema.ts";
 
 export const FIELDS = ["title", "description"] as const;
@@ -40,6 +41,7 @@ export function metadataItems(
   return FIELDS.flatMap((field) => {
     const conversation = metadataConversation(field, pull);
     const { seen, opening } = conversation;
+    requireText(field, typed[field]);
     const before = typed[field] === undefined ? earlier.find(({ entry }) => entry.key === field)?.entry : undefined;
     const reply = typed[field] === undefined ? before?.reply : normalise(typed[field]);
     const claim = opening.comment.body.trim() ? excerptOf(opening.comment.body) : "(empty)";
@@ -55,5 +57,23 @@ export function metadataItems(
       entry: { ...entry, actions: [{ ...guard, seen: answered, decided_by: "person", stale }], reply },
       observation,
     }];
+  });
+}
+
+export function isTitle(text: string): boolean {
+  return /^.{0,256}$/u.test(text);
+}
+
+/** In a plan, no text means no change, so taking it would drop the request in silence. */
+function requireText(field: Field, value: string | undefined): void {
+  if (value === undefined) return;
+  const text = normalise(value).trim();
+  const problem = ["", NO_REPLY].includes(text.toLowerCase())
+    ? `A new ${field} cannot be empty or "${NO_REPLY}"`
+    : field === "title" && !isTitle(text) && "A title is one line of at most 256 characters";
+  if (!problem) return;
+  throw new ThreadplanError("usage", {
+    problem,
+    next: `give another text, or drop a planned one with \`threadplan decide PLAN ${field} keep --no-reply\``,
   });
 }

@@ -11,6 +11,8 @@ import { formatPlace } from "./place.ts";
 interface OutputContext {
   threads: readonly Thread[];
   automations: readonly Reaction[];
+  /** What a plan already holds. */
+  snapshot?: readonly { id: string }[];
 }
 
 type Finding = Annotation & { path: string };
@@ -22,6 +24,9 @@ export function outputsOf(runs: readonly CheckRun[], context: OutputContext): Co
     const output = run.status === "pending" ? undefined : outputOf(run, context);
     if (!output) continue;
     const key = `${run.name} ${output.fingerprint}`;
+    // Running a check again must not ask for a second answer to the same words on the same commit.
+    const same = outputs.get(key);
+    if (same?.reviewedSha === run.sha && context.snapshot?.some(({ id }) => id === same.id)) continue;
     outputs.delete(key);
     outputs.set(key, output);
   }
@@ -52,6 +57,12 @@ export function isReviewRun(run: CheckRun, automations: readonly Reaction[]): bo
 
 export function profileOfRun(run: CheckRun): BotProfile | undefined {
   return (run.app ? profileOf(authorOf(run)) : undefined) ?? BOTS.find((bot) => bot.checks?.includes(run.name));
+}
+
+/** The bot whose finished review this is. An app has other checks too, and a commit status shows only a name. */
+export function reviewerOfRun(run: CheckRun): BotProfile | undefined {
+  const profile = isAcceptable(run) ? profileOfRun(run) : undefined;
+  return !profile?.checks || profile.checks.includes(run.name) ? profile : undefined;
 }
 
 /** `automation` is a workflow's path or file name, or an app's login. */

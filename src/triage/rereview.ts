@@ -1,12 +1,15 @@
 // Asking for the next round: a short summary for people, and a request to each bot whose remarks were answered.
-import { BOTS, profileOf, sameActor } from "../review/bots.ts";
+import { BOTS, isNamed, profileOf, sameActor } from "../review/bots.ts";
 import { textHash } from "../review/hash.ts";
+import { readMarked } from "../review/markers.ts";
 import type { Actor, Comment, Conversation, Pull, Review, ReviewRequest } from "../review/model.ts";
+import { type CheckRun, declinesReview } from "../review/runs.ts";
 import { SUMMARY, type Wanted } from "../triggers/order.ts";
 import { observe } from "./observe.ts";
+import { reviewerOfRun } from "./outputs.ts";
 import { shortSha } from "./place.ts";
 import { isActionable } from "./policy.ts";
-import { isTyped, type Item } from "./replies.ts";
+import { isTyped, type Item, replyNeed } from "./replies.ts";
 import { isSpoken } from "./verdicts.ts";
 
 /** What a summary answers: the final commit. So there is one for each, and its marker keeps it from being repeated. */
@@ -16,11 +19,12 @@ export function summarySource(pull: Pull, finalSha: string): Comment {
   return { id, number: id, kind: "summary", url: pull.url, author, body: finalSha, edited: false, reacted: false };
 }
 
-export function summaryItem(conversation: Conversation, before: Item | undefined): Item {
+export function summaryItem(conversation: Conversation, before: Item | undefined, comments: readonly Comment[]): Item {
   const { opening, seen } = conversation;
   const claim = "Tell the people who reviewed that this round is answered.";
   // Words that were published for an earlier commit are not this round's.
-  const isSpent = before?.observation.published && before.observation.id !== conversation.id;
+  const isSpent = before && before.observation.id !== conversation.id &&
+    comments.some(({ body }) => readMarked(body).some(({ itemId }) => itemId === before.observation.id));
   const kept = isSpent ? undefined : before;
   return {
     entry: {
@@ -42,14 +46,21 @@ export function summaryItem(conversation: Conversation, before: Item | undefined
 }
 
 /** It mentions people only: for a bot, whoever asked for its review. A mention would set some bots to work. */
-export function withDraftedSummary(item: Item, items: readonly Item[], finalSha: string, writer: string): Item {
+export function withDraftedSummary(
+  item: Item,
+  items: readonly Item[],
+  finalSha: string,
+  unmentioned: readonly string[],
+): Item {
   if (isTyped(item)) return item;
   const answered = items.filter(isAnswered);
-  const people = answered.map(({ entry, observation }) =>
-    observation.bot ? entry.requested_by ?? item.entry.by : entry.by
+  // Those who were answered in an earlier round have nothing new to read.
+  const fresh = answered.filter((one) => replyNeed(one) !== "nothing");
+  const people = (fresh.length > 0 ? fresh : answered).flatMap(({ entry, observation }) =>
+    observation.bot ? entry.requested_by ?? [] : entry.by
   );
   const mentions = [...new Set(people)].filter((login) =>
-    login !== writer && login !== "ghost" && !profileOf({ login, bot: true })
+    !isNamed({ login, bot: false }, [...unmentioned, "ghost"]) && !profileOf({ login, bot: true })
   );
   const reply = answered.length === 0 || item.observation.published ? undefined : [
     `I have answered the review as of ${shortSha(finalSha)}. The details are in each thread.`,
@@ -74,19 +85,34 @@ export interface Round {
   finalSha: string;
   /** The bots that the configuration lets us call with a comment. */
   commands: readonly string[];
+  items: readonly Item[];
+  runs: readonly CheckRun[];
+}
+
+/** A command has no marker and names no commit, so the plan remembers which commit it followed. */
+export function withCommandsDated(items: readonly Item[], earlier: readonly Item[], previousSha?: string): Item[] {
+  const before = new Map(earlier.map(({ observation }) => [observation.id, observation]));
+  return items.map(({ entry, observation }) => {
+    if (entry.kind !== "comment" || observation.comments[0]?.role !== "ours") return { entry, observation };
+    const was = before.get(observation.id);
+    return { entry, observation: { ...observation, reviewed: was ? was.reviewed : previousSha } };
+  });
 }
 
 /** The bots that have written here, may be asked, and have neither seen nor been asked about the final commit. */
-export function botsToAsk({ review, conversations, requests, finalSha, commands }: Round): string[] {
+export function botsToAsk({ review, conversations, requests, finalSha, commands, items, runs }: Round): string[] {
   const summary = conversations.find(({ kind }) => kind === "summary")?.replies[0]?.comment;
-  const afterSummary = summary ? review.comments.slice(review.comments.indexOf(summary) + 1) : [];
+  const dated = new Set(items.flatMap(({ observation }) => observation.reviewed === finalSha ? [observation.id] : []));
+  const start = summary ? review.comments.indexOf(summary) : Infinity;
+  const ofThisRound = review.comments.filter(({ id }, index) => index > start || dated.has(id));
   return BOTS.filter((bot) => {
     const own = conversations.filter(({ opening }) => profileOf(opening.author) === bot);
     if (!bot.rereview || own.length === 0) return false;
-    if (own.some(({ opening }) => opening.comment.reviewedSha === finalSha)) return false;
+    if (own.some(({ opening }) => isReviewOf(opening.comment, finalSha))) return false;
+    if (runs.some((run) => run.sha === finalSha && reviewerOfRun(run) === bot)) return false;
     if ("request" in bot.rereview) return !wasRequested(bot.id, requests, finalSha);
     const { command } = bot.rereview;
-    return commands.includes(bot.id) && !afterSummary.some(({ body }) => body.trim() === command);
+    return commands.includes(bot.id) && !ofThisRound.some(({ body }) => body.trim() === command);
   }).map((bot) => bot.id);
 }
 
@@ -96,6 +122,10 @@ export function wasRequested(bot: string, requests: readonly ReviewRequest[], sh
 
 export function requesterOf(bot: Actor, requests: readonly ReviewRequest[]): string | undefined {
   return requests.find(({ reviewer, by }) => !by.bot && sameActor(reviewer, bot))?.by.login;
+}
+
+function isReviewOf({ kind, body, reviewedSha }: Comment, sha: string): boolean {
+  return reviewedSha === sha && (kind === "thread" || !declinesReview(body.trim().split("\n", 1)[0]!));
 }
 
 function isAnswered({ entry, observation }: Item): boolean {

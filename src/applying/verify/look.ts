@@ -25,7 +25,11 @@ export async function takeLook(session: Session, plan: Plan): Promise<Look> {
   const read = await reader.readRuns([final_sha, head_sha, ...earlier]);
   const review = await reader.readReview();
   const runs = Array.isArray(read) ? read : [];
-  const outputs = outputsOf(runs, { threads: review.threads, automations: plan.triggers.automations });
+  const outputs = outputsOf(runs, {
+    threads: review.threads,
+    automations: plan.triggers.automations,
+    snapshot: plan.snapshot,
+  });
   const extras = [...outputs, summarySource(review.pull, final_sha)];
   const conversations = [
     ...await session.conversations({ ...review, extras }, plan.policy),

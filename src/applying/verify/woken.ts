@@ -2,8 +2,8 @@
 import type { Plan } from "../../plan/schema.ts";
 import { BOTS, isNamed, profileOf } from "../../review/bots.ts";
 import type { Actor, Remark } from "../../review/model.ts";
-import { type CheckRun, declinesReview, isAcceptable } from "../../review/runs.ts";
-import { isRunOf, profileOfRun } from "../../triage/outputs.ts";
+import { type CheckRun, declinesReview } from "../../review/runs.ts";
+import { isRunOf, profileOfRun, reviewerOfRun } from "../../triage/outputs.ts";
 import { shortSha } from "../../triage/place.ts";
 import type { Placed } from "../../triggers/order.ts";
 import type { Reaction } from "../../triggers/schema.ts";
@@ -117,11 +117,7 @@ function isPosted({ kind }: Remark["comment"]): boolean {
 export function reviewersOf(look: Look, sha: string): string[] {
   const spoke = [...look.conversations.values()].map(({ opening }) => opening)
     .filter((remark) => isReviewOf(remark, sha, look)).map(({ author }) => profileOf(author)?.id);
-  // An app has other checks than its review, and a name alone is all that a commit status shows.
-  const ran = look.runs.filter((run) => run.sha === sha && isAcceptable(run)).map((run) => {
-    const profile = profileOfRun(run);
-    return !profile?.checks || profile.checks.includes(run.name) ? profile?.id : undefined;
-  });
+  const ran = look.runs.filter((run) => run.sha === sha).map((run) => reviewerOfRun(run)?.id);
   return BOTS.map(({ id }) => id).filter((id) => spoke.includes(id) || ran.includes(id));
 }
 
