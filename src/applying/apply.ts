@@ -21,7 +21,7 @@ import { restoreMetadata } from "./push.ts";
 import { failureReport, reportOf } from "./report.ts";
 import { Run } from "./run.ts";
 import type { Report } from "./schema.ts";
-import { settle } from "./task.ts";
+import { settle, type Task } from "./task.ts";
 import { recoverTransitions } from "./transitions.ts";
 import { readView } from "./view.ts";
 
@@ -66,6 +66,7 @@ async function attempt(run: Run, options: ApplyOptions): Promise<ThreadplanError
   const { dryRun, deleteDuplicates: granted = [], timeoutMs = 180_000 } = options;
   const own = new OwnDraft(run);
   const lease = options.lease && !dryRun ? new Leaseholder(run) : undefined;
+  run.beforeWrite = lease && ((): Promise<void> => lease.hold());
   let isApproved = false;
   try {
     // This belongs to a run that was approved, and is needed most when the plan has gone stale since.
@@ -74,15 +75,20 @@ async function attempt(run: Run, options: ApplyOptions): Promise<ThreadplanError
     requireDuplicates(run, granted);
     if (run.remaining().length > 0 || granted.length > 0) await reclassify(run);
     requireUnchanged(run);
+    // What looks doubtful may be the work of a run that holds the lease, and that is the thing to report.
+    const hasWork = run.remaining().length > 0;
     await holdDoubtful(run);
-    const wasHeld = run.tasks.some(({ status }) => status === "held");
+    // These wait for --resume, or were found harmless above. Planning again would not help them.
+    const excused = run.tasks.filter(({ status }) => status === "held");
     const { mayMerge } = await obtainConsent(run, warnings, options);
     if (dryRun) return undefined;
-    if (lease && run.remaining().length > 0) {
-      await lease.acquire();
+    if (lease && hasWork) {
+      await lease.hold();
       await run.guard();
     }
-    if (!wasHeld) requireUnchanged(run);
+    // A prompt can stand open for hours.
+    if (options.ask && !options.yes && run.remaining().length > 0) await reclassify(run);
+    requireUnchanged(run, excused);
     isApproved = true;
     await publish(run, own, { mayMerge, timeoutMs });
     await deleteDuplicates(run, granted);
@@ -90,14 +96,17 @@ async function attempt(run: Run, options: ApplyOptions): Promise<ThreadplanError
   } catch (cause) {
     return await stop(run, own, cause);
   } finally {
-    if (isApproved) await restoreMetadata(run);
-    await lease?.release();
+    try {
+      if (isApproved) await restoreMetadata(run);
+    } finally {
+      await lease?.release();
+    }
   }
 }
 
 /** Once a run has begun to publish, finishing what can be finished is the lesser harm. */
-function requireUnchanged(run: Run): void {
-  if (!run.published && run.remaining().length > 0) requireNoWakingStepHeld(run);
+function requireUnchanged(run: Run, excused: readonly Task[] = []): void {
+  if (!run.published && run.remaining().length > 0) requireNoWakingStepHeld(run, excused);
 }
 
 async function stop(run: Run, own: OwnDraft, cause: unknown): Promise<ThreadplanError> {

@@ -4,7 +4,7 @@ import { orderBlockers } from "../plan/blockers.ts";
 import type { Blocker } from "../plan/schema.ts";
 import { describeStep } from "../plan/steps.ts";
 import { classify, nameOf } from "../planning/triggers.ts";
-import { arrange, isContext, label, obeysTheLaw, SUMMARY, wakes, type Wanted } from "../triggers/order.ts";
+import { arrange, isContext, label, obeysTheLaw, SUMMARY, wakes } from "../triggers/order.ts";
 import { staleError } from "./guards.ts";
 import type { Run } from "./run.ts";
 import { isComplete, isInReview, settle, type Task } from "./task.ts";
@@ -38,10 +38,8 @@ export async function reclassify(run: Run): Promise<void> {
 
   const unsent = run.tasks.filter((task) => isUnpublished(task, run)).map((task) => task.step);
   if (obeysTheLaw(unsent)) return;
-  const { conflicts } = arrange(
-    unsent.filter((step): step is typeof step & Wanted => step.do !== "submit"),
-    automations,
-  );
+  const wanted = unsent.flatMap(({ do: kind, entry, bot }) => kind === "submit" ? [] : [{ do: kind, entry, bot }]);
+  const { conflicts } = arrange(wanted, automations);
   if (conflicts.length > 0) throw blockedError(file, orderBlockers(conflicts), `as ${nameOf(view.viewer)}`);
   throw new ThreadplanError("stale", {
     problem: `${file} is stale: sent by ${
@@ -65,8 +63,8 @@ export function blockedError(
 }
 
 /** Half a plan is worse than none when a held conversation would hold a step that wakes a review. */
-export function requireNoWakingStepHeld(run: Run): void {
-  const held = run.tasks.filter((task) => task.status === "held");
+export function requireNoWakingStepHeld(run: Run, excused: readonly Task[]): void {
+  const held = run.tasks.filter((task) => task.status === "held" && !excused.includes(task));
   const loud = run.tasks.filter((task) => wakes(task.step) && isUnpublished(task, run));
   const blocking = held.filter((task) => wakes(task.step) || (loud.length > 0 && isNeededFirst(task)));
   if (blocking.length === 0) return;
@@ -95,7 +93,10 @@ export function mayWriteNow(run: Run, kind: "edit" | "metadata" | "delete"): boo
 }
 
 function whyEarly(run: Run, sending: readonly Task[]): string | undefined {
-  const missing = run.tasks.find((task) => isNeededFirst(task) && !isComplete(task) && !sending.includes(task));
+  // The next plan knows a command as this round's by its place after the summary.
+  const asks = sending.some(({ step }) => step.bot);
+  const precedes = (task: Task): boolean => isNeededFirst(task) || (asks && task.step.entry === SUMMARY);
+  const missing = run.tasks.find((task) => precedes(task) && !isComplete(task) && !sending.includes(task));
   if (missing) return `it would wake a review before "${describeStep(missing.step)}" is published`;
   const isPush = sending.some(({ step }) => step.do === "push");
   const lags = !isPush && run.view.pull.reportedSha !== run.setup.plan.target.final_sha;

@@ -13,21 +13,25 @@ export class Leaseholder {
   readonly #run: Run;
   readonly #nonce = randomUUID();
   #held?: HeldLease;
+  #wasTaken = false;
 
   constructor(run: Run) {
     this.#run = run;
   }
 
+  /** Throws unless this run may write. A lease that was lost is never taken again. */
+  hold(): Promise<void> {
+    return this.#wasTaken ? this.#requireHeld() : this.#acquire();
+  }
+
   /** Takes a lease that is free, has expired, or belongs to a dead run of this machine. */
-  async acquire(): Promise<void> {
+  async #acquire(): Promise<void> {
     const { file, world: { clock }, forge } = this.#run.setup;
     const found = await forge.reader.readLease();
     const isTaken = found?.lease && found.lease.expires > clock.now() && !this.#isFromHere(found);
     if (!isTaken) await this.#swap(found, this.#term());
-    if (this.#held) {
-      this.#run.beforeWrite = (): Promise<void> => this.#requireHeld();
-      return;
-    }
+    this.#wasTaken = !!this.#held;
+    if (this.#wasTaken) return;
     const holder = (isTaken ? found : await forge.reader.readLease())?.lease;
     throw new ThreadplanError("blocked", {
       problem: holder

@@ -7,6 +7,8 @@ const MOST_WAITS_IN_A_ROW = 5;
 
 /** Keeps write requests apart, and waits when the forge says to. */
 export class Pacer {
+  /** How often it has waited out throttling. */
+  waits = 0;
   readonly #paceMs: number;
   readonly #world: World;
   readonly #file: string;
@@ -45,6 +47,7 @@ export class Pacer {
     }
     this.#world.progress(`The forge is limiting writes; waiting ${Math.ceil(wait / 1000)} s`);
     await this.#world.clock.sleep(wait);
+    this.waits++;
     return true;
   }
 }

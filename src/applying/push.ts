@@ -58,22 +58,35 @@ export async function restoreMetadata(run: Run): Promise<void> {
     if (before === undefined) continue;
     const field = task.item.observation.id === "title" ? "title" : "description";
     try {
-      await run.read();
-      const { tipSha, state } = run.view.pull;
-      if (!isComplete(task) || tipSha === target.final_sha) continue;
-      if (tipSha === target.head_sha && state === "open" && mayWriteNow(run, "metadata")) {
-        await journal.append([{ key: run.keyOf(task), state: "sent", before }]);
-        const [outcome] = await run.send([{ write: { do: "metadata", field, value: before } }], undefined, "unguarded");
-        await run.lookFor(`the restored ${field}`, () => !isComplete(task) || outcome?.kind === "refused");
-      }
+      await putBack(run, task, { do: "metadata", field, value: before });
     } catch (error) {
       if (!(error instanceof ThreadplanError)) throw error;
     }
+    if (run.view.pull.tipSha === target.final_sha && isComplete(task)) continue;
     if (isComplete(task)) {
       run.notices.push(
         `The ${field} describes a commit that was not pushed, and could not safely be put back. It was: ${before}`,
       );
-    } else settle(task, "held", `the push did not happen, so the ${field} was put back`);
+    } else if (run.view.conversations.get(field)?.opening.comment.body === before) {
+      settle(task, "held", `the push did not happen, so the ${field} was put back`);
+    }
+  }
+}
+
+/** Only over our own value, on the branch as planned. Setting a value twice is harmless, so a lost one is sent again. */
+async function putBack(run: Run, task: Task, write: Extract<Write, { do: "metadata" }>): Promise<void> {
+  const { plan: { target }, journal } = run.setup;
+  for (let sends = 0; sends < MOST_SENDS;) {
+    await run.awaitTurn();
+    await run.read();
+    const { tipSha, state } = run.view.pull;
+    if (!isComplete(task) || tipSha !== target.head_sha || state !== "open" || !mayWriteNow(run, "metadata")) return;
+    await journal.append([{ key: run.keyOf(task), state: "sent", before: write.value }]);
+    const [outcome] = await run.send([{ write }], undefined, "unguarded");
+    if (outcome?.kind === "refused") return;
+    if (outcome?.kind === "throttled") continue;
+    sends++;
+    if (await run.lookFor(`the restored ${write.field}`, () => !isComplete(task))) return;
   }
 }
 

@@ -172,7 +172,15 @@ export class Run {
     const { forge, journal, file } = this.setup;
     const linesOf = ({ write, lines = [{ key: write.do }] }: Outgoing, state: JournalLine["state"]): JournalLine[] =>
       lines.map((line) => ({ ...line, state }));
+    const waits = this.#pacer.waits;
     if (outgoing[0]?.write.do !== "lease") await this.beforeWrite?.();
+    if (this.#pacer.waits > waits) {
+      // Renewing the lease was throttled, so the caller's guard is old. It starts over, as after any wait.
+      const outcomes = outgoing.map((): WriteOutcome => ({ kind: "throttled" }));
+      outcomes.forEach((outcome, index) => record?.(outcome, index));
+      if (afterWait === "guard") await this.guard();
+      return outcomes;
+    }
     await this.awaitTurn();
     const earlier = outgoing.map((one) => linesOf(one, "void").map((line) => journal.get(line.key) ?? line));
     await journal.append(outgoing.flatMap((one) => linesOf(one, "sent")));

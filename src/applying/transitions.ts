@@ -22,8 +22,15 @@ export async function transitionThreads(run: Run, mayMerge: boolean): Promise<vo
   const waiting = (): EntryTask[] => run.pending("reopen", "resolve").filter(isReady);
 
   let guarded: EntryTask[] = [];
+  let hasAwaitedHead = false;
   while (waiting().length > 0) {
     const window = windowOf(waiting(), run);
+    if (mayMerge && !hasAwaitedHead && couldMerge(window, run)) {
+      const isReported = (): boolean => run.view.pull.reportedSha === run.view.pull.tipSha;
+      if (!isReported()) await run.lookFor("the pull request's new head", isReported);
+      [hasAwaitedHead, guarded] = [true, []];
+      continue;
+    }
     if (!window.every((task) => guarded.includes(task))) {
       await run.awaitTurn();
       await run.guard(window);

@@ -21,7 +21,6 @@ export function blockersOf(plan: Omit<Plan, "blockers">, conflicts: readonly Con
   return [...orderBlockers(conflicts), ...sizeBlockers(plan), ...plan.policy.strict ? strictBlockers(plan.ledger) : []];
 }
 
-/** None of the ways out needs a merge to the base branch. */
 export function orderBlockers(conflicts: readonly Conflict[]): Blocker[] {
   if (conflicts.length === 0) return [];
   const clauses = conflicts.map(({ write, wakes }) => {
@@ -30,20 +29,28 @@ export function orderBlockers(conflicts: readonly Conflict[]): Blocker[] {
       write.trigger === "unknown" ? "may wake" : "wakes"
     } ${names}`;
   });
-  const rows = conflicts.flatMap((conflict) => conflict.wakes);
-  const pauses = BOTS.filter((bot) => bot.pause && rows.some((row) => row.bot === bot.id));
-  const suspect = conflicts.find(({ write }) => write.do !== "push")!.wakes[0]!.name;
-  const pushes = conflicts.some(({ write }) => write.do === "push");
-  return [{
-    problem: `Only one write can come last, but ${listed(clauses, "; ")}.`,
-    ways_out: [
-      ...pushes ? ["Push first yourself, let the bots finish, and plan again with --no-push."] : [],
-      ...pauses.map((bot) => `Pause ${bot.name} with the comment "${bot.pause}", and plan again.`),
-      ...conflicts.length - Number(pushes) > 1 ? ["Publish one of these writes in each round."] : [],
-      `If you have paused ${suspect}, or know what wakes it, declare that with a reason under policy.automations ` +
-      "in this file, and plan again.",
-    ],
-  }];
+  return [{ problem: `Only one write can come last, but ${listed(clauses, "; ")}.`, ways_out: waysOut(conflicts) }];
+}
+
+/** Each is enough by itself, and none needs a merge to the base branch. */
+function waysOut(conflicts: readonly Conflict[]): string[] {
+  const others = conflicts.filter(({ write }) => write.do !== "push");
+  const pushes = others.length < conflicts.length;
+  // A bot's pause covers its automatic reviews, and not a text that addresses it.
+  const pauses = BOTS.filter((bot) =>
+    bot.pause &&
+    conflicts.filter(({ wakes }) => wakes.some((row) => row.bot !== bot.id || !row.writes.includes("push"))).length < 2
+  );
+  const suspects = new Set(others.slice(pushes ? 0 : 1).flatMap(({ wakes }) => wakes.map((row) => row.name)));
+  const pushFirst = "Push first yourself, let the bots finish, and plan again with --no-push";
+  return [
+    pushes
+      ? `${pushFirst}${others.length > 1 ? "; then publish one of the other writes in each round" : ""}.`
+      : "Publish one of these writes in each round.",
+    ...pauses.map((bot) => `Pause ${bot.name} with the comment "${bot.pause}", and plan again.`),
+    `If you have paused ${[...suspects].join(" and ")}, or know what wakes ${suspects.size > 1 ? "them" : "it"}, ` +
+    "declare that with a reason under policy.automations in this file, and plan again.",
+  ];
 }
 
 function sizeBlockers({ steps, ledger }: Omit<Plan, "blockers">): Blocker[] {

@@ -1,5 +1,5 @@
 // Stops or disturbs `apply` at each of its write requests, runs it again, and judges by what the sandbox holds.
-import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { assert, assertEquals } from "@std/assert";
@@ -42,30 +42,41 @@ export async function openScenario<Scene extends { contested: Thread }>(
 }
 
 /** Leaves the forge, the clock and the state folder as a kill at that write request would. */
-export async function killApply(stage: Stage, writeIndex: number, at: "before" | "after", meanwhile = () => {}) {
+export async function killApply(
+  stage: Stage,
+  writeIndex: number,
+  at: "before" | "after",
+  meanwhile = () => {},
+  flags: string[] = [],
+) {
   const [state, copy] = [stage.env.XDG_STATE_HOME!, join(stage.dir, "state-at-kill")];
   const http = httpTransport(stage.sandbox.url, {});
-  let [writes, dead] = [0, false];
+  const fatal = stage.sandbox.writes.length + writeIndex;
+  let dead = false;
+  // The sandbox picks the moment, since a push does not pass through the transport.
+  const off = stage.sandbox.before((request) => {
+    if (request.writeIndex !== fatal) return;
+    meanwhile();
+    if (at === "before") stage.sandbox.faults.add({ kind: "drop", at }, { when: (one) => one.writeIndex === fatal });
+    cpSync(state, copy, { recursive: true });
+    dead = true;
+  });
   const transport: Transport = async (request) => {
-    if (!dead && request.body?.startsWith('{"query":"mutation') && writes++ === writeIndex) {
-      meanwhile();
-      if (at === "after") await http(request);
-      cpSync(state, copy, { recursive: true });
-      dead = true;
-    }
-    if (dead) throw new Error("killed");
-    return await http(request);
+    const response = dead ? undefined : await http(request);
+    if (dead || !response) throw new Error("killed");
+    return response;
   };
   const clock = { now: stage.clock.now, sleep: (ms: number) => stage.clock.sleep(dead ? 0 : ms) };
-  await stage.run(["apply", PLAN, "--yes"], { transport, clock });
-  assert(existsSync(copy), `there is no write request ${writeIndex}`);
+  await stage.run(["apply", PLAN, "--yes", ...flags], { transport, clock });
+  off();
+  assert(dead, `there is no write request ${writeIndex}`);
   stage.loseJournal();
   cpSync(copy, state, { recursive: true });
 }
 
-const LAG = { ms: 8000 };
+export const LAG = { ms: 8000 };
 
-const LOSSES: Record<string, TransportFault> = {
+export const LOSSES: Record<string, TransportFault> = {
   "is dropped on its way": { kind: "drop", at: "before" },
   "loses its response": { kind: "drop", at: "after" },
   "is stored and answered with 500": { kind: "error", at: "after", status: 500 },
