@@ -2,6 +2,7 @@ import process from "node:process";
 import { systemClock } from "../clock.ts";
 import { errnoOf } from "../errors.ts";
 import type { World } from "../forge/ports.ts";
+import type { Terminal } from "./review/terminal.ts";
 
 /** Everything outside the program that a command uses. */
 export interface Host extends Omit<World, "progress"> {
@@ -10,6 +11,8 @@ export interface Host extends Omit<World, "progress"> {
   readStdin(): Promise<Uint8Array>;
   /** Present only when a person is at a terminal. */
   prompt?(question: string): Promise<string>;
+  /** Takes the whole screen. Present only when both the keyboard and the results are a terminal's. */
+  openTerminal?(): Promise<Terminal>;
 }
 
 export function processHost(): Host {
@@ -27,6 +30,9 @@ export function processHost(): Host {
     stderr: (text: string): void => void process.stderr.write(text),
     readStdin: async (): Promise<Uint8Array> => await (await import("node:stream/consumers")).buffer(process.stdin),
     prompt: process.stdin.isTTY && process.stderr.isTTY ? promptOnTerminal : undefined,
+    openTerminal: process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb"
+      ? async (): Promise<Terminal> => (await import("./review/terminal.ts")).openTerminal()
+      : undefined,
   };
 }
 

@@ -1,0 +1,61 @@
+import type { Plan } from "../../plan/schema.ts";
+import { itemsOf } from "../../plan/steps.ts";
+import { isNamed } from "../../review/bots.ts";
+import type { Choice } from "../../triage/decide.ts";
+import { parsePlace, type Place } from "../../triage/place.ts";
+import type { Item } from "../../triage/replies.ts";
+import type { Action } from "../../triage/schema.ts";
+import { selectByFilter } from "../../triage/selection.ts";
+import { isSpoken } from "../../triage/verdicts.ts";
+
+/** One action of an entry: what the screen shows at a time. */
+export interface Card extends Item {
+  /** `KEY.N`, as `decide` takes it. */
+  id: string;
+  index: number;
+  action: Action;
+}
+
+export interface Narrowing {
+  by?: string;
+  path?: string;
+}
+
+export interface Proposal {
+  label: string;
+  choice: Choice;
+}
+
+export function cardsOf(plan: Plan): Card[] {
+  return itemsOf(plan).filter(({ entry }) => entry.state !== "deleted").flatMap((item) =>
+    item.entry.actions.map((action, index) => ({ ...item, id: `${item.entry.key}.${index + 1}`, index, action }))
+  );
+}
+
+/** What one key accepts. */
+export function proposalOf({ action, entry, observation }: Card): Proposal | undefined {
+  const { verdict, stale, decided_by: decider = "person" } = action;
+  if (verdict === "undecided") return undefined;
+  if (stale) return { label: `keep ${verdict}`, choice: { verdict: "keep" } };
+  const isOver = !!observation.published || entry.state === "resolved";
+  if (decider === "person" || !isSpoken(verdict) || isOver) return undefined;
+  return { label: `confirm ${verdict} (by ${decider})`, choice: { verdict: "keep" } };
+}
+
+export function isLeft(card: Card): boolean {
+  return card.action.verdict === "undecided" || !!proposalOf(card);
+}
+
+/** The lines that the request is about, at the reviewed commit. */
+export function anchorOf({ action, observation }: Card): Place | undefined {
+  const at = action.at ?? observation.anchor;
+  return at === undefined ? undefined : parsePlace(at);
+}
+
+export function passes(card: Card, { by, path }: Narrowing): boolean {
+  const { entry, action, observation } = card;
+  if (by && !isNamed({ login: entry.by, bot: !!observation.bot }, [by])) return false;
+  // The filter of `decide` sees undecided actions only, so it is shown this one as such.
+  const asked = { ...entry, at: action.at ?? entry.at, actions: [{ ...action, verdict: "undecided" as const }] };
+  return !path || selectByFilter([{ entry: asked, observation }], { path: [path] }, "undecided").length > 0;
+}
