@@ -1,0 +1,145 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { parse } from "yaml";
+import configSchema from "../../schemas/config.schema.json" with { type: "json" };
+import { CONFIG } from "../../src/cli/init/config.ts";
+import { SKILL } from "../../src/cli/init/skill.ts";
+import { workflow } from "../../src/cli/init/workflow.ts";
+import { readDocument } from "../../src/document/read.ts";
+import { policyOf } from "../../src/planning/config.ts";
+import { openStage, PLAN, source } from "../support/stage.ts";
+
+const WORKFLOW = ".github/workflows/threadplan.yml";
+const SKILL_FILE = ".claude/skills/threadplan/SKILL.md";
+
+async function openClone(t) {
+  const stage = await openStage(t);
+  execFileSync("git", ["init", "-q"], { cwd: stage.dir });
+  const has = (path) => existsSync(join(stage.dir, path));
+  return { ...stage, has, file: (path) => readFileSync(join(stage.dir, path), "utf8") };
+}
+
+const readConfig = (text) => readDocument(text, { file: "config", schema: configSchema, next: "correct it" }).value;
+
+test("init writes at the clone's root, says what comes next, and can be run again", async (t) => {
+  const { run, dir, has, file, sandbox } = await openClone(t);
+  mkdirSync(join(dir, "src"));
+  const first = await run(["init"], { cwd: join(dir, "src") });
+  assertEquals([first.code, file(".threadplan.yaml"), has(WORKFLOW), has(SKILL_FILE)], [0, CONFIG, true, false]);
+  assertMatch(first.stdout, /Next:.*THREADPLAN_PACKAGE.*threadplan plan --from artifact/s);
+
+  writeFileSync(join(dir, ".threadplan.yaml"), CONFIG.replaceAll("\n", "\r\n"));
+  const second = await run(["init", "--skill"]);
+  assertEquals([second.code, second.stderr, file(SKILL_FILE)], [0, "", SKILL]);
+  assertEquals(second.stdout.match(/is up to date/g).length, 2);
+  assertEquals(sandbox.requests, []);
+});
+
+test("init overwrites a file that differs only on a yes, or with --force", async (t) => {
+  const { run, dir, has, file } = await openClone(t);
+  const own = () => writeFileSync(join(dir, ".threadplan.yaml"), "scope: all\n");
+  own();
+  assertMatch((await run(["init"])).stderr, /\.threadplan\.yaml.*--force/);
+  assertEquals([file(".threadplan.yaml"), has(WORKFLOW)], ["scope: all\n", true]);
+  for (const [answer, text] of [["", "scope: all\n"], ["no", "scope: all\n"], ["y", CONFIG]]) {
+    const questions = [];
+    await run(["init"], { prompt: (question) => Promise.resolve(questions.push(question) && answer) });
+    assertEquals([file(".threadplan.yaml"), questions.length], [text, 1]);
+  }
+  own();
+  assertStringIncludes((await run(["init", "--force"])).stdout, "Replaced .threadplan.yaml");
+  assertEquals(file(".threadplan.yaml"), CONFIG);
+});
+
+test("a new --package does not replace the workflow unasked", async (t) => {
+  const { ok, file } = await openClone(t);
+  await ok("init");
+  assertStringIncludes((await ok("init", "--package", "github:acme/threadplan")).stderr, "--force");
+  assertEquals(file(WORKFLOW), workflow(undefined));
+});
+
+test("init writes nothing outside a clone, or when a file is in the way", async (t) => {
+  const outside = await (await openStage(t)).run(["init"]);
+  assertEquals(outside.code, 1);
+  assertMatch(outside.stderr, /not in a git clone.*\nState: nothing was written\nNext: /);
+
+  const { run, dir, has } = await openClone(t);
+  writeFileSync(join(dir, ".github"), "");
+  const blocked = await run(["init"]);
+  assertEquals([blocked.code, has(".threadplan.yaml")], [1, false]);
+  assertStringIncludes(blocked.stderr, "part of its path is a file");
+});
+
+test("--package takes a source, and refuses a bare name, a password and shell or workflow syntax", async (t) => {
+  const { run, has, file } = await openClone(t);
+  const refused = [
+    ...["", "threadplan", "threadplan@1", "--force", "./threadplan.tgz", "http://forge.test/a.tgz"],
+    ...["https://user:hunter2@forge.test/a.tgz", "https://forge.test/a.tgz?token=hunter2"],
+    ...["git+ssh://git:hunter2@forge.test/a.git", "https://forge.test/${{ github.token }}", "https://forge.test/$(id)"],
+    ...['https://forge.test/a"b', "https://forge.test/a b", "https://forge.test/a\nb", "https://forge.test/a\n"],
+  ];
+  for (const spec of refused) {
+    const { code, stderr } = await run(["init", `--package=${spec}`]);
+    assertEquals([code, has(".threadplan.yaml"), stderr.includes("hunter2")], [1, false, false], spec);
+  }
+  const taken = [
+    ...["git+https://forge.test/acme/threadplan.git#v1.0.0", "git+ssh://git@forge.test/acme/threadplan.git"],
+    ...["github:acme/threadplan#main", "https://forge.test:8443/threadplan-0.1.0.tgz", "@acme/threadplan@0.1.0"],
+  ];
+  for (const spec of taken) {
+    const { stdout } = await run(["init", "--force", "--package", spec]);
+    assertEquals(parse(file(WORKFLOW)).jobs.threadplan.steps[1].env, { THREADPLAN_PACKAGE: spec });
+    assert(!stdout.includes("THREADPLAN_PACKAGE"));
+  }
+});
+
+test("the configuration changes no default, and has a valid example of every setting", () => {
+  assertEquals(readConfig(CONFIG), { version: 1 });
+  assertEquals(policyOf(readConfig(CONFIG)), policyOf());
+  const uncommented = (text) => text.replace(/^# /gm, "");
+  for (const example of CONFIG.match(/(^# .*\n)+/gm)) {
+    assertEquals(Object.keys(readConfig(CONFIG.replace(example, uncommented(example)))).length, 2, example);
+  }
+  assertEquals(Object.keys(readConfig(uncommented(CONFIG))).sort(), Object.keys(configSchema.properties).sort());
+});
+
+test("the workflow only reads, checks nothing out, and puts no expression into a shell line", () => {
+  const text = workflow(undefined);
+  const { on, permissions, concurrency, jobs: { threadplan: job } } = parse(text);
+  assertEquals(Object.keys(on), ["pull_request", "workflow_dispatch"]);
+  assertEquals([...new Set(Object.values(permissions))], ["read"]);
+  assert(concurrency["cancel-in-progress"] && job["timeout-minutes"] > 10);
+  assertEquals(job.steps.flatMap((step) => step.uses?.split("@")[0] ?? []), [
+    "actions/setup-node",
+    "actions/upload-artifact",
+  ]);
+  assert(job.steps.every((step) => !/\$\{\{|\bnpx\b/.test(step.run ?? "")));
+  assertEquals([...new Set(text.match(/github\.event[\w.]*/g))], ["github.event.pull_request.number"]);
+});
+
+test("threadplan's own inventory takes the workflow for plain CI", async (t) => {
+  const stage = await openStage(t, { base: { [WORKFLOW]: workflow(undefined), ".threadplan.yaml": CONFIG } });
+  stage.thread(5);
+  const own = (await stage.plan()).triggers.automations.filter(({ name }) => name.includes("threadplan"));
+  assertEquals(own.map(({ effect, writes }) => [effect, writes]), [["ci", ["push"]]]);
+});
+
+test("the skill's example decisions are recorded, and none of its commands applies or attests", async (t) => {
+  const stage = await openStage(t);
+  const threads = [stage.thread(44), stage.thread(9)];
+  stage.pr.push({ "src/cart.ts": source(100, { 44: "return subtotal - discount;" }) });
+  await stage.plan();
+  const blocks = [...SKILL.matchAll(/```sh\n(.+?)```/gs)].map(([, block]) => block).join("");
+  assert(!/apply|attest/.test(blocks));
+  const decisions = JSON.parse(/<<'JSON'(.+)JSON/s.exec(blocks)[1])
+    .map((decision, index) => ({ ...decision, id: stage.keyOf(threads[index]) }));
+  for (const [, line] of blocks.matchAll(/threadplan (\w+ plans\/.+?)(?: <<.*)?$/gm)) {
+    const argv = line.replace("plans/pr-123.yaml", PLAN).split(" ");
+    const { code, stderr } = await stage.run(argv, { stdin: JSON.stringify(decisions) });
+    assertEquals(code, 0, stderr);
+  }
+  assertEquals(threads.map((thread) => stage.entry(thread).actions[0].verdict), ["fixed", "incorrect"]);
+});
