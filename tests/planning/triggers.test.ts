@@ -40,7 +40,7 @@ test("a workflow, a ruleset and a bot's config are listed with their evidence, a
 test("a workflow that does not parse is unknown, with the reason", async (t) => {
   const stage = await answered(t, { [REVIEW]: "on: [pull_request\njobs: {" });
   const { trigger, evidence } = rowOf(stage.read(), REVIEW, "submit");
-  assert(trigger === "unknown" && evidence.includes("review.yml"), evidence);
+  assert(trigger === "unknown" && evidence.includes("does not parse"), evidence);
   assertStringIncludes((await stage.ok("show", PLAN)).stdout, "review.yml");
 });
 
