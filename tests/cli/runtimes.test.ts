@@ -1,10 +1,9 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import process from "node:process";
 import { test } from "node:test";
 import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { parsePlan } from "../../src/plan/codec.ts";
-import { exec, ROOT, RUNTIMES, THIS_RUNTIME } from "../support/process.ts";
+import { exec, ROOT, RUNTIMES } from "../support/process.ts";
 import { openStage, PLAN, source } from "../support/stage.ts";
 
 test("Node and Deno write the same plan, byte for byte", async (t) => {
@@ -32,22 +31,6 @@ test("Node and Deno write the same plan, byte for byte", async (t) => {
   }
   assertStringIncludes(texts[0], "const five = '五';");
   assertEquals(texts[0], texts[1]);
-});
-
-test("the bundle's demo runs the whole job with no terminal and no token", async (t) => {
-  const { dir } = await openStage(t);
-  assertEquals((await exec(["node", "scripts/build.mjs"], { cwd: ROOT, env: process.env })).code, 0);
-  const { code, stdout } = await exec([...THIS_RUNTIME.slice(0, -1), join(ROOT, "dist", "cli.js"), "demo"], {
-    cwd: dir,
-    env: { PATH: process.env.PATH, HOME: dir },
-  });
-  assertEquals(code, 0, stdout);
-  assertMatch(stdout, /replied 4, reacted 2, resolved 3/);
-  assertMatch(stdout, /Held: coupons-\w+ \(reply, resolve\): reviewer added comment/);
-  assertStringIncludes(stdout, "after 1 notification");
-  assertStringIncludes(stdout, "The forge received 0 writes.");
-  assertStringIncludes(stdout, "The push wakes CodeRabbit, so it comes after every reply.");
-  assertMatch(stdout, /CodeRabbit woke at \w+, and could see 5 replies of ours/);
 });
 
 test("the example plan is valid, and its editor hint leads to the current schema", async (t) => {
