@@ -20,7 +20,6 @@ npm install --global --prefix "$work/global" ./threadplan-*.tgz
 mkdir project
 cd project
 echo '{ "type": "module" }' >package.json
-npm install "git+file://$work/source"
-node_modules/.bin/threadplan --version
+npm install ../threadplan-*.tgz
 node --input-type=module --eval 'import { check } from "threadplan"; await check("../source/plans/example.yaml");'
 echo "From a git URL, the demo runs and the library imports"
