@@ -3,10 +3,18 @@ import { readFileSync, writeFileSync } from "node:fs";
 import process from "node:process";
 import { Report } from "../src/applying/schema.ts";
 import { Verification } from "../src/applying/verify/schema.ts";
+import { Difference } from "../src/plan/diff-schema.ts";
 import { Plan } from "../src/plan/schema.ts";
 import { Config, Decisions } from "../src/planning/schema.ts";
 
-const SOURCES = { plan: Plan, config: Config, decisions: Decisions, report: Report, verification: Verification };
+const SOURCES = {
+  plan: Plan,
+  config: Config,
+  decisions: Decisions,
+  report: Report,
+  verification: Verification,
+  difference: Difference,
+};
 
 for (const [name, schema] of Object.entries(SOURCES)) {
   const file = new URL(`../schemas/${name}.schema.json`, import.meta.url);

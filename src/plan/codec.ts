@@ -3,8 +3,9 @@ import { type Parsed, readDocument } from "../document/read.ts";
 import { branchFor, childOf, fieldsOf, isRecord, type Schema } from "../document/schema.ts";
 import { parseSyntax } from "../document/syntax.ts";
 import { ThreadplanError } from "../errors.ts";
+import { pairEntries } from "./pairing.ts";
 import type { Plan } from "./schema.ts";
-import { annotationsOf, type Comment } from "./yaml-comments.ts";
+import { type Annotations, annotationsOf, type Comment, commentsBeyond, identities } from "./yaml-comments.ts";
 import { layOut } from "./yaml-layout.ts";
 
 /** The editor hint names this file, which is written beside the plan. */
@@ -28,14 +29,37 @@ export function parsePlan(text: string, file: string): Parsed<Plan> {
   return readDocument<Plan>(text, { file, schema: planSchema, next: FIX_AND_RETRY });
 }
 
-/** The same plan always gives the same bytes. The comments of `previousText` follow the nodes they stood by. */
-export function formatPlan(plan: Plan, previousText = ""): string {
+/**
+ * The same plan always gives the same bytes. The comments of `previousText` follow the nodes they stood by, and so do
+ * those that only the texts of merged plans have.
+ */
+export function formatPlan(plan: Plan, previousText = "", ...mergedTexts: string[]): string {
   const ordered = inSchemaOrder(plan, planSchema as object) as Plan;
-  const previous = parseSyntax(previousText, { file: "the previous plan", next: FIX_AND_RETRY });
-  const { comments, blocks } = annotationsOf(previous, GENERATED.map(({ text }) => text));
+  const { comments, blocks } = annotationsIn(previousText);
+  for (const merged of mergedTexts) comments.push(...commentsBeyond(comments, commentsUnderKeysOf(plan, merged)));
   const text = layOut(ordered, { comments: [...GENERATED, ...comments], blocks });
   assertReadsBack(text, ordered);
   return text;
+}
+
+function annotationsIn(text: string): Annotations {
+  const syntax = parseSyntax(text, { file: "the previous plan", next: FIX_AND_RETRY });
+  return annotationsOf(syntax, GENERATED.map((comment) => comment.text));
+}
+
+/** Another plan can know a conversation by another key. */
+function commentsUnderKeysOf(plan: Plan, text: string): Comment[] {
+  const { comments } = annotationsIn(text);
+  if (comments.length === 0) return [];
+  const names = new Map(
+    pairEntries(plan, parsePlan(text, "the merged plan").value).flatMap(([ours, theirs]) =>
+      ours && theirs ? [[identities([theirs.entry])[0], identities([ours.entry])[0]]] : []
+    ),
+  );
+  return comments.map((comment) => {
+    const name = comment.address[0] === "ledger" && names.get(comment.address[1]);
+    return name ? { ...comment, address: comment.address.with(1, name) } : comment;
+  });
 }
 
 function inSchemaOrder(value: unknown, declared: Schema = {}): unknown {

@@ -1,6 +1,6 @@
 import Type, { type Static } from "typebox";
 import { closed, sha, text } from "../schema-kit.ts";
-import { Entry, Key, Observation, Policy } from "../triage/schema.ts";
+import { Action, Entry, Key, Observation, Policy } from "../triage/schema.ts";
 import { Trigger, Triggers } from "../triggers/schema.ts";
 
 const { Array: List, Enum, Literal, Optional } = Type;
@@ -44,11 +44,24 @@ export const Blocker = closed({
   ways_out: List(text("One thing that would unblock it.")),
 });
 
+export const Disagreement = closed({
+  entry: Key,
+  action: Type.Integer({ minimum: 1, description: "Which of the entry's actions, counted from 1." }),
+  source: text("The plan that was merged in."),
+  verdict: Action.properties.verdict,
+  seen: Optional(Action.properties.seen),
+  decided_by: Action.properties.decided_by,
+  evidence: Action.properties.evidence,
+  accepted: Action.properties.accepted,
+  reply: Optional(text("The reply that was typed there.")),
+}, { description: "What another plan said where yours stands. Nothing is published from it." });
+
 export const Plan = closed({
   version: Literal(1),
   target: Target,
   policy: Policy,
   ledger: List(Entry, { description: "One entry for each conversation. This is the part that people edit." }),
+  disagreements: Optional(List(Disagreement, { description: "Deciding an entry again clears its own." })),
   steps: List(Step, { description: "Derived from the rest, in order." }),
   blockers: List(Blocker),
   rereview: Optional(List(text("A bot that has yet to be asked about the final commit."))),
@@ -59,4 +72,5 @@ export const Plan = closed({
 export type Target = Static<typeof Target>;
 export type Step = Static<typeof Step>;
 export type Blocker = Static<typeof Blocker>;
+export type Disagreement = Static<typeof Disagreement>;
 export type Plan = Static<typeof Plan>;

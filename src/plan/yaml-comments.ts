@@ -55,6 +55,12 @@ export function annotationsOf(syntax: Syntax, generated: readonly string[]): Ann
   return { comments, blocks: blocks.map(({ address }) => address) };
 }
 
+/** Those of `others` that `known` lacks. A copy may have drifted within its entry, or up from one that is gone. */
+export function commentsBeyond(known: readonly Comment[], others: readonly Comment[]): Comment[] {
+  const isNear = (a: Address, b: Address): boolean => a.slice(0, 2).every((name, at) => name === (b[at] ?? name));
+  return others.filter(({ text, address }) => !known.some((one) => one.text === text && isNear(one.address, address)));
+}
+
 /** In the order of the text. */
 function slotsOf({ root, position }: Syntax): Slot[] {
   const slots: Slot[] = [];

@@ -115,6 +115,9 @@ function prefersOneLine({ value, role }: Part, stepped: ReadonlySet<unknown>): b
       const { id, verdict } = value as Entry["actions"][number];
       return id !== undefined && (verdict === "undecided" || verdict === "context");
     }
+    case "disagreements.*":
+      return false;
+    case "disagreements.*.accepted":
     case "ledger.*.actions.*.accepted":
       return true;
     case "ledger.*.actions.*.evidence":

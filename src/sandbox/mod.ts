@@ -2,6 +2,7 @@ export type { FaultScope, Lag, RequestInfo, TransportFault } from "./faults.ts";
 export type { LoggedRequest } from "./gateway.ts";
 export type { Files } from "./git/objects.ts";
 export type { Account, TokenPermissions } from "./github/accounts.ts";
+export type { Artifact, ArtifactOptions } from "./github/artifacts.ts";
 export type { Annotation, CheckOptions, CheckRun } from "./github/checks.ts";
 export { type GitHubFault, THROTTLE_SHAPES, type ThrottleShape } from "./github/faults.ts";
 export type { PullRequest } from "./github/pull-request.ts";

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Files } from "../git/objects.ts";
 import { GitRepository, type RefMove } from "../git/repository.ts";
 import type { Account } from "./accounts.ts";
+import { type Artifact, type ArtifactOptions, newArtifact } from "./artifacts.ts";
 import type { CheckRun } from "./checks.ts";
 import { PullRequest } from "./pull-request.ts";
 import type { Workflow, WorkflowState } from "./workflows.ts";
@@ -65,6 +66,7 @@ export class Repository {
   readonly pullRequests: PullRequest[] = [];
   readonly checks: CheckRun[] = [];
   readonly statuses: CommitStatus[] = [];
+  readonly artifacts: Artifact[] = [];
   /** Reported by the API, not enforced. */
   rules: Rule[] = [];
   isPrivate: boolean;
@@ -117,6 +119,13 @@ export class Repository {
 
   disableWorkflow(path: string, state: WorkflowState = "disabled_manually"): void {
     this.workflow(path).state = state;
+  }
+
+  /** As a workflow run does. The artifact expires on the sandbox's clock. */
+  uploadArtifact(name: string, files: Record<string, string>, options: ArtifactOptions = {}): Artifact {
+    const artifact = newArtifact(this, name, files, options);
+    this.artifacts.push(artifact);
+    return artifact;
   }
 
   /** Makes the server decline clients' pushes to a branch. A dry run still passes. Returns a function that lifts it. */

@@ -7,6 +7,7 @@ import { Gateway, type Hook, type LoggedRequest } from "../gateway.ts";
 import { listen, type Listener } from "../listener.ts";
 import type { Answer, Clock, SandboxRequest } from "../wire.ts";
 import type { Account, TokenPermissions } from "./accounts.ts";
+import type { Storage } from "./artifacts.ts";
 import type { GitHubFault } from "./faults.ts";
 import { Repository, type RepositoryOptions } from "./repository.ts";
 import { type ReviewerScript, ScriptedReviewer } from "./scripted-reviewer.ts";
@@ -30,6 +31,7 @@ export class Sandbox {
   readonly #world: World;
   readonly #gateway: Gateway;
   #listener: Listener | undefined;
+  #storageListener: Listener | undefined;
 
   constructor({ clock = { now: Date.now, sleep }, switches, latencyMs = 0 }: SandboxOptions = {}) {
     this.#world = new World(clock, mkdtempSync(join(tmpdir(), "threadplan-sandbox-")), switches);
@@ -52,6 +54,11 @@ export class Sandbox {
 
   get writes(): LoggedRequest[] {
     return this.requests.filter((request) => request.isWrite);
+  }
+
+  /** Each request to the second origin, which serves artifacts. */
+  get downloads(): Storage["downloads"] {
+    return this.#world.storage.downloads;
   }
 
   get notifications(): number {
@@ -122,12 +129,15 @@ export class Sandbox {
   async listen(): Promise<this> {
     this.#listener = await listen((request) => this.handle(request));
     this.#world.url = `http://${this.#listener.host}`;
+    this.#storageListener = await listen((request) => Promise.resolve(this.#world.storage.handle(request)));
+    this.#world.storage.url = `http://${this.#storageListener.host}`;
     return this;
   }
 
   /** Stops listening and removes the repositories. Rethrows the first exception from a hook or a handler. */
   async close(): Promise<void> {
     await this.#listener?.close();
+    await this.#storageListener?.close();
     rmSync(this.#world.dir, { recursive: true, force: true, maxRetries: 3 });
     if (this.#gateway.crashes.length > 0) throw this.#gateway.crashes[0];
   }

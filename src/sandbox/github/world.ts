@@ -3,6 +3,7 @@ import { Faults } from "../faults.ts";
 import { Timers } from "../timers.ts";
 import type { Clock } from "../wire.ts";
 import { type Account, COPILOT, type Token, type TokenPermissions } from "./accounts.ts";
+import { Storage } from "./artifacts.ts";
 import type { GitHubFault } from "./faults.ts";
 import type { PullRequest } from "./pull-request.ts";
 import type { Remark } from "./remark.ts";
@@ -47,6 +48,7 @@ export class World {
   readonly switches: Switches;
   readonly faults: Faults<GitHubFault>;
   readonly timers: Timers;
+  readonly storage: Storage = new Storage(this);
   readonly events = new EventLog<WebhookEvent>();
   /** By lower-case `owner/name`. */
   readonly repositories = new Map<string, Repository>();

@@ -3,6 +3,7 @@ import { json, jsonBody, type SandboxRequest, type SandboxResponse, withHeaders 
 import { Refusal } from "../refusal.ts";
 import type { ApiCall } from "../service.ts";
 import type { Viewer } from "../viewer.ts";
+import { artifactRoutes } from "./artifact-routes.ts";
 import { automationRoutes } from "./automation-routes.ts";
 import { checkRoutes } from "./check-routes.ts";
 import { codeRoutes } from "./code-routes.ts";
@@ -11,7 +12,14 @@ import { gitRoutes } from "./git-routes.ts";
 
 const API_VERSIONS = ["2022-11-28", "2026-03-10"];
 
-const HANDLERS = { ...automationRoutes, ...checkRoutes, ...codeRoutes, ...conversationRoutes, ...gitRoutes };
+const HANDLERS = {
+  ...artifactRoutes,
+  ...automationRoutes,
+  ...checkRoutes,
+  ...codeRoutes,
+  ...conversationRoutes,
+  ...gitRoutes,
+};
 
 const ROUTES = Object.entries(HANDLERS).map(([name, handle]) => {
   const source = name.replace(" ", " /api/v3")

@@ -1,0 +1,135 @@
+import type { Difference, EntryChange } from "../../plan/diff-schema.ts";
+import type { Plan, Step } from "../../plan/schema.ts";
+import { inlineCode } from "../../review/text.ts";
+import { shortSha } from "../../triage/place.ts";
+import type { Action } from "../../triage/schema.ts";
+import type { Reaction } from "../../triggers/schema.ts";
+import { bullets, prose, table } from "./markdown.ts";
+import { counted, evidenceLabel, indent, stepTally, tally, verdictLabel } from "./words.ts";
+
+export function differenceAsText(difference: Difference): string {
+  const { url, compared, conversations } = difference;
+  const rounds = compared && `${compared.before ?? "(no earlier version)"} -> ${compared.after}`;
+  return [
+    [url, rounds].filter(Boolean).join("\n"),
+    ...conversations.map((change) => {
+      const events = change.events.length > 0 ? `: ${change.events.join(", ")}` : "";
+      const heading = `${change.key}  ${change.at ?? change.kind}  by ${change.by}${events}`;
+      return `${heading}\n${indent([change.claim, ...changeLines(change)].join("\n"), "  ")}`;
+    }),
+    overviewLines(difference).join("\n"),
+  ].join("\n\n");
+}
+
+/** For a job summary or a comment, so other people's text is made inert and cannot break out of its cell. */
+export function differenceAsMarkdown(difference: Difference): string {
+  const { compared, conversations } = difference;
+  const rows = conversations.map((change) => [
+    [keyLink(change), inlineCode(change.at ?? change.kind), prose(change.by)].join("<br>"),
+    change.events.join(", "),
+    [change.claim, ...changeLines(change)].map(prose).join("<br>"),
+  ]);
+  return [
+    `## What changed${compared?.before ? ` since ${inlineCode(compared.before)}` : ""}`,
+    bullets(overviewLines(difference)),
+    ...rows.length > 0 ? [table(["Entry", "On the forge", "Details"], rows)] : [],
+  ].join("\n\n");
+}
+
+/** Empty when the plan has none. */
+export function disagreementLines({ disagreements = [], ledger }: Plan): string[] {
+  if (disagreements.length === 0) return [];
+  return [
+    `${counted(disagreements.length, "disagreement")}: yours stands, and deciding the entry again clears it`,
+    ...disagreements.flatMap(({ entry, action, source, evidence = [], reply, ...theirs }) => {
+      const actions = ledger.find(({ key }) => key === entry)?.actions ?? [];
+      const ours = actions[action - 1]?.verdict;
+      const verdict = verdictLabel({ claim: "", seen: "", ...theirs });
+      const says = ours === theirs.verdict ? "has another reply" : `says ${verdict}${ours ? `, yours ${ours}` : ""}`;
+      return [
+        `  ${entry}${actions.length > 1 ? `.${action}` : ""}: ${source} ${says}`,
+        ...evidence.map((piece) => `    evidence: ${evidenceLabel(piece)}`),
+        ...reply === undefined ? [] : marked(reply.trim(), "    | "),
+      ];
+    }),
+  ];
+}
+
+function overviewLines(difference: Difference): string[] {
+  const { conversations, head, final, policy, as, triggers, blockers, steps, order } = difference;
+  const events = [...tally(conversations.flatMap((change) => change.events))].map(([name, count]) =>
+    `${count} ${name}`
+  );
+  const verdicts = conversations.flatMap((change) => change.verdicts).length;
+  const replies = conversations.filter((change) => change.reply).length;
+  const edits = [verdicts && counted(verdicts, "verdict"), replies && counted(replies, "reply", "replies")].filter(
+    Boolean,
+  );
+  const holds = conversations.filter((change) => change.resolve).length;
+  const lines = [
+    events.length > 0 && `Conversations: ${events.join(", ")}`,
+    edits.length > 0 && `Changed in the ledger: ${edits.join(", ")}`,
+    holds > 0 && `Changed whether to resolve: ${counted(holds, "thread")}`,
+    head && `Head: ${arrow(head, shortSha)}`,
+    final && `To push: ${arrow(final, shortSha)}`,
+    ...policy.map((change) => `Policy ${change.setting}: ${arrow(change, settingLabel)}`),
+    as && `Triggers are classified for: ${arrow(as, String)}`,
+    ...triggers.map((change) => `Trigger ${change.name}: ${arrow(change, reactionsLabel)}`),
+    steps.added.length > 0 && `New steps: ${stepTally(steps.added)}`,
+    steps.removed.length > 0 && `Steps done or dropped: ${stepTally(steps.removed)}`,
+    order && `Order: ${arrow(order, (phases) => phases.map(phaseLabel).join(", "))}`,
+    ...blockers.added.map(({ problem }) => `Now blocked: ${problem}`),
+    ...blockers.removed.map(({ problem }) => `No longer blocked: ${problem}`),
+  ].filter((line): line is string => !!line);
+  return lines.length > 0 ? lines : ["Nothing changed."];
+}
+
+function changeLines({ comments, verdicts, reply, resolve }: EntryChange): string[] {
+  return [
+    ...comments.map(({ id, change, by, says }) => `comment ${id} by ${by} ${change}: ${says}`),
+    ...verdicts.flatMap(verdictLines),
+    ...reply ? ["reply:", ...marked(reply.before, "  - "), ...marked(reply.after, "  + ")] : [],
+    ...resolve ? [`resolve: ${arrow(resolve, String)}`] : [],
+  ];
+}
+
+function verdictLines({ action, before, after }: EntryChange["verdicts"][number]): string[] {
+  const label = (one: Action): string => `${verdictLabel(one)}${one.stale ? " (stale)" : ""}`;
+  const [was = [], now = []] = [before, after].map((one) => one?.evidence?.map(evidenceLabel));
+  const isSame = before && after && label(before) === label(after);
+  const verdict = isSame || !before ? label(after!) : arrow({ before, after }, label);
+  return [
+    action > 1 ? `verdict ${action} (${(after ?? before)!.claim}): ${verdict}` : `verdict: ${verdict}`,
+    ...after?.stale && after.stale !== before?.stale ? [`  stale: ${after.stale}`] : [],
+    ...was.filter((piece) => !now.includes(piece)).map((piece) => `  - evidence: ${piece}`),
+    ...now.filter((piece) => !was.includes(piece)).map((piece) => `  + evidence: ${piece}`),
+  ];
+}
+
+function arrow<T>({ before, after }: { before?: T; after?: T }, label: (value: T) => string): string {
+  return [before, after].map((value) => value === undefined ? "(none)" : label(value)).join(" -> ");
+}
+
+function marked(text: string | undefined, mark: string): string[] {
+  return text === undefined ? [] : indent(text, mark).split("\n");
+}
+
+function settingLabel(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+function reactionsLabel(rows: readonly Reaction[]): string {
+  const woken = rows.filter(({ trigger }) => trigger !== "non-triggering").map(({ writes, trigger, paused }) =>
+    `${trigger === "unknown" ? "may be woken" : "woken"} by ${writes.join(", ")}${paused ? " (paused)" : ""}`
+  );
+  return `${rows[0]?.effect}, ${woken.join("; ") || "not woken"}`;
+}
+
+function phaseLabel({ do: kind, via, trigger, covered }: Step): string {
+  const marks = [trigger !== "non-triggering" && trigger, covered && "paused", via && "in the review"].filter(Boolean);
+  return marks.length > 0 ? `${kind} (${marks.join(", ")})` : kind;
+}
+
+function keyLink({ key, url }: EntryChange): string {
+  return /^https?:\/\/[^\s()<>]+$/.test(url) ? `[${key}](${url})` : key;
+}

@@ -1,0 +1,110 @@
+// https://docs.github.com/en/rest/actions/artifacts
+import { ThreadplanError } from "../../errors.ts";
+import type { Pull } from "../../review/model.ts";
+import { parsePullUrl } from "../address.ts";
+import type { Transport, World } from "../ports.ts";
+import { httpTransport } from "../transport.ts";
+import { incomplete, openClient } from "./client.ts";
+import { type Failure, isRecord } from "./responses.ts";
+
+export interface Artifact {
+  id: string;
+  bytes: number;
+  expired: boolean;
+  /** The workflow run that uploaded it, where the host says. */
+  run?: string;
+}
+
+export interface ArtifactStore {
+  /** Newest first. Unless a run is named, those that someone else's fork made are left out. */
+  list(name: string, run?: string): Promise<Artifact[]>;
+  /** A link to the zip that lasts a minute. Undefined once the artifact is gone. */
+  locate(id: string): Promise<string | undefined>;
+}
+
+interface WireArtifact {
+  id: number;
+  name: string;
+  size_in_bytes: number;
+  expired: boolean;
+  created_at: string | null;
+  workflow_run?: { id?: number; repository_id?: number; head_repository_id?: number } | null;
+}
+
+export async function githubArtifacts(pull: Pull, world: World): Promise<ArtifactStore> {
+  const { origin, repository } = parsePullUrl(pull.url);
+  const transport = answeringWithLinks(world.transport ?? httpTransport(origin, world.env));
+  const client = await openClient(origin, { ...world, transport });
+  const actions = `/repos/${repository}/actions`;
+
+  function refusal(subject: string, failure: Failure): ThreadplanError {
+    if (failure.kind !== "forbidden") return client.explain(subject, failure);
+    return new ThreadplanError("credentials", {
+      problem: `The token may not read ${subject}`,
+      details: [failure.message],
+      next: `use a token with "actions: read", or download the zip from the run's page and give it to --from`,
+    });
+  }
+
+  async function everyPage(name: string, run: string | undefined): Promise<WireArtifact[]> {
+    const subject = `the artifacts of ${run ? `run ${run} in ` : ""}${repository}`;
+    const path = `${actions}${run ? `/runs/${run}` : ""}/artifacts?name=${encodeURIComponent(name)}&per_page=100`;
+    const all: WireArtifact[] = [];
+    for (let page = 1;; page++) {
+      const result = await client.get(`${path}&page=${page}`);
+      if (!result.ok) throw refusal(subject, result.failure);
+      const { json, hasNextPage } = result.value;
+      if (!isRecord(json) || !Array.isArray(json.artifacts)) throw incomplete(subject, "the answer holds no list");
+      // Older servers ignore the name.
+      all.push(...(json.artifacts as WireArtifact[]).filter((artifact) => artifact.name === name));
+      if (!hasNextPage || json.artifacts.length === 0) return all;
+    }
+  }
+
+  /** A pull request from any fork can run a workflow here, and upload made-up decisions under any name. */
+  async function withoutStrangers(artifacts: WireArtifact[]): Promise<WireArtifact[]> {
+    const isOurs = ({ workflow_run: run }: WireArtifact): boolean => run?.head_repository_id === run?.repository_id;
+    const fork = pull.headRepository;
+    if (artifacts.every(isOurs) || !fork || fork.id === pull.repository.id) return artifacts.filter(isOurs);
+    const result = await client.get(`/repos/${fork.name}`);
+    if (!result.ok) throw client.explain(fork.name, result.failure);
+    const forkId = isRecord(result.value.json) ? result.value.json.id : undefined;
+    return artifacts.filter((artifact) => isOurs(artifact) || artifact.workflow_run?.head_repository_id === forkId);
+  }
+
+  async function list(name: string, run?: string): Promise<Artifact[]> {
+    const all = await everyPage(name, run);
+    const time = ({ created_at }: WireArtifact): number => Date.parse(created_at ?? "") || 0;
+    return (run ? all : await withoutStrangers(all)).sort((a, b) => time(b) - time(a) || b.id - a.id).map((one) => ({
+      id: String(one.id),
+      bytes: one.size_in_bytes,
+      expired: one.expired,
+      run: run ?? one.workflow_run?.id?.toString(),
+    }));
+  }
+
+  async function locate(id: string): Promise<string | undefined> {
+    const subject = `artifact ${id} of ${repository}`;
+    const result = await client.get(`${actions}/artifacts/${encodeURIComponent(id)}/zip`);
+    if (!result.ok && result.failure.kind === "not-found") return undefined;
+    if (!result.ok) throw refusal(subject, result.failure);
+    const link = result.value.json;
+    if (typeof link === "string" && URL.canParse(link)) return link;
+    throw incomplete(subject, "the answer holds no link to it");
+  }
+
+  return { list, locate };
+}
+
+/** For a zip, the redirect is the answer. The client gets its link as JSON, and so never follows it with the token. */
+function answeringWithLinks(transport: Transport): Transport {
+  return async (request) => {
+    const response = await transport(request);
+    if (response.status !== 302 || !request.url.endsWith("/zip")) return response;
+    return {
+      ...response,
+      status: 200,
+      body: new TextEncoder().encode(JSON.stringify(response.headers.location ?? "")),
+    };
+  };
+}

@@ -1,0 +1,128 @@
+// Joins what two plans say of one conversation.
+import { normalise, textHash } from "../review/hash.ts";
+import { isTyped, type Item, replyText } from "../triage/replies.ts";
+import type { Action } from "../triage/schema.ts";
+import { pairActions } from "./pairing.ts";
+import type { Disagreement } from "./schema.ts";
+
+type Decider = Action["decided_by"];
+
+interface Sides {
+  own: Item;
+  theirs: Item;
+  source: string;
+}
+
+/** The snapshot line stays the person's own, so that planning reports what has happened since they last looked. */
+export function mergeItems(own: Item, theirs: Item, source: string): { item: Item; disagreements: Disagreement[] } {
+  const sides = { own, theirs, source };
+  const pairs = pairActions(own.entry.actions, theirs.entry.actions)
+    .filter(([ours, other]) =>
+      ours || other!.id || !isGenerated(other!, theirs) || isConsidered(deciderOf(other!, theirs))
+    );
+  const actions = pairs.map(([ours, other]) => mergeActions(ours, other, sides));
+  const record = (index: number): Disagreement => {
+    const other = pairs[index]![1] ?? theirs.entry.actions[0]!;
+    const { verdict, seen, evidence, accepted } = other;
+    const decided_by = deciderOf(other, theirs);
+    return { entry: own.entry.key, action: index + 1, source, verdict, seen, decided_by, evidence, accepted };
+  };
+  const disagreements = pairs.flatMap(([ours, other], index) =>
+    ours && other && other.verdict !== actions[index]!.verdict && isWorthShowing(ours, other, sides)
+      ? [record(index)]
+      : []
+  );
+
+  const reopened = Math.max(own.observation.reopened ?? 0, theirs.observation.reopened ?? 0) || undefined;
+  const item: Item = {
+    entry: { ...own.entry, actions, resolve: own.entry.resolve ?? theirs.entry.resolve },
+    observation: { ...own.observation, reopened },
+  };
+  if (!isTyped(theirs) || (isTyped(own) && hasSameReply(sides))) return { item, disagreements };
+
+  // Their words are published only under the verdicts, and on the conversation, that they were written for.
+  const fits = pairs.every(([, other], index) => {
+    const { verdict, seen } = actions[index]!;
+    return verdict === (other?.verdict ?? "undecided") && (verdict === "undecided" || seen === other!.seen);
+  });
+  const isOvertaken = isPublished(theirs, theirs) && !!own.observation.published && !isPublished(theirs, own);
+  if (!isTyped(own) && fits && !isOvertaken) {
+    item.entry.reply = theirs.entry.reply;
+    item.observation.drafted = undefined;
+  } else if (disagreements.length > 0 || !(isPublished(theirs, theirs) || isPublished(theirs, own))) {
+    const decided = pairs.findIndex(([, other]) => other && other.verdict !== "undecided");
+    disagreements[0] = { ...disagreements[0] ?? record(Math.max(decided, 0)), reply: theirs.entry.reply };
+  }
+  return { item, disagreements };
+}
+
+function mergeActions(ours: Action | undefined, other: Action | undefined, sides: Sides): Action {
+  const { own, theirs } = sides;
+  if (!ours) return adopted(other!, undefined, sides);
+  if (!other) return afterReopening(ours, own, theirs);
+  const claim = isGenerated(ours, own) && !isGenerated(other, theirs) ? other.claim : ours.claim;
+  const [ourDecider, theirDecider] = [deciderOf(ours, own), deciderOf(other, theirs)];
+  // A rule's verdict is never taken over: planning finds it again, under the person's own policy.
+  const yields = ourDecider ? !isConsidered(ourDecider) && theirDecider === "person" : isConsidered(theirDecider);
+  if (yields) return { ...adopted(other, ours, sides), claim };
+  const isSame = ours.verdict === other.verdict && ours.seen === other.seen;
+  const accepted = ours.accepted ?? (isSame ? other.accepted : undefined);
+  return afterReopening({ ...ours, claim, accepted }, own, theirs);
+}
+
+/** Their decision, with the `seen` that it answered. It must not publish words that the person typed without it. */
+function adopted(other: Action, replaced: Action | undefined, sides: Sides): Action {
+  const { own, theirs, source } = sides;
+  const action = afterReopening({ ...other, decided_by: deciderOf(other, theirs) }, theirs, own);
+  const holdsDraft = isTyped(own) && !hasSameReply(sides) && !isPublished(own, own);
+  if (!holdsDraft || other.verdict === "undecided" || other.verdict === replaced?.verdict) return action;
+  if (action.decided_by === "rule") return action;
+  return { ...action, stale: `edited: this verdict comes from ${source}, and your reply was typed without it` };
+}
+
+/** A decision that was made without knowing of a reopening, which the other plan saw, has to be reaffirmed. */
+function afterReopening(action: Action, from: Item, other: Item): Action {
+  const isUnaware = (from.observation.reopened ?? 0) < (other.observation.reopened ?? 0);
+  if (!isUnaware || action.verdict === "undecided" || action.verdict === "context") return action;
+  return { ...action, stale: "reopened: someone reopened this thread after it was resolved" };
+}
+
+/** That a thread is closed, or what we once replied, is no second opinion. */
+function isWorthShowing(ours: Action, other: Action, { own, theirs }: Sides): boolean {
+  const decider = deciderOf(other, theirs);
+  return isConsidered(decider) ||
+    (decider === "rule" && other.verdict !== "context" && isConsidered(deciderOf(ours, own)));
+}
+
+/** Whether the verdict would be lost if it were dropped. */
+function isConsidered(decider: Decider): boolean {
+  return decider !== undefined && decider !== "rule" && decider !== "memory";
+}
+
+/** A hand edit leaves `decided_by` as it was, so a verdict that its decider could not have given is a person's. */
+function deciderOf({ id, verdict, decided_by, evidence = [] }: Action, { entry, observation }: Item): Decider {
+  if (!decided_by) return verdict !== "undecided" || evidence.length > 0 ? "person" : undefined;
+  if (decided_by === "memory") return evidence.length > 0 ? "person" : "memory";
+  if (decided_by !== "rule") return decided_by;
+  const isOpenFeedback = entry.state === "open" && observation.comments[0]?.role !== "ours" &&
+    entry.kind !== "metadata" && entry.kind !== "summary";
+  const isRuled = verdict === "context"
+    ? evidence.length === 0 && (!!id || !isOpenFeedback)
+    : evidence.length === 1 && ((verdict === "fixed" && "suggestion" in evidence[0]!) ||
+      (verdict === "superseded" && "gone" in evidence[0]!));
+  return isRuled ? "rule" : "person";
+}
+
+function isGenerated({ id, claim }: Action, { observation }: Item): boolean {
+  return id !== undefined || textHash(claim) === observation.excerpt;
+}
+
+function hasSameReply({ own, theirs }: Sides): boolean {
+  return normalise(own.entry.reply ?? "") === normalise(theirs.entry.reply ?? "");
+}
+
+/** Whether the reply of `author` stood on the forge when `witness` was planned. */
+function isPublished(author: Item, witness: Item): boolean {
+  const text = replyText(author.entry);
+  return !!text && textHash(text) === witness.observation.published?.text;
+}

@@ -1,0 +1,91 @@
+// Fetches the plan that `plan --from` merges in.
+import { readFile, stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import { decodeText } from "../document/decode.ts";
+import { messageOf, ThreadplanError } from "../errors.ts";
+import { parsePullUrl } from "../forge/address.ts";
+import { fetchArtifact, fileInZip, LARGEST_ZIP_BYTES, runOf } from "../forge/artifacts.ts";
+import type { World } from "../forge/ports.ts";
+import { checkKeys } from "../plan/check.ts";
+import type { CodeReader } from "../repo/ports.ts";
+import type { Pull } from "../review/model.ts";
+import { shortSha } from "../triage/place.ts";
+import { readPlanFile } from "./plan-file.ts";
+import { type NamedPlan, namedPlan, parseRevision, readRevision } from "./revisions.ts";
+
+/** `source` is a file, REV, REV:PATH, `head`, `artifact`, `run:ID` or a run's URL. Only `head` may find nothing. */
+export async function loadIncoming(
+  source: string,
+  pull: Pull,
+  code: CodeReader,
+  world: World,
+): Promise<NamedPlan | undefined> {
+  const incoming = source === "head" ? await atHead(pull, code) : await read(source, pull, world);
+  if (incoming) requireUsable(incoming, pull);
+  return incoming;
+}
+
+async function read(source: string, pull: Pull, world: World): Promise<NamedPlan> {
+  const file = `pr-${pull.number}.yaml`;
+  const run = runOf(source, pull);
+  if (run || source === "artifact") {
+    const { name, zip } = await fetchArtifact(pull, run, world);
+    return namedPlan(name, decodeText(await fileInZip(zip, file, name), name));
+  }
+  const path = resolve(world.cwd, source);
+  const found = await stat(path).catch(() => undefined);
+  if (found?.isFile()) {
+    const bytes = await readBytes(path, found.size, source);
+    const isZip = bytes[0] === 0x50 && bytes[1] === 0x4b;
+    return namedPlan(source, decodeText(isZip ? await fileInZip(bytes, file, source) : bytes, source));
+  }
+  const revision = parseRevision(source);
+  const isPipe = found && !found.isDirectory();
+  if (isPipe) return await readPlanFile(source, world.cwd);
+  if (!revision && /^$|^[./]|\.(ya?ml|json|zip)$/i.test(source)) {
+    throw new ThreadplanError("usage", {
+      problem: `There is no file at "${source}"`,
+      next: "give --from a plan or an artifact's zip, or take CI's newest plan with `--from artifact`",
+    });
+  }
+  return await readRevision(revision ?? { revision: source, path: `plans/${file}` }, world);
+}
+
+async function readBytes(path: string, size: number, name: string): Promise<Uint8Array> {
+  const refusal = (cause: string): ThreadplanError =>
+    new ThreadplanError("file-system", {
+      problem: `Cannot read ${name}: ${cause}`,
+      next: "check that this is the file you meant, and that you may read it",
+    });
+  if (size > LARGEST_ZIP_BYTES) throw refusal("it is too large to be a plan");
+  return await readFile(path).catch((error) => Promise.reject(refusal(messageOf(error))));
+}
+
+async function atHead(pull: Pull, code: CodeReader): Promise<NamedPlan | undefined> {
+  const [sha, path] = [pull.branchSha ?? pull.tipSha, `plans/pr-${pull.number}.yaml`];
+  const name = `${shortSha(sha)}:${path}`;
+  const file = (await code.readFiles([{ sha, path }]))[0]!;
+  if (file.kind === "missing") return undefined;
+  if (file.kind === "text") return namedPlan(name, file.text);
+  throw new ThreadplanError("forge", {
+    problem: `Cannot read ${name}: ${file.reason}`,
+    next: `fetch ${pull.headRef} and give --from that revision, or plan without --from`,
+  });
+}
+
+function requireUsable({ name, plan }: NamedPlan, pull: Pull): void {
+  const { url, repository_id } = plan.target;
+  if (repository_id !== pull.repository.id || parsePullUrl(url).number !== pull.number) {
+    throw new ThreadplanError("invalid-plan", {
+      problem: `${name} is the plan of another pull request (${url}, in repository ${repository_id})`,
+      next: `give --from a plan of this one, as in \`threadplan plan ${pull.url} --from artifact\``,
+    });
+  }
+  const details = checkKeys(plan).map(({ message }) => message);
+  if (details.length === 0) return;
+  throw new ThreadplanError("invalid-plan", {
+    problem: `${name} cannot be merged as it stands`,
+    details,
+    next: `correct it, or run \`threadplan plan ${pull.url}\` without --from`,
+  });
+}
