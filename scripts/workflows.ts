@@ -100,8 +100,7 @@ function report(name: string, automations: readonly Reaction[]): boolean {
   const outcome = blockers.length > 0 ? `BLOCKED, ${blockers.join("; ")}` : "unblocked";
   console.log(`${name}: push ${push}, submit ${submit}: ${outcome}`);
   for (const { name, effect, writes, trigger, evidence } of automations) {
-    const source = evidence.startsWith(name) ? evidence : `${name}: ${evidence}`;
-    const columns = [effect.padEnd(6), writes.join(",").padEnd(11), trigger.padEnd(14), source];
+    const columns = [effect.padEnd(6), writes.join(",").padEnd(11), trigger.padEnd(14), `${name}: ${evidence}`];
     console.log(`  ${columns.join("  ").replaceAll(".github/workflows/", "")}`);
   }
   return conflicts.length === 0;

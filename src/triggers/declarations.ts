@@ -1,5 +1,6 @@
 import { type BotProfile, BOTS, isNamed } from "../review/bots.ts";
-import type { Declaration, Reaction } from "./schema.ts";
+import { visible } from "../review/text.ts";
+import type { Declaration, Reaction, Triggers } from "./schema.ts";
 import type { Survey } from "./survey.ts";
 import { declaresWorkflow } from "./workflows/mod.ts";
 import { FOLDER } from "./workflows/trees.ts";
@@ -12,6 +13,8 @@ interface Automation {
   profile?: BotProfile;
   rows: readonly Reaction[];
 }
+
+const WORKFLOW_NAME = /\.ya?ml$/i;
 
 export function declaresBot({ name }: Declaration, bot: BotProfile): boolean {
   return [bot.id, bot.name, ...bot.logins].some((login) => isNamed({ login, bot: true }, [name]));
@@ -41,11 +44,27 @@ export function withDeclarations(
   for (const declaration of survey.declarations) {
     if (automations.some((automation) => declares(declaration, automation))) continue;
     const { name, reason } = declaration;
+    // Every workflow can be seen, so this one is a slip, which `idleDeclarations` reports.
+    if (WORKFLOW_NAME.test(name)) continue;
     automations.push({ name, kind: "other", rows: [unknownReaction(name, `declared: ${reason}`)] });
   }
   return automations.flatMap((automation) =>
     survey.declarations.filter((declaration) => declares(declaration, automation)).reduce(overruled, automation).rows
   );
+}
+
+/** A warning for each declaration that does less than its writer probably meant. */
+export function idleDeclarations({ automations }: Triggers, declarations: readonly Declaration[]): string[] {
+  return declarations.flatMap((declaration) => {
+    const { name, effect, woken_by: wokenBy, paused, reason } = declaration;
+    const subject = `The declaration of ${visible(name)}`;
+    if (WORKFLOW_NAME.test(name) && !automations.some((row) => declaresWorkflow(declaration, row.name))) {
+      return [`${subject} does nothing: no workflow of that name hears these writes. Check the name in ${FOLDER}.`];
+    }
+    const addsOne = automations.some((row) => row.name === name && row.evidence === `declared: ${reason}`);
+    if (effect || wokenBy || paused || addsOne) return [];
+    return [`${subject} overrules nothing: it has only a name and a reason. Add woken_by, effect or paused.`];
+  });
 }
 
 function workflowPaths({ code, declarations, finalSha, review: { pull } }: Survey): string[] {

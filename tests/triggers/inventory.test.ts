@@ -2,6 +2,7 @@ import { test } from "node:test";
 import { assert, assertEquals } from "@std/assert";
 import fc from "fast-check";
 import { BOTS } from "../../src/review/bots.ts";
+import { idleDeclarations } from "../../src/triggers/declarations.ts";
 import { takeInventory } from "../../src/triggers/inventory.ts";
 import { WRITE_KINDS } from "../../src/triggers/writes.ts";
 
@@ -120,6 +121,24 @@ test("unseen automation that is declared without woken_by is unknown", () => {
 test("declaring the effect of a workflow that hears none of our writes adds nothing", () => {
   const rows = rowsOf({ files: workflow("release"), declarations: declare("ci.yml", { effect: "review" }) });
   assertEquals(rows.filter((row) => row.trigger !== "non-triggering"), []);
+});
+
+test("a misspelt workflow name invents no automation", () => {
+  assertEquals(rowsOf({ declarations: declare("cl.yaml", { woken_by: ["push"] }) }), []);
+});
+
+test("declarations that do nothing are warned of, and no others", () => {
+  const warnings = (name, more) => {
+    const declarations = declare(name, more);
+    return idleDeclarations(inventory({ files: workflow("push"), declarations }), declarations).join();
+  };
+  assert(warnings("cl.yml", { woken_by: [] }).includes("no workflow of that name"));
+  assert(warnings("ci.yml").includes("only a name and a reason"));
+  assertEquals([warnings("ci.yml", { woken_by: [] }), warnings(CI, { effect: "agent" }), warnings("hook")], [
+    "",
+    "",
+    "",
+  ]);
 });
 
 test("a declared pause covers the waking rows and says what ends it", () => {

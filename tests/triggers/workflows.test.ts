@@ -272,6 +272,21 @@ const effects: [string, string][] = [
   ["{ uses: github/codeql-action/upload-sarif@v4 }", "review"],
   ["{ uses: openai/codex-action@v1 }", "agent"],
   ["{ run: claude --model x -p hello }", "agent"],
+  ["{ run: gh api repos/$R/pulls/$N/reviews --input review.json }", "review"],
+  ["{ run: 'gh api repos/$R/pulls/${{ github.event.number }}/comments -f body=x' }", "review"],
+  ["{ run: curl -X POST $API/pulls/$N/requested_reviewers }", "review"],
+  ["{ run: gh api repos/$R/pulls/$N/reviews --jq length }", "ci"],
+  ["{ run: gh api -X GET repos/$R/pulls/$N/comments -f per_page=9 }", "ci"],
+  ["{ run: gh pr edit $N --add-reviewer @copilot }", "review"],
+  ["{ run: gh pr comment $N --body '@codex review' }", "review"],
+  ["{ run: npx -y @anthropic-ai/claude-code < prompt.txt }", "agent"],
+  ["{ run: npm i -g @anthropic-ai/claude-code }", "ci"],
+  ["{ uses: stefanzweifel/git-auto-commit-action@v5 }", "agent"],
+  ["{ run: git commit -am fmt && git push }", "agent"],
+  ["{ run: echo now run git push }", "ci"],
+  [String.raw`{ run: "# pick the model \\\nclaude -p review" }`, "agent"],
+  [String.raw`{ run: "make # first \\\ndanger" }`, "review"],
+  [String.raw`{ run: "claude \\\n  -p review" }`, "agent"],
   ["{ run: gh pr merge --auto }", "merge"],
   ["{ uses: actions/github-script@v7, with: { script: 'github.rest.pulls.merge(x)' } }", "merge"],
 ];
@@ -296,6 +311,63 @@ table("effects", [
   ["a declaration makes a tool CI", push, { ...one("push"), ...declared(PATH, "ci") }, undefined],
 ]);
 
+const KEY = "env: { OPENAI_API_KEY: x }";
+const READ = "permissions: read-all";
+const gitPush = "{ run: git push }";
+const secretCheckout = "{ uses: actions/checkout@v4, with: { token: '${{ secrets.BOT }}' } }";
+
+table("rights", [
+  ["a job that may not write contents cannot push", push, one("push", READ, gitPush), undefined],
+  ["a checkout with a secret can", push, one("push", READ, `${secretCheckout}, ${gitPush}`), YES],
+  ["a script with a model's key may review", push, one("push", "", `{ run: ./x, ${KEY} }`), MAYBE],
+  ["so may one that inherits the key", push, one("push", KEY, "{ run: ./x }"), MAYBE],
+  ["so may an action", push, one("push", "", "{ uses: a/b@v1, with: { k: '${{ secrets.ANTHROPIC_KEY }}' } }"), MAYBE],
+  ["a key is harmless without the right to post", push, one("push", READ, `{ run: ./x, ${KEY} }`), undefined],
+  ["a known tool explains the key", push, one("push", KEY, "{ run: make }, { uses: a/claude-code-action@v1 }"), NO],
+]);
+
+const dispatches = (step: string, on = "workflow_dispatch", target = REVIEW, job = "") => ({
+  files: { "w.yml": workflow("issue_comment", job, step), "t.yml": `name: Second look\n${workflow(on, "", target)}` },
+});
+const script = (text: string) => `{ uses: actions/github-script@v7, with: { script: "${text}" } }`;
+const byName = "{ run: gh workflow run t.yml }";
+const byVariable = "{ run: gh workflow run $W }";
+const typed = (type: string) =>
+  dispatches(`{ run: gh api repos/$R/dispatches -f event_type=${type} }`, "{ repository_dispatch: { types: [look] } }");
+
+table("indirect events", [
+  ...["check_suite", "check_run", "status", "deployment_status"].map((
+    on,
+  ) => [`${on} may follow`, push, one(on), MAYBE]),
+  ["no check follows a reply", submit, one("check_suite"), undefined],
+  ["check workflows come from the default branch", push, { ...one("status"), at: { default: {} } }, undefined],
+  ["a dispatch is followed by file", comment, dispatches(byName), YES],
+  ["a dispatch is followed by name", comment, dispatches(`{ run: gh workflow run -r x "Second look" }`), YES],
+  [
+    "a script's dispatch is followed",
+    comment,
+    dispatches(script("createWorkflowDispatch({ workflow_id: 't.yml' })")),
+    YES,
+  ],
+  ["a dispatch starts only its target", comment, dispatches("{ run: gh workflow run w.yml }"), undefined],
+  ["a dispatch that is not reached is quiet", comment, dispatches(byName, undefined, REVIEW, "if: false"), undefined],
+  ["an unknown target may be any listener", comment, dispatches(byVariable), MAYBE],
+  ["an unknown target is harmless without one", comment, dispatches(byVariable, "release"), undefined],
+  ["a repository dispatch is followed by type", comment, typed("look"), YES],
+  ["a repository dispatch of another type is quiet", comment, typed("deploy"), NO],
+  ["a repository dispatch of an unknown type may be heard", comment, typed("$T"), MAYBE],
+]);
+
+test("plain CI that only may follow has no row", () => {
+  assertEquals(rows(one("check_suite", "", "{ run: make }")), []);
+  assertEquals(rows(dispatches(byVariable, undefined, byName)).map(({ name }) => name), [PATH]);
+});
+
+test("evidence keeps the path of any file but the row's own", () => {
+  const [row] = rows(dispatches(byName));
+  assertEquals(row.evidence, `line 6 runs reviewdog on workflow_dispatch from ${PATH}:5`);
+});
+
 table("bad input", [
   ["a file that does not parse is unknown", submit, { files: { "w.yml": "on: [push" } }, MAYBE],
   ["a file that cannot be read is unknown", submit, { files: { "w.yml": null } }, MAYBE],
@@ -312,9 +384,9 @@ test("rows cite the line that decides, and name the entries whose text wakes", (
   assertEquals(rows({ ...one(on, "if: github.event.comment.body == '/go'"), writes }), [
     {
       ...{ name: PATH, effect: "review", writes: ["comment"], only: ["b"], trigger: YES },
-      evidence: `${PATH}:7 runs reviewdog on issue_comment`,
+      evidence: "line 7 runs reviewdog on issue_comment",
     },
-    { name: PATH, effect: "review", writes: ["push"], trigger: NO, evidence: `${PATH}:2 filters out the branch topic` },
+    { name: PATH, effect: "review", writes: ["push"], trigger: NO, evidence: "line 2 filters out the branch topic" },
   ]);
 });
 

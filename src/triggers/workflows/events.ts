@@ -24,6 +24,12 @@ export interface Event {
   changes?: Comparison;
   /** For `workflow_run`: the name of the workflow that ran. */
   upstream?: string;
+  /** For a dispatch: the step that sends it. */
+  sentBy?: string;
+  /** For `workflow_dispatch`: the path of the one workflow that it starts, if that is known. */
+  target?: string;
+  /** Nothing shows that it follows from the write, so only what could matter to the order is reported. */
+  conjectured?: boolean;
 }
 
 interface Moment {
@@ -59,7 +65,8 @@ export function runEvents(upstream: string, cause: Event, fires: Answer, survey:
   const workflow_run = { name: upstream, event: cause.name, ...(branch !== undefined && { head_branch: branch }) };
   return ["completed", "requested", "in_progress"].map((action) => {
     const github = githubContext(survey, "workflow_run", { action, workflow_run });
-    return { name: "workflow_run", action, fires, tree: trees.at(defaultSha), github, said: [], branch, upstream };
+    const [tree, conjectured] = [trees.at(defaultSha), cause.conjectured];
+    return { name: "workflow_run", action, fires, tree, github, said: [], branch, upstream, conjectured };
   });
 }
 

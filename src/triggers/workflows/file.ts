@@ -49,6 +49,11 @@ export function listOf(part: Part): string[] | undefined {
   return texts.length > 0 ? texts : undefined;
 }
 
+/** What a step runs: its shell script, or the inline `script` of its action. */
+export function scriptOf(step: Part): string | undefined {
+  return textOf(step.get("run")) ?? textOf(step.get("with").get("script"));
+}
+
 /** The workflow's settings for an event, if it listens to it. */
 export function listenerOf(root: Part, event: string): Part | undefined {
   const on = onOf(root);

@@ -2,9 +2,10 @@
 import type { Effect } from "../writes.ts";
 import { all, type Answer, maybe, no, YES } from "./answer.ts";
 import { jobRuns, passes } from "./conditions.ts";
+import { type Dispatch, dispatchesOf } from "./dispatch.ts";
 import type { Event } from "./events.ts";
 import { type Fields, interpolate, Unknown, type Value } from "./expression.ts";
-import { itemsOf, keysOf, listenerOf, type Part, textOf } from "./file.ts";
+import { itemsOf, keysOf, listenerOf, type Part, scriptOf, textOf } from "./file.ts";
 import { type Tool, toolOf } from "./tools.ts";
 
 /** One thing that a workflow may do. */
@@ -15,12 +16,17 @@ export interface Deed extends Answer {
   tool?: Tool;
   /** Set on the deed that stands for a job as a whole, when its token may write to pull requests. */
   mayPost?: boolean;
+  dispatch?: Dispatch;
 }
 
 interface Frame {
   event: Event;
   contexts: Fields;
   permissions?: Part;
+  /** Whether a model's key is in the environment of every step. */
+  sharesKey?: boolean;
+  /** Whether the job checks out with credentials of its own, which `permissions` does not limit. */
+  ownCredentials?: boolean;
   /** The files that are being followed, outermost first. */
   callers: readonly string[];
 }
@@ -28,6 +34,8 @@ interface Frame {
 /** Both `./` and `$/` name a file of the same repository. */
 const LOCAL = /^[.$]\//;
 const DEEPEST_CALL = 4;
+const MODEL_KEY =
+  /(?:anthropic|claude|openai|codex|gemini|google[_-](?:ai|genai)|mistral|groq|deepseek|openrouter|cohere|xai|llm)[\w-]{0,20}(?:key|token)\b/i;
 const EMPTY_INPUTS: Record<string, Value> = { boolean: false, number: 0 };
 
 export function deedsOf(root: Part, event: Event): Deed[] {
@@ -51,8 +59,23 @@ function workflowDeeds(root: Part, outer: Frame): Deed[] {
     const uses = textOf(job.get("uses"));
     if (uses !== undefined) return provided(answer, calledDeeds(job, uses, frame));
     const itself: Deed = { ...YES, effect: "ci", what: job.at, mayPost: mayWrite(frame, "pull-requests") };
-    return provided(answer, [itself, ...stepDeeds(job, frame)]);
+    const steps = itemsOf(job.get("steps"));
+    // A known tool that takes a prompt explains the key, and says better when it acts.
+    const sharesKey = [root, job].some((owner) => holdsModelKey(owner.get("env"))) &&
+      !steps.map(toolOfStep).some((tool) => tool?.prompted || tool?.acts);
+    const ownCredentials = steps.some(checksOutWithSecret);
+    return provided(answer, [itself, ...stepDeeds(job, { ...frame, sharesKey, ownCredentials })]);
   });
+}
+
+function holdsModelKey(map: Part): boolean {
+  return keysOf(map).some((key) => MODEL_KEY.test(key) || MODEL_KEY.test(textOf(map.get(key)) ?? ""));
+}
+
+function checksOutWithSecret(step: Part): boolean {
+  const given = ["token", "ssh-key"].flatMap((name) => textOf(step.get("with").get(name)) ?? []);
+  return /\/checkout@/.test(textOf(step.get("uses")) ?? "") &&
+    given.some((value) => !/^\$\{\{\s*(?:secrets\.github_token|github\.token)\s*\}\}$/i.test(value));
 }
 
 function calledDeeds(job: Part, uses: string, frame: Frame): Deed[] {
@@ -71,15 +94,35 @@ function calledDeeds(job: Part, uses: string, frame: Frame): Deed[] {
 
 function stepDeeds(owner: Part, frame: Frame): Deed[] {
   return itemsOf(owner.get("steps")).flatMap((step) => {
-    const uses = textOf(step.get("uses"));
-    const tool = toolOfStep(step);
-    const deeds = tool ? [toolDeed(tool, step, frame)] : uses && LOCAL.test(uses) ? actionDeeds(step, uses, frame) : [];
+    const known = knownDeeds(step, frame);
+    const deeds = [
+      ...known,
+      ...known.some(({ tool }) => tool && !tool.pushes) ? [] : modelDeeds(step, frame),
+      ...dispatchesOf(step).map((dispatch): Deed => ({ ...YES, effect: "ci", what: step.at, dispatch })),
+    ];
     return deeds.length > 0 ? provided(passes(step, frame.contexts), deeds) : [];
   });
 }
 
+function knownDeeds(step: Part, frame: Frame): Deed[] {
+  const uses = textOf(step.get("uses"));
+  const tool = toolOfStep(step);
+  if (!tool) return uses && LOCAL.test(uses) ? actionDeeds(step, uses, frame) : [];
+  return tool.pushes && !frame.ownCredentials && !mayWrite(frame, "contents") ? [] : [toolDeed(tool, step, frame)];
+}
+
+/** Code that we cannot read, with a model to ask and the right to post, may be a reviewer. */
+function modelDeeds(step: Part, frame: Frame): Deed[] {
+  const script = scriptOf(step);
+  const isStock = script === undefined && /^actions\/(?!ai-)/.test(textOf(step.get("uses")) ?? "");
+  const hasKey = frame.sharesKey || holdsModelKey(step.get("env")) || holdsModelKey(step.get("with")) ||
+    [...script?.matchAll(/\bsecrets\.\w+/g) ?? []].some(([secret]) => MODEL_KEY.test(secret));
+  if (isStock || !hasKey || !mayWrite(frame, "pull-requests")) return [];
+  return [unseen(`${step.at} is given a model's API key, in a job that may write to pull requests`)];
+}
+
 function toolOfStep(step: Part): Tool | undefined {
-  return toolOf(textOf(step.get("uses")), textOf(step.get("run")) ?? textOf(step.get("with").get("script")));
+  return toolOf(textOf(step.get("uses")), scriptOf(step));
 }
 
 /** The tools that a workflow's own steps name, whatever starts it. */

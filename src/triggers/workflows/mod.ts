@@ -35,7 +35,9 @@ function verdictsOf(survey: Survey): Verdict[] {
       );
       const declared = declarations.findLast(({ effect }) => effect)?.effect;
       const outcomes = runs.flatMap((run) =>
-        run.deeds.flatMap((deed) => recast(deed, declared, unexplained)).map((deed) => ({ ...deed, run }))
+        run.deeds.flatMap((deed) => recast(deed, declared, unexplained))
+          .filter((deed) => !run.event.conjectured || isConsequential(deed.effect) && !isNo(deed))
+          .map((deed) => ({ ...deed, run }))
       );
       return workflowVerdicts(write, outcomes, declarations.length > 0);
     })
@@ -88,6 +90,9 @@ function workflowVerdicts(write: ProposedWrite, outcomes: readonly Outcome[], de
 }
 
 function evidenceOf({ trigger, why, what, tool, run }: Outcome, routine: boolean): string {
-  if (trigger === "triggering") return routine ? `${run.at} listens` : `${what} on ${run.event.name}`;
+  const { name, sentBy } = run.event;
+  if (trigger === "triggering") {
+    return routine ? `${run.at} listens` : `${what} on ${name}${sentBy ? ` from ${sentBy}` : ""}`;
+  }
   return trigger === "unknown" && tool ? `${why}; it runs ${tool.name}` : why;
 }

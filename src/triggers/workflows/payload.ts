@@ -46,7 +46,7 @@ export function githubContext(survey: Survey, name: string, payload: Fields): Fi
   const { pull } = survey.review;
   const sender = accountOf(survey.actor);
   const repository = { ...repositoryOf(pull.repository), default_branch: pull.defaultRef };
-  const byUs = name !== "workflow_run";
+  const byUs = /^(?:push|pull_request|issue_comment)/.test(name);
   return {
     event_name: name,
     event: { ...ABSENT, repository, ...(byUs && { sender }), ...payload },
@@ -67,6 +67,7 @@ function refsOf({ review: { pull } }: Survey, name: string): Fields {
     return { ...(pull.baseRef === pull.defaultRef && branch(pull.baseRef)), ...sides };
   }
   if (name.startsWith("pull_request_review")) return merge;
+  if (name === "workflow_dispatch" || name === "deployment_status") return { head_ref: "", base_ref: "" };
   return { ...branch(name === "push" ? pull.headRef : pull.defaultRef), head_ref: "", base_ref: "" };
 }
 

@@ -26,7 +26,7 @@ export function rowsOf(verdicts: readonly Verdict[], writes: readonly ProposedWr
   const byWeight = (a: Reaction, b: Reaction): number =>
     EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect) || TRIGGERS.indexOf(a.trigger) - TRIGGERS.indexOf(b.trigger);
   return [...own.sort((a, b) => byName(a, b) || byWeight(a, b)), ...routineRows(verdicts.filter((v) => v.routine))]
-    .map((row) => ({ ...row, evidence: oneLine(row.evidence) }));
+    .map((row) => ({ ...row, evidence: oneLine(withoutOwnPath(row)) }));
 }
 
 function workflowRows(verdicts: readonly Verdict[], writes: readonly ProposedWrite[]): Reaction[] {
@@ -56,6 +56,12 @@ function routineRows(verdicts: readonly Verdict[]): Reaction[] {
     const rest = places.length > MOST_PLACES + 1 ? ` and ${places.splice(MOST_PLACES).length} more` : "";
     return { name: `${group.length} workflows`, effect: "ci", writes, trigger, evidence: places.join(", ") + rest };
   });
+}
+
+function withoutOwnPath({ name, evidence }: Reaction): string {
+  return evidence.startsWith(`${name} `)
+    ? `it${evidence.slice(name.length)}`
+    : evidence.replaceAll(`${name}:`, "line ");
 }
 
 /** Evidence repeats words from files that anyone can write. */

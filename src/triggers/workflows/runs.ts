@@ -4,6 +4,7 @@ import type { ProposedWrite } from "../writes.ts";
 import { all, type Answer, isNo, maybe, no, YES } from "./answer.ts";
 import { type Event, eventsOf, runEvents } from "./events.ts";
 import { listenerOf, type Parsed, textOf } from "./file.ts";
+import { dispatchEvents, reportEvents } from "./indirect.ts";
 import { type Deed, deedsOf, provided, unseen } from "./jobs.ts";
 import { hears } from "./listening.ts";
 import { FOLDER, type Trees } from "./trees.ts";
@@ -22,22 +23,33 @@ export interface Run {
 const LONGEST_CHAIN = 3;
 
 export function runsOf(write: ProposedWrite, survey: Survey, trees: Trees): Run[] {
-  const started = (events: Event[]): Run[] => events.flatMap((event) => runsFor(event, survey));
-  const levels = [started(eventsOf(write, survey, trees))];
-  for (let level = 0; level < LONGEST_CHAIN; level++) {
-    const upstream = new Map<string, Event[]>();
-    for (const { name, event, started, deeds, at } of levels[level]!.filter((run) => !isNo(run.started))) {
+  const runs: Run[] = [];
+  // Each cause is followed once, which also ends a circle of dispatches.
+  const followed = new Set<string>();
+  const isNew = (...key: unknown[]): boolean => followed.size < followed.add(JSON.stringify(key)).size;
+  const first = [...eventsOf(write, survey, trees), ...write.kind === "push" ? reportEvents(survey, trees) : []];
+  const queue = [{ events: first, level: 0 }];
+  for (const { events, level } of queue) {
+    for (const run of events.flatMap((event) => runsFor(event, survey))) {
+      runs.push(run);
+      const { name, event, started, deeds, at } = run;
+      if (isNo(started)) continue;
       const fires = all(started, deeds.every(isNo) ? maybe(`${at} may count as a run with every job skipped`) : YES);
-      const key = [name, event.name, fires.trigger].join("\0");
-      if (!upstream.has(key)) upstream.set(key, runEvents(name, event, fires, survey, trees));
+      if (level < LONGEST_CHAIN && isNew(level, name, event.name, fires.trigger, event.conjectured)) {
+        queue.push({ events: runEvents(name, event, fires, survey, trees), level: level + 1 });
+      }
+      for (const { dispatch, what, trigger, why } of deeds.filter((deed) => !isNo(deed))) {
+        if (!dispatch || !isNew(dispatch, trigger, event.conjectured)) continue;
+        const step = { at: what, runs: { trigger, why }, cause: event };
+        queue.push({ events: dispatchEvents(dispatch, step, survey, trees), level: 0 });
+      }
     }
-    levels.push(started([...upstream.values()].flat()));
   }
-  return levels.flat();
+  return runs;
 }
 
 function runsFor(event: Event, survey: Survey): Run[] {
-  const paths = event.tree.workflows();
+  const paths = event.target ? [event.target] : event.tree.workflows();
   const files = paths?.flatMap((path) => event.tree.versions(path)) ??
     [{ path: FOLDER, fault: `${FOLDER} cannot be listed` }];
   return files.flatMap((file) => runOf(file, event, survey) ?? []);

@@ -15,6 +15,8 @@ export interface Tool {
   signature?: RegExp;
   /** It does what its prompt says, so it counts as a review where the job may not write contents. */
   prompted?: boolean;
+  /** All that it does is push, so it counts only where the job may. */
+  pushes?: boolean;
   /** For a tool that looks at the event before it does anything. */
   acts?(event: Event, input: (name: string) => Value): Truth;
 }
@@ -29,6 +31,9 @@ export const TOOLS: readonly Tool[] = [
     uses: /\/claude-code-(?:base-action|action\/|security-review)/i,
     runs: /(?<![\w.-])claude(?:-code(?:@\S+)?)? (?:.* )?(?:-p|--print)\b/,
   },
+  { name: "Claude Code", effect: "agent", prompted: true, runs: launched("@anthropic-ai/claude-code") },
+  { name: "Gemini CLI", effect: "agent", prompted: true, runs: launched("@google/gemini-cli") },
+  { name: "Codex", effect: "agent", prompted: true, runs: launched("@openai/codex") },
   {
     name: "Gemini CLI",
     effect: "agent",
@@ -41,7 +46,7 @@ export const TOOLS: readonly Tool[] = [
     effect: "agent",
     prompted: true,
     uses: /\/codex-action\b/i,
-    runs: /\bcodex(?:@\S+)? (?:exec|review|-)/,
+    runs: /(?<![@\w])codex(?:@\S+)? (?:exec|review|-)/,
   },
   { name: "OpenHands", effect: "review", uses: /^(?:openhands|all-hands-ai)\/.*review/i },
   {
@@ -109,7 +114,15 @@ export const TOOLS: readonly Tool[] = [
   {
     name: "a script that posts reviews",
     effect: "review",
-    runs: /\bpulls\.createReview(?:Comment)?\b|\bgh pr review\b/,
+    runs: /\bpulls\.(?:createReview(?:Comment)?|createReplyForReviewComment)\b|\bgh pr review\b/,
+  },
+  { name: "a script that posts reviews", effect: "review", runs: postsTo("reviews|comments") },
+  { name: "a review request", effect: "review", runs: postsTo("requested_reviewers") },
+  { name: "a review request", effect: "review", runs: /--add-reviewer\b|\bpulls\.requestReviewers\b/ },
+  {
+    name: "a command to a review bot",
+    effect: "review",
+    runs: /\bgh (?:pr|issue) comment\b.*["' ][@/][\w-]+ (?:full )?review\b/,
   },
   {
     name: "a merge",
@@ -118,15 +131,41 @@ export const TOOLS: readonly Tool[] = [
     runs:
       /\bgh pr merge\b|\bpulls\.merge\b|\b(?:enablePullRequestAutoMerge|mergePullRequest)\b|\/pulls\/\S{1,80}\/merge\b/,
   },
+  {
+    name: "a push",
+    effect: "agent",
+    pushes: true,
+    uses: /\/[\w-]*(?:auto-?commit|add-and-commit|commit-and-push|github-push-action|ghcommit|verified-bot-commit)/i,
+    runs: /^(?!\s*(?:echo|printf)\b[^;&|]*$).*\bgit (?:-[cC] \S+ |--\S+ ){0,6}push\b/,
+  },
 ];
+
+/** A package that is run without being installed. */
+function launched(name: string): RegExp {
+  return new RegExp(String.raw`\b(?:npx|bunx|pnpx|dlx|npm exec) +(?:-\S* +){0,6}${name}(?![\w-])`);
+}
+
+/** A request that writes to one of a pull request's lists. Without a method or a body, `gh api` and `curl` only read. */
+function postsTo(lists: string): RegExp {
+  const path = String.raw`/pulls/[^/]{1,120}/(?:${lists})\b`;
+  const writing = String.raw`\b(?:POST|PUT)\b|\.post\(|\s--(?:input|field|raw-field|data|request post|method post)\b`;
+  const body = String.raw`\bgh api\b.*\s-[fF]|\bcurl\b.*\s(?:-d|--json\b)`;
+  return new RegExp(String.raw`^(?=.*${path})(?!.*(?:-X|--method)[ =]?GET\b)(?=.*(?:${writing}|-XPOST|${body}))`);
+}
 
 /** Long lines are data, and cutting them bounds the patterns above. */
 const LONGEST_LINE = 2000;
 
-export function toolOf(uses: string | undefined, script = ""): Tool | undefined {
-  const lines = script.replace(/\\\r?\n\s*/g, "").split("\n")
-    .filter((line) => !/^\s*(?:#|\/\/)/.test(line))
+/** One command a line. Comments go first, because a backslash continues nothing at the end of one. */
+export function commandsOf(script: string): string[] {
+  return script.split(/\r?\n/)
+    .map((line) => /^\s*(?:#|\/\/)/.test(line) ? "" : line.slice(0, LONGEST_LINE).replace(/\s#[^"']*\\$/, ""))
+    .join("\n").replace(/\\\n[ \t]*/g, "").split("\n")
     .map((line) => line.slice(0, LONGEST_LINE));
+}
+
+export function toolOf(uses: string | undefined, script = ""): Tool | undefined {
+  const lines = commandsOf(script);
   return TOOLS.find((tool) =>
     (uses !== undefined && tool.uses?.test(uses.slice(0, LONGEST_LINE))) || lines.some((line) => tool.runs?.test(line))
   );
