@@ -1,5 +1,6 @@
 import type { WriteOutcome } from "../forge/ports.ts";
 import { findClone, runGit } from "./git.ts";
+import { runPrePush } from "./hook.ts";
 import { localCode } from "./local.ts";
 import type { Exit, Place } from "./program.ts";
 
@@ -19,11 +20,13 @@ interface Remote {
 
 type Reason = Extract<WriteOutcome, { kind: "refused" }>["reason"];
 
-/** Long enough for a pre-push hook that runs tests. */
 const TIMEOUT_MS = 10 * 60_000;
 const WHOLE_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 
-/** Fast-forwards one ref from `expected` to `sha`. A message holds what git and its hooks printed, unredacted. */
+/**
+ * Fast-forwards one ref from `expected` to `sha`. A message holds what git and its hooks printed, unredacted.
+ * The pre-push hook runs with the dry run alone, so that it can refuse before anything is public.
+ */
 export async function pushCommit(place: Place, remote: Remote, push: Push): Promise<WriteOutcome> {
   const { sha, ref, expected, dryRun } = push;
   const obstacle = await findObstacle(place, push);
@@ -33,6 +36,7 @@ export async function pushCommit(place: Place, remote: Remote, push: Push): Prom
   const args = [
     "push",
     "--porcelain",
+    "--no-verify",
     "--no-follow-tags",
     "--no-signed",
     "--recurse-submodules=no",
@@ -43,7 +47,10 @@ export async function pushCommit(place: Place, remote: Remote, push: Push): Prom
     `${sha}:${ref}`,
   ];
   const env = withSettings(place.env, settingsFor(remote, alias));
-  return outcomeOf(await runGit(args, { cwd: place.cwd, env }, undefined, TIMEOUT_MS), push);
+  const outcome = outcomeOf(await runGit(args, { cwd: place.cwd, env }, undefined, TIMEOUT_MS), push);
+  if (!dryRun || outcome.kind !== "done") return outcome;
+  const failure = await runPrePush(place, remote.url, `${sha} ${sha} ${ref} ${expected}\n`);
+  return failure === undefined ? outcome : refused("invalid", `the pre-push hook failed: ${failure}`);
 }
 
 /** The lease lets git overwrite anything, so only this check keeps the push a fast-forward. */
@@ -115,8 +122,6 @@ function outcomeOf({ code, stdout, stderr }: Exit, { sha, ref }: Push): WriteOut
   if (status === "403" || /^fatal: repository .* not found/m.test(stderr)) return refused("forbidden", message);
   // The first request only lists the refs, so a redirect of it leaves nothing in doubt.
   if (/^fatal: unable to access .* returned error: 3\d\d/m.test(stderr)) return refused("invalid", message);
-  const broke = /^(fatal:|send-pack:|error: RPC failed)/m.test(stderr);
-  if (code === 1 && flag === undefined && !broke) return refused("invalid", `the pre-push hook failed: ${message}`);
   return { kind: "unknown", message: message || `git ended with code ${code}` };
 }
 

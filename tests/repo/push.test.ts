@@ -1,6 +1,6 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { Buffer } from "node:buffer";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { parsePullUrl } from "../../src/forge/address.ts";
@@ -54,9 +54,34 @@ test("the person's git settings change neither what is pushed, nor where, nor as
   Object.assign(world.env, { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "a.b", GIT_CONFIG_VALUE_0: "kept" });
   world.env.GIT_TRACE_CURL = join(cwd, "trace");
   prePush(cwd, 'test "$(git config a.b)" = kept');
-  assertEquals([await push(), pull.head], [{ kind: "done" }, sha]);
+  assertEquals([word(await push({ dryRun: true })), word(await push()), pull.head], ["done", "done", sha]);
   assertEquals([sandbox.writes[0].login, repo.git.refs.has("refs/tags/v1")], ["pr-author", false]);
   assert(!existsSync(join(cwd, "trace")));
+});
+
+test("the pre-push hook runs once, with the dry run, as git would run it but without the token", async (t) => {
+  const { world, cwd, sha, expected, push } = await withFix(t);
+  prePush(cwd, 'echo "$@" >>calls; cat >>calls; env >environment');
+  assertEquals([word(await push({ dryRun: true })), word(await push())], ["done", "done"]);
+  const url = git(cwd, "remote", "get-url", "origin");
+  assertEquals(
+    readFileSync(join(cwd, "calls"), "utf8"),
+    `origin ${url}\n${sha} ${sha} refs/heads/discount ${expected}\n`,
+  );
+  const environment = readFileSync(join(cwd, "environment"), "utf8");
+  assert(!environment.includes(world.env.GH_ENTERPRISE_TOKEN) && !environment.includes("Authorization"));
+});
+
+test("the hook is found by core.hooksPath, and is given the remote that names the head repository", async (t) => {
+  const { repo, cwd, push } = await withFix(t);
+  mkdirSync(join(cwd, "my hooks"));
+  writeFileSync(join(cwd, "my hooks/pre-push"), 'echo "$1"; exit 1\n', { mode: 0o755 });
+  git(cwd, "config", "core.hooksPath", "my hooks");
+  git(cwd, "remote", "set-url", "origin", `${repo.url}-other.git`);
+  assertStringIncludes((await push({ dryRun: true })).message, `failed: ${repo.url}.git`);
+  const { hostname, pathname } = new URL(repo.url);
+  git(cwd, "remote", "add", "mine", `git@${hostname}:${pathname.slice(1)}.git`);
+  assertStringIncludes((await push({ dryRun: true })).message, "failed: mine");
 });
 
 test("a push goes to the fork, whatever the clone's remotes are, until the fork is deleted", async (t) => {
@@ -123,10 +148,10 @@ test("each refusal is told apart, asks no credential helper, and shows no token"
   assertEquals(word(declined), "invalid");
   assertStringIncludes(declined.message, "protected branch");
 
-  prePush(cwd, "echo Lint failed >&2; git config --get-regexp extraheader | cut -d' ' -f2- >&2; exit 1");
+  prePush(cwd, `seq 5000; echo Lint failed ${world.env.GH_ENTERPRISE_TOKEN} >&2; exit 1`);
   const hooked = await push({ dryRun: true });
   assertEquals([word(hooked), pull.head], ["invalid", expected]);
-  assertStringIncludes(hooked.message, "Lint failed Authorization: Basic [redacted]");
+  assertStringIncludes(hooked.message, "5000 Lint failed [redacted]");
   assert(!hooked.message.includes(world.env.GH_ENTERPRISE_TOKEN));
 });
 
