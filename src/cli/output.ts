@@ -21,7 +21,7 @@ export interface Context {
   world: World;
 }
 
-export function contextOf(host: Host): Context {
+export function contextOf(host: Host, { verbose }: { verbose?: boolean } = {}): Context {
   const safe = (text: string): string => `${visible(redact(text, host.env))}\n`;
   const note = (text: string): void => host.stderr(safe(text));
   const out: Output = {
@@ -33,7 +33,7 @@ export function contextOf(host: Host): Context {
       note([`Error: ${problem}`, ...details.map((line) => `  ${line}`), `State: ${state}`, `Next: ${next}`].join("\n")),
   };
   const { env, cwd, clock, transport } = host;
-  return { host, out, world: { env, cwd, clock, transport, progress: note } };
+  return { host, out, world: { env, cwd, clock, transport, progress: note, trace: verbose ? note : undefined } };
 }
 
 /** JSON escapes only the ASCII controls by itself. */

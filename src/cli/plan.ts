@@ -1,22 +1,32 @@
-import { EXIT } from "../errors.ts";
-import { makePlan, type PlanOptions } from "../planning/plan.ts";
+import { EXIT, ThreadplanError } from "../errors.ts";
+import type { World } from "../forge/ports.ts";
+import { planAllOpen } from "../planning/all-open.ts";
+import { makePlan, type Planned, type PlanOptions } from "../planning/plan.ts";
 import type { Scope } from "../triage/schema.ts";
 import { readInput } from "./input.ts";
+import { writeJobSummary } from "./job-summary.ts";
 import type { Context } from "./output.ts";
+import { disagreementLines } from "./render/diff.ts";
 import { nextCommand, summaryLines } from "./render/summary.ts";
+import { counted, stepTally } from "./render/words.ts";
 
-interface PlanFlags extends Pick<PlanOptions, "out" | "config" | "strict" | "rereview" | "withPush" | "as" | "title"> {
+const USUAL_WAIT_SECONDS = 600;
+
+interface PlanFlags
+  extends Pick<PlanOptions, "out" | "config" | "strict" | "rereview" | "withPush" | "as" | "title" | "from"> {
   scope?: string;
   writer?: string[];
   /** `false` for --no-push. */
   push?: boolean;
   descriptionFile?: string;
+  wait?: number | true;
+  allOpen?: boolean;
+  detailedExitcode?: boolean;
 }
 
 export async function planCommand(pull: string | undefined, flags: PlanFlags, context: Context): Promise<number> {
-  const { out, world } = context;
-  const { scope, writer, push, descriptionFile, ...others } = flags;
-  const options = {
+  const { scope, writer, push, descriptionFile, wait, allOpen, detailedExitcode, ...others } = flags;
+  const options: PlanOptions = {
     ...others,
     pull,
     scope: scopeOf(scope),
@@ -24,11 +34,82 @@ export async function planCommand(pull: string | undefined, flags: PlanFlags, co
     withPush: push === false ? false : flags.withPush,
     description: descriptionFile === undefined ? undefined : await readInput(descriptionFile, context),
   };
-  const { file, plan, changed, warnings } = await makePlan(options, world);
+  const planOne = async (where: PlanOptions, world: World): Promise<Planned> => {
+    const pending = wait === undefined ? [] : await (await import("../applying/await-bots.ts")).awaitBots(
+      where,
+      (wait === true ? USUAL_WAIT_SECONDS : wait) * 1000,
+      world,
+    );
+    const planned = await makePlan(where, world);
+    return {
+      ...planned,
+      warnings: [...pending.map((what) => `Planned at the deadline, while ${what}.`), ...planned.warnings],
+    };
+  };
+
+  const { plans, failures } = await (allOpen ? planEach : planJust)(options, planOne, context);
+  await writeJobSummary(plans, context);
+  if (failures > 0) return EXIT.error;
+  return detailedExitcode && plans.some(({ plan }) => plan.steps.length > 0) ? EXIT.pending : EXIT.done;
+}
+
+type PlanOne = (options: PlanOptions, world: World) => Promise<Planned>;
+
+interface Tally {
+  plans: Planned[];
+  failures: number;
+}
+
+async function planJust(options: PlanOptions, planOne: PlanOne, { out, world }: Context): Promise<Tally> {
+  const planned = await planOne(options, world);
+  const { file, plan, changed, warnings } = planned;
   out.warn(warnings);
-  const headline = changed ? `Wrote ${file} for ${plan.target.url}` : `${file} is up to date`;
-  out.result([headline, ...summaryLines(plan).map((line) => `  ${line}`), nextCommand(plan, file)].join("\n"));
-  return EXIT.done;
+  out.result([
+    changed ? `Wrote ${file} for ${plan.target.url}` : `${file} is up to date`,
+    ...summaryLines(plan).map((line) => `  ${line}`),
+    ...disagreementLines(plan),
+    nextCommand(plan, file),
+  ].join("\n"));
+  return { plans: [planned], failures: 0 };
+}
+
+async function planEach(options: PlanOptions, planOne: PlanOne, { out, world }: Context): Promise<Tally> {
+  const { withPush, title, description, from } = options;
+  if (
+    withPush || title !== undefined || description !== undefined || (from && from !== "head" && from !== "artifact")
+  ) {
+    throw new ThreadplanError("usage", {
+      problem: "--with-push, --title, --description-file and --from a single plan are for one pull request",
+      next: "leave them out of --all-open, or plan that pull request by itself",
+    });
+  }
+  const outcomes = await planAllOpen(
+    options.pull,
+    options.out,
+    (where, own) => planOne({ ...options, ...where }, own),
+    world,
+  );
+  const plans = outcomes.flatMap((outcome) => "planned" in outcome ? [outcome.planned] : []);
+  for (const outcome of outcomes) {
+    if ("error" in outcome) {
+      const { explanation } = outcome.error;
+      out.fail({
+        ...explanation,
+        problem: `${outcome.url}: ${explanation.problem}`,
+        state: "its plan was not written",
+      });
+      continue;
+    }
+    const { file, plan, warnings } = outcome.planned;
+    out.warn(warnings.map((warning) => `${file}: ${warning}`));
+    out.result(
+      `${file}: ${counted(plan.ledger.length, "entry", "entries")}; ${
+        plan.blockers.length > 0 ? "blocked" : stepTally(plan.steps) || "no steps"
+      }`,
+    );
+  }
+  out.result(`Planned ${plans.length} of ${counted(outcomes.length, "open pull request")}.`);
+  return { plans, failures: outcomes.length - plans.length };
 }
 
 function scopeOf(flag: string | undefined): Scope | undefined {

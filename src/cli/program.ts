@@ -1,4 +1,4 @@
-import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { EXIT, exitCodeOf, messageOf, ThreadplanError } from "../errors.ts";
 import { MEANINGS } from "../triage/verdicts.ts";
@@ -9,6 +9,7 @@ const EXIT_CODES = `
 Exit codes:
   0  done, or nothing to do
   1  error; nothing was published
+  2  the plan has steps (only with --detailed-exitcode)
   3  the plan is stale; nothing was published
   4  blocked or not approved; nothing was published
   5  incomplete: something may be published, and the report names each unfinished step`;
@@ -25,13 +26,15 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
   let exitCode: number = EXIT.done;
   // Each command is imported when it runs, so that `--help` and the offline commands start quickly.
   const run = async (command: (context: Context) => Promise<number>): Promise<void> => {
-    const context = (await import("./output.ts")).contextOf(host);
+    const context = (await import("./output.ts")).contextOf(host, program.opts());
     exitCode = await command(context).catch((error) => reportFailure(error, context));
   };
 
   const program = new Command("threadplan")
     .description("Answer and close pull-request review threads safely: plan, review the plan, apply.")
     .version(manifest.version)
+    .option("--verbose", "log each request on stderr, without tokens")
+    .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeOut: host.stdout, writeErr: host.stderr })
     .showHelpAfterError("Nothing was written. Add --help to see what the command takes.")
     .addHelpText("after", `${example("demo")}\n${EXIT_CODES}`)
@@ -51,8 +54,20 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .option("--rereview", "end with a summary for people, and ask the bots that reviewed again")
     .option("--strict", "triage everything, block on doubt, and stop at any change")
     .option("--as <login>", "classify triggers for this account, NAME[bot] for an app (default: the author)")
+    .option("--from <source>", "merge in another plan: a file, REV, REV:PATH, head, artifact or a run's URL")
+    .option("--wait [seconds]", "first wait until the review bots have finished (default: 600)", wholeNumber)
+    .option("--all-open", "plan every open pull request of the repository; --out then names a folder")
+    .option("--detailed-exitcode", "exit 2 when the plan has steps")
     .addHelpText("after", example("plan https://github.com/acme/shop/pull/123"))
     .action((pull, flags) => run(async (context) => (await import("./plan.ts")).planCommand(pull, flags, context)));
+
+  program.command("review")
+    .description("go through a plan's entries in the terminal, code beside comment, one key for each decision")
+    .argument("<plan>", "the plan file")
+    .option("--by <login>", "start with only this author's entries")
+    .option("--path <glob>", "start with only the entries on these files")
+    .addHelpText("after", example("review plans/pr-123.yaml"))
+    .action((plan, flags) => run(async (context) => (await import("./review.ts")).reviewCommand(plan, flags, context)));
 
   program.command("decide")
     .description("record a verdict, check its evidence, and derive the steps again")
@@ -95,6 +110,14 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .addHelpText("after", example("check plans/pr-123.yaml"))
     .action((plan) => run(async (context) => (await import("./check.ts")).checkCommand(plan, context)));
 
+  program.command("diff")
+    .description("say what changed between two rounds of a plan, offline")
+    .argument("<a>", "a file or REV:PATH; alone, it is compared with its last different committed version")
+    .argument("[b]", "the later plan")
+    .addOption(new Option("--format <format>", "how to print it").choices(["text", "markdown", "json"]).default("text"))
+    .addHelpText("after", example("diff HEAD~3:plans/pr-123.yaml plans/pr-123.yaml"))
+    .action((a, b, flags) => run(async (context) => (await import("./diff.ts")).diffCommand(a, b, flags, context)));
+
   program.command("apply")
     .description("preview a plan, ask, publish exactly its steps, and read them back")
     .argument("<plan>", "the plan file")
@@ -122,10 +145,30 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .addHelpText("after", `${example("verify plans/pr-123.yaml --timeout 600")}\n${VERIFY_EXIT_CODES}`)
     .action((plan, flags) => run(async (context) => (await import("./verify.ts")).verifyCommand(plan, flags, context)));
 
+  program.command("init")
+    .description("set this repository up: a commented configuration, and a workflow that plans in CI")
+    .option("--package <spec>", "where the workflow gets threadplan: a git URL or a tarball that npm can pack")
+    .option("--skill", "also install the skill that teaches a coding agent the loop")
+    .option("--force", "overwrite files that differ")
+    .addHelpText("after", example("init --skill"))
+    .action((flags) => run(async (context) => (await import("./init.ts")).initCommand(flags, context)));
+
+  program.command("completion")
+    .description("print a completion script for your shell")
+    .addArgument(new Argument("<shell>").choices(["bash", "zsh", "fish"]))
+    .addHelpText("after", example("completion bash >> ~/.bashrc"))
+    .action((shell) =>
+      run(async (context) => (await import("./completion.ts")).completionCommand(shell, program, context))
+    );
+
   program.command("demo")
     .description("run the whole job on a built-in local forge; it needs no token and no network")
+    .option(
+      "--serve <folder>",
+      "keep the forge running, with a clone in this new folder, for you to try the commands on",
+    )
     .addHelpText("after", example("demo"))
-    .action(() => run(async (context) => (await import("./demo.ts")).demoCommand(context, runCli)));
+    .action((flags) => run(async (context) => (await import("./demo.ts")).demoCommand(flags, context, runCli)));
 
   try {
     await program.parseAsync([...argv], { from: "user" });

@@ -1,6 +1,6 @@
 import { ThreadplanError } from "../errors.ts";
 import { type Checkout, readCheckout } from "../repo/checkout.ts";
-import { isRepositoryName, parsePullNumber, parsePullUrl, type PullAddress, pullUrl } from "./address.ts";
+import { isRepositoryName, parsePullNumber, parsePullUrl, type PullAddress, pullUrl, webOrigin } from "./address.ts";
 import { type Client, openClient } from "./github/client.ts";
 import { describeRepository, openPulls, pullState } from "./github/lookup.ts";
 import { defaultOrigin, originOf } from "./hosts.ts";
@@ -27,6 +27,28 @@ export async function locatePull(spec: string | undefined, world: World): Promis
   }
   if (repository) return { origin: defaultOrigin(world.env), repository, number };
   return await locateNumber(number, await readCheckout(world.cwd, world.env), world);
+}
+
+/** `spec` is a repository's URL or `owner/repo`. Without one, it is the clone's. */
+export async function locateOpenPulls(spec: string | undefined, world: World): Promise<PullAddress[]> {
+  const { origin, repository } = spec === undefined ? await ownRepository(world) : namedRepository(spec, world);
+  const pulls = await openPulls(await openClient(origin, world), repository);
+  return pulls.map(({ number }) => ({ origin, repository, number })).sort((a, b) => a.number - b.number);
+}
+
+async function ownRepository({ cwd, env }: World): Promise<RepositoryAddress> {
+  const checkout = await readCheckout(cwd, env);
+  return (checkout && baseRemote(checkout, env)) ?? repositoryFromEnvironment(env) ?? noRepository(checkout);
+}
+
+function namedRepository(spec: string, { env }: World): RepositoryAddress {
+  const url = /^https?:\/\//.test(spec) && URL.canParse(spec) ? new URL(spec) : undefined;
+  const repository = (url?.pathname.slice(1) ?? spec).replace(/(\.git)?\/?$/, "");
+  if (isRepositoryName(repository)) return { origin: url ? webOrigin(url) : defaultOrigin(env), repository };
+  throw new ThreadplanError("usage", {
+    problem: "--all-open takes a repository, as OWNER/REPO or its URL",
+    next: 'run "threadplan plan --all-open OWNER/REPO", or leave it out in a clone',
+  });
 }
 
 async function locateNumber(number: number, checkout: Checkout | undefined, world: World): Promise<PullAddress> {

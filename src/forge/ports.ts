@@ -145,4 +145,6 @@ export interface World {
   transport?: Transport;
   /** A line for the person who is waiting. */
   progress(message: string): void;
+  /** A line for each request, when asked for. */
+  trace?(message: string): void;
 }

@@ -123,8 +123,10 @@ async function readLedger(
   session: Session,
 ): Promise<Item[]> {
   const isFeedback = ({ kind }: { kind: string }): boolean => kind !== "summary" && kind !== "metadata";
+  const planPaths = await session.planCommits.paths(review.pull.number);
   const items = await session.withFacts((facts) =>
     buildLedger({
+      planPaths,
       review,
       conversations: conversations.filter(isFeedback),
       previous: previous &&

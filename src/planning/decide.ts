@@ -39,7 +39,7 @@ export async function decide(fileName: string, requests: readonly Request[], wor
   const session = openSession(world, async () => {
     const { connect } = await import("../forge/connect.ts");
     return await connect(parsePullUrl(file.plan.target.url), world);
-  });
+  }, file.path);
 
   const byKey = new Map(items.map((item) => [item.entry.key, item]));
   const online = orders.some(({ key, choice }) => needsConversation(byKey.get(key)!, choice));
@@ -47,14 +47,16 @@ export async function decide(fileName: string, requests: readonly Request[], wor
   const { decided, problems } = await session.withFacts((facts) => carryOut(orders, byKey, file.plan, facts, live));
   if (problems.length > 0) throw refusal(problems, file);
 
-  const plan = complete(withItems(file.plan, decided));
   const keys = [...new Set(orders.map((order) => order.key))];
+  // Deciding an entry again is the answer to a disagreement about it.
+  const open = file.plan.disagreements?.filter(({ entry }) => !keys.includes(entry));
+  const plan = complete({ ...withItems(file.plan, decided), disagreements: open?.length ? open : undefined });
   const touched = { ...plan, ledger: keys.map((key) => decided.get(key)!.entry) };
   const found = [...await checkReplies(touched), ...await secretsIn(touched.ledger, world.env)];
   const errors = found.filter((problem) => problem.severity === "error").map((problem) => problem.message);
   if (errors.length > 0) throw refusal(errors, file);
 
-  await writePlanFile(file.path, plan, { comments: file.text, replacing: file.text });
+  await writePlanFile(file.path, plan, { comments: [file.text], replacing: file.text });
   const cautions = keys.flatMap((key) => cautionsAbout(decided.get(key)!, byKey.get(key)!));
   return { plan, keys, warnings: [...found.map((problem) => problem.message), ...cautions] };
 }

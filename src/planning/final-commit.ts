@@ -1,24 +1,37 @@
 import { ThreadplanError } from "../errors.ts";
 import type { World } from "../forge/ports.ts";
 import type { Target } from "../plan/schema.ts";
-import { localHead } from "../repo/checkout.ts";
-import type { CodeReader } from "../repo/ports.ts";
+import { localHead, readCheckout } from "../repo/checkout.ts";
 import type { Pull } from "../review/model.ts";
 import { shortSha } from "../triage/place.ts";
+import type { Session } from "./session.ts";
+
+const MOST_LISTED = 10;
 
 export interface Aim {
   target: Target;
   warnings: string[];
 }
 
+/** What the clone's HEAD would add to the pull request. */
+interface LocalWork {
+  /** HEAD, less any commits at its end that change only the plan. */
+  finalSha: string;
+  /** The subjects of its commits. Undefined when pushing it would not be a fast-forward. */
+  subjects?: string[];
+  /** The checked-out branch, where that neither is nor tracks the pull request's. */
+  otherBranch?: string;
+  dirty: string[];
+}
+
 /** Pins the head and the final commit. A plan that carries a push goes on carrying it until it is pushed or dropped. */
 export async function aimAt(
   pull: Pull,
   wish: { withPush?: boolean; previous?: Target },
-  code: CodeReader,
+  session: Session,
   world: World,
 ): Promise<Aim> {
-  const { previous } = wish;
+  const { previous, withPush } = wish;
   const target: Target = {
     url: pull.url,
     title: pull.title,
@@ -29,34 +42,68 @@ export async function aimAt(
     head_sha: pull.tipSha,
     final_sha: pull.tipSha,
   };
-  const local = await localHead(world);
-  const isAhead = async (): Promise<boolean> =>
-    !!local && local.sha !== pull.tipSha && await code.ancestry(pull.tipSha, local.sha) === "ancestor";
-  const wasPushing = !!previous && previous.head_sha !== previous.final_sha && previous.head_sha === pull.tipSha;
-  if (!(wish.withPush ?? wasPushing)) {
-    const isForgotten = wish.withPush === undefined && await isAhead();
+  if (withPush === false) return { target, warnings: [] };
+  const work = await localWork(pull, session, world);
+  const isAhead = !!work?.subjects && work.finalSha !== pull.tipSha;
+  const wasPushing = previous?.head_sha === pull.tipSha && previous.final_sha !== pull.tipSha;
+  if (!withPush && !wasPushing) {
+    const isForgotten = isAhead && !work.otherBranch;
     return {
       target,
       warnings: isForgotten ? ["Your branch has commits that are not pushed. --with-push plans with them."] : [],
     };
   }
 
-  if (!local) throw cannotPush("this is not a clone", `run it in a clone with ${pull.headRef} checked out`);
-  if (!pull.headRepository) throw cannotPush("the repository of the head branch is gone", "plan with --no-push");
-  if (local.sha !== pull.tipSha && !await isAhead()) {
+  // Refreshing a plan must never swap or drop its push because something else happens to be checked out.
+  if (!withPush && work?.finalSha !== previous?.final_sha && (!isAhead || work.otherBranch)) {
     throw cannotPush(
-      `HEAD (${shortSha(local.sha)}) does not build on the remote ${pull.headRef} (${
-        shortSha(pull.tipSha)
+      `the plan pushes ${shortSha(previous!.final_sha)}, and that is not what is checked out here`,
+      `check out ${pull.headRef} with that commit; or plan with --with-push to push HEAD, or --no-push to push nothing`,
+    );
+  }
+  if (!work) throw cannotPush("this is not a clone", `run it in a clone with ${pull.headRef} checked out`);
+  if (!pull.headRepository) throw cannotPush("the repository of the head branch is gone", "plan with --no-push");
+  if (!work.subjects && work.finalSha !== pull.tipSha) {
+    throw cannotPush(
+      `HEAD is not work on top of the remote ${pull.headRef} (${
+        shortSha(pull.branchSha ?? pull.tipSha)
       }), and only a fast-forward is pushed`,
       `check out ${pull.headRef} and run \`git pull --rebase\`, or plan with --no-push`,
     );
   }
-  const dirty = local.dirty.filter((path) => !/(^|\/)(pr-\d+\.yaml|plan\.schema\.json)$/.test(path));
+  const subjects = isAhead ? work.subjects! : [];
+  if (subjects.length > 0) world.progress(`To push to ${pull.headRef}: ${subjects.slice(-MOST_LISTED).join("; ")}`);
+  const warnings = [
+    isAhead && work.otherBranch &&
+    `The commits to push are those of the branch ${work.otherBranch}, not of ${pull.headRef}.`,
+    work.dirty.length > 0 &&
+    `Uncommitted changes are neither evidence nor pushed: ${work.dirty.slice(0, MOST_LISTED).join(", ")}`,
+  ].filter((warning): warning is string => !!warning);
+  return { target: { ...target, final_sha: work.finalSha }, warnings };
+}
+
+async function localWork(pull: Pull, { code, planCommits }: Session, world: World): Promise<LocalWork | undefined> {
+  const head = await localHead(world);
+  if (!head) return undefined;
+  const planPaths = await planCommits.paths(pull.number);
+  const dirty = head.dirty.filter((path) => !planPaths.includes(path));
+  const remote = pull.branchSha ?? pull.tipSha;
+  if (head.sha === remote) return { finalSha: pull.tipSha, subjects: [], dirty };
+
+  const { branch, upstream } = await readCheckout(world.cwd, world.env) ?? {};
+  const isOwn = !branch || branch === pull.headRef ||
+    [`refs/heads/${pull.headRef}`, `refs/pull/${pull.number}/head`].includes(upstream?.ref ?? "");
+  const commits = await code.ancestry(remote, head.sha) === "ancestor"
+    ? (await code.compare(remote, head.sha))?.commits
+    : undefined;
+  const subjects = commits?.map(({ message }) => message.split("\n", 1)[0]!);
+  // The merge that the forge makes to test a pull request is nobody's work.
+  const isTestMerge = subjects?.some((subject) => /^Merge [0-9a-f]{40} into [0-9a-f]{40}$/.test(subject));
   return {
-    target: { ...target, final_sha: local.sha },
-    warnings: dirty.length > 0
-      ? [`Uncommitted changes are neither evidence nor pushed: ${dirty.slice(0, 5).join(", ")}`]
-      : [],
+    finalSha: (await planCommits.chainFrom(head.sha, pull.number)).at(-1)!,
+    subjects: isTestMerge ? undefined : subjects,
+    otherBranch: isOwn ? undefined : branch,
+    dirty,
   };
 }
 

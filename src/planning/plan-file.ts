@@ -34,13 +34,13 @@ export async function readPlanFile(name: string, cwd: string): Promise<PlanFile>
   });
 }
 
-/** Carries over the YAML comments of one text, and refuses unless the file still holds the other. */
+/** Carries over the YAML comments of some texts, and refuses unless the file still holds `replacing`. */
 export async function writePlanFile(
   path: string,
   plan: Plan,
-  { comments, replacing }: { comments?: string; replacing?: string },
+  { comments, replacing }: { comments: readonly string[]; replacing?: string },
 ): Promise<string> {
-  const text = formatPlan(plan, comments);
+  const text = formatPlan(plan, ...comments);
   await replaceFile(path, text, replacing);
   return text;
 }
@@ -50,7 +50,8 @@ export async function writeSchemaBeside(planPath: string): Promise<void> {
   const path = join(dirname(planPath), PLAN_SCHEMA_FILE);
   const present = await readTextFile(path);
   if (present !== undefined && !present.includes(JSON.stringify(schema.title))) return;
-  await replaceFile(path, `${JSON.stringify(schema, null, 2)}\n`, present);
+  // Another plan in the same folder may be writing the same bytes, and an editor's hint is not worth failing for.
+  await replaceFile(path, `${JSON.stringify(schema, null, 2)}\n`, present).catch(() => {});
 }
 
 export function locate(problem: Problem, { name, lineOf }: Pick<PlanFile, "name" | "lineOf">): string {

@@ -9,10 +9,7 @@ import { openJournal } from "../journal/journal.ts";
 import { checkKeys, checkReplies } from "../plan/check.ts";
 import { parsePlan } from "../plan/codec.ts";
 import type { Plan } from "../plan/schema.ts";
-import { itemsOf } from "../plan/steps.ts";
 import { findClone } from "../repo/git.ts";
-import { isNamed } from "../review/bots.ts";
-import { holdsOwnWords } from "../review/draft.ts";
 import type { Actor, Pull, Review } from "../review/model.ts";
 import type { Scope } from "../triage/schema.ts";
 import { assemble } from "./assemble.ts";
@@ -30,6 +27,7 @@ import {
 import { secretsIn } from "./secrets.ts";
 import { openSession } from "./session.ts";
 import { actorNamed } from "./triggers.ts";
+import { warningsAbout } from "./warnings.ts";
 
 export interface PlanOptions {
   /** A URL, `owner/repo#N`, a number or a plan file. The current branch when absent. */
@@ -46,17 +44,46 @@ export interface PlanOptions {
   as?: string;
   title?: string;
   description?: string;
+  /** Another plan to merge in: a file, a git revision, `head`, `artifact` or a run. */
+  from?: string;
 }
 
 export interface Planned {
   file: string;
   plan: Plan;
+  /** The round before: the plan that was refreshed, or else the one that was merged in. */
+  previous?: Plan;
   changed: boolean;
   warnings: string[];
 }
 
+interface Composed extends Omit<Planned, "changed"> {
+  path: string;
+  /** The texts whose YAML comments are kept, and the text that the file has to hold still. */
+  comments: string[];
+  replacing?: string;
+}
+
 /** Reads the whole review and writes or refreshes its plan. Nothing is written to the forge. */
 export async function makePlan(options: PlanOptions, world: World): Promise<Planned> {
+  const { path, comments, replacing, ...composed } = await composePlan(options, world);
+  const { file, plan } = composed;
+  const text = await writePlanFile(path, plan, { comments, replacing });
+  await writeSchemaBeside(path);
+  const problems = await checkReplies(plan);
+  const written = problems.length > 0 ? { name: file, ...parsePlan(text, file) } : undefined;
+  const warnings = [...composed.warnings, ...problems.map((problem) => locate(problem, written!))];
+  return { ...composed, changed: text !== replacing, warnings };
+}
+
+/** The plan that `makePlan` would write. */
+export async function composePlan(options: PlanOptions, world: World): Promise<Composed> {
+  if (options.title?.trim() === "" || options.description?.trim() === "") {
+    throw new ThreadplanError("usage", {
+      problem: "A new title or description cannot be blank",
+      next: "give its text",
+    });
+  }
   const source = options.pull && isPlanFileName(options.pull) ? await readPlanFile(options.pull, world.cwd) : undefined;
   const address = source ? parsePullUrl(source.plan.target.url) : await locatePull(options.pull, world);
   const name = options.out ?? source?.name ?? await defaultFileName(address, world);
@@ -67,7 +94,7 @@ export async function makePlan(options: PlanOptions, world: World): Promise<Plan
   if (previous) requireSound(checkKeys(previous.plan), previous);
   const [userConfig, namedConfig] = [await readUserConfig(world), await readNamedConfig(options.config, world)];
 
-  const session = openSession(world, () => connect(address, world));
+  const session = openSession(world, () => connect(address, world), path);
   const review = await (await session.reader()).readReview();
   const { pull } = review;
   requireOpen(pull);
@@ -76,40 +103,47 @@ export async function makePlan(options: PlanOptions, world: World): Promise<Plan
   const { scope, writers, strict, rereview, withPush, title, description } = options;
   const given = [namedConfig, { scope, writers, strict, rereview }];
   const policy = policyOf(...configured, previous?.plan.policy ?? {}, ...given);
-  const { target, ...aim } = await aimAt(pull, { withPush, previous: previous?.plan.target }, session.code, world);
-  const { plan, ...assembled } = await assemble({
+  const { target, ...aim } = await aimAt(pull, { withPush, previous: previous?.plan.target }, session, world);
+  const incoming = options.from === undefined
+    ? undefined
+    : await (await import("./incoming.ts")).loadIncoming(options.from, pull, session.code, world);
+  const merged = incoming
+    ? (await import("../plan/merge.ts")).mergePlans(previous?.plan, incoming.plan, incoming.name)
+    : previous?.plan;
+  const commands = [...configured, namedConfig].flatMap((config) => config.commands ?? []);
+  const assembled = await assemble({
     review,
     target,
     policy,
-    previous: previous?.plan,
+    previous: merged,
     actor: writerOf(options.as ?? previous?.plan.triggers.as, review),
     typed: { title, description },
-    commands: [...configured, namedConfig].flatMap((config) => config.commands ?? []),
+    commands,
     journal: await openJournal(stateFolder(target, world.env)),
     env: world.env,
   }, session);
+  const plan = { ...assembled.plan, disagreements: merged?.disagreements };
   const secrets = await secretsIn(plan.ledger.filter((entry) => entry.kind === "metadata"), world.env);
   if (secrets.length > 0) requireSound(secrets, { name, lineOf: () => undefined });
 
-  const text = await writePlanFile(path, plan, { comments: previous?.text, replacing: existing?.text });
-  await writeSchemaBeside(path);
-  const problems = await checkReplies(plan);
-  const written = problems.length > 0 ? { name, ...parsePlan(text, name) } : undefined;
-  const warnings = [...aim.warnings, ...assembled.warnings, ...problems.map((problem) => locate(problem, written!))];
-  for (const setting of overriddenSettings(policy, configured, given)) {
-    warnings.push(
-      `The plan keeps its own policy.${setting}, which differs from the configuration. Edit ${name} to change it.`,
-    );
-  }
-  const unknown = [policy.scope].flat().filter((login) =>
-    Array.isArray(policy.scope) &&
-    !itemsOf(plan).some(({ entry, observation }) => isNamed({ login: entry.by, bot: !!observation.bot }, [login]))
-  );
-  if (unknown.length > 0) warnings.push(`The scope names ${unknown.join(", ")}, who opened nothing here.`);
-  if (review.draft && holdsOwnWords(review.draft)) {
-    warnings.push("You have a draft review on this pull request. Submit or discard it before you apply.");
-  }
-  return { file: name, plan, changed: text !== existing?.text, warnings };
+  const warnings = [
+    ...aim.warnings,
+    ...assembled.warnings,
+    ...overriddenSettings(policy, configured, given).map((setting) =>
+      `The plan keeps its own policy.${setting}, which differs from the configuration. Edit ${name} to change it.`
+    ),
+    ...warningsAbout(plan, review, commands),
+  ];
+  const comments = [previous?.text, incoming?.text].filter((text) => text !== undefined);
+  return {
+    file: name,
+    path,
+    plan,
+    previous: previous?.plan ?? incoming?.plan,
+    comments,
+    replacing: existing?.text,
+    warnings,
+  };
 }
 
 function isPlanFileName(spec: string): boolean {

@@ -6,12 +6,14 @@ import type { Actor, Ancestry, Check, Comparison, Conversation, FileAt, Review }
 import type { Facts } from "../triage/facts.ts";
 import type { Policy } from "../triage/schema.ts";
 import type { CodeFacts } from "../triggers/survey.ts";
+import { lookingPastPlanCommits, type PlanCommits, planCommits } from "./plan-commits.ts";
 
 /** Read-only access to one pull request. The forge is not contacted until something needs it. */
 export interface Session {
   reader(): Promise<ReviewReader>;
   platform(): Promise<string>;
   code: CodeReader;
+  planCommits: PlanCommits;
   /** Runs a pure function with the facts that it asks for. */
   withFacts<T>(compute: (facts: Facts & CodeFacts) => T): Promise<T>;
   conversations(
@@ -20,15 +22,21 @@ export interface Session {
   ): Promise<Conversation[]>;
 }
 
-export function openSession(world: World, connect: () => Promise<Omit<Forge, "writer">>): Session {
+export function openSession(world: World, connect: () => Promise<Omit<Forge, "writer">>, planPath?: string): Session {
   let forge: ReturnType<typeof connect> | undefined;
-  const reader = async (): Promise<ReviewReader> => (await (forge ??= connect())).reader;
   const code = openCode(world, async () => (await (forge ??= connect())).code);
+  const commits = planCommits(planPath, code, world);
+  let folding: ReviewReader | undefined;
+  const reader = async (): Promise<ReviewReader> => {
+    const connected = await (forge ??= connect());
+    return folding ??= lookingPastPlanCommits(connected.reader, commits);
+  };
   const withFacts = factLoader(code, reader);
   return {
     reader,
     platform: async (): Promise<string> => (await (forge ??= connect())).capabilities.platform,
     code,
+    planCommits: commits,
     withFacts,
     conversations: (review, { bots = [], writers }) =>
       withFacts(({ hasWriteAccess }) => conversationsOf(review, { bots, writers, hasWriteAccess })),

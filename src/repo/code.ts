@@ -2,7 +2,7 @@ import type { Ancestry, Comparison, FileAt } from "../review/model.ts";
 import { badReference, isFolderReference, UNREADABLE } from "./files.ts";
 import { findClone } from "./git.ts";
 import { localCode } from "./local.ts";
-import type { CodeReader, FileRef } from "./ports.ts";
+import type { CodeReader, CommitChange, FileRef } from "./ports.ts";
 import type { Place } from "./program.ts";
 import { compareUnpushed } from "./unpushed.ts";
 
@@ -56,8 +56,17 @@ export function openCode({ cwd, env }: Place, remote: () => Promise<CodeReader>)
     return answers.length > 0 && !answers.includes("unknown-commit") ? "not-ancestor" : "unknown-commit";
   }
 
+  async function readCommit(sha: string): Promise<CommitChange | undefined> {
+    const local = await openLocal();
+    // At the edge of a shallow clone a commit seems to have no parents.
+    const parents = (await local?.latest(sha, 1))?.[0]?.parents ?? [];
+    const paths = parents[0] && await local?.differingPaths(parents[0], sha);
+    return paths ? { parents, paths } : await (await openRemote()).readCommit(sha);
+  }
+
   return {
     readFiles,
+    readCommit: remembered(readCommit),
     listFolders,
     compare: remembered(compare),
     changedPaths: remembered(changedPaths),

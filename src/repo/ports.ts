@@ -5,6 +5,12 @@ export interface FileRef {
   path: string;
 }
 
+export interface CommitChange {
+  parents: string[];
+  /** Deleted paths too, and both names of a rename. */
+  paths: string[];
+}
+
 /** Code at a commit. A read that fails throws; it never passes for a missing file. */
 export interface CodeReader {
   /** One answer for each file, in order, in few requests however many files there are. */
@@ -15,6 +21,8 @@ export interface CodeReader {
   listFolders(folders: readonly FileRef[]): Promise<(string[] | undefined)[]>;
   /** Undefined when either commit cannot be had. */
   compare(from: string, to: string): Promise<Comparison | undefined>;
+  /** What one commit changes against its first parent. Undefined when that cannot be had in full. */
+  readCommit(sha: string): Promise<CommitChange | undefined>;
   /** `commit` may be abbreviated. A commit is its own ancestor. */
   ancestry(commit: string, descendant: string): Promise<Ancestry>;
 }

@@ -34,7 +34,11 @@ export interface Request {
   /** Short, and the same in every round. */
   id: string;
   claim: string;
+  /** PATH:LINE or PATH:START-END, at the reviewed commit. */
   at?: string;
+  severity?: string;
+  /** Its own part of the body, whole. */
+  text?: string;
   /** The URL of the conversation that asks for the same thing. */
   coveredBy?: string;
 }
@@ -87,6 +91,8 @@ export interface Pull {
   headRef: string;
   /** The tip of the head branch. The pull request's own head field lags a push, so it is only the fallback. */
   tipSha: string;
+  /** The branch's real tip, where `tipSha` has been moved back past commits that change only the plan. */
+  branchSha?: string;
   /** The head as the pull request reports it, which is what a woken bot would review. */
   reportedSha: string;
   baseRef: string;

@@ -20,6 +20,8 @@ export interface CheckRun {
   number: string;
   name: string;
   sha: string;
+  /** The commit that the forge lists it under, where `sha` has been moved back past commits of the plan. */
+  listedAt?: string;
   url: string;
   /** The login of the app that reported it. */
   app?: string;

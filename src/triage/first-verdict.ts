@@ -14,6 +14,7 @@ export interface Opening {
   pullAuthor: Actor;
   policy: Policy;
   subject: Subject;
+  planPaths: readonly string[];
 }
 
 /** What can be said of a request that nobody has decided, and a note where the reason is not plain. */
@@ -21,7 +22,7 @@ export function firstVerdict(claim: string, opening: Opening): { action: Action;
   const { before, conversation, observation, policy, subject } = opening;
   const undecided: Action = { claim, verdict: "undecided", seen: observation.seen };
   const context: Action = { ...undecided, verdict: "context", decided_by: "rule" };
-  if (conversation.opening.role === "ours") return { action: context };
+  if (isNoRequest(conversation, opening.planPaths)) return { action: context };
 
   const last = conversation.replies.at(-1);
   const missing = last?.disposition.includes("fixed") && whyCommitIsMissing(last.text, subject.finalSha, subject.facts);
@@ -60,4 +61,9 @@ export function firstVerdict(claim: string, opening: Opening): { action: Action;
   const ruling = isInScope(conversation.opening.author, policy.scope) &&
     ruleOn(conversation, opening.pullAuthor, subject);
   return { action: ruling ? { ...undecided, ...ruling, decided_by: "rule" } : undecided };
+}
+
+/** Our own words, and remarks on the plan's file, ask nothing of the code. */
+function isNoRequest({ opening, thread }: Conversation, planPaths: readonly string[]): boolean {
+  return opening.role === "ours" || (!!thread && planPaths.includes(thread.path));
 }

@@ -18,6 +18,8 @@ export interface LedgerInput {
   policy: Policy;
   finalSha: string;
   facts: Facts;
+  /** The plan's own files, from the repository's root. */
+  planPaths: readonly string[];
   /** Whether an apply on this machine resolved the thread in this state. The forge keeps no trace of that. */
   resolvedHere(observation: Observation): boolean;
 }
@@ -74,7 +76,7 @@ function refresh(key: string, conversation: Conversation, before: Item | undefin
     (before.entry.state === "resolved" || input.resolvedHere(before.observation));
   if (reopened) observation.reopened = (observation.reopened ?? 0) + 1;
 
-  const kept = before?.entry.actions.map((action) => adopt(action, excerpt, before, input.previous!.finalSha)) ?? [];
+  const kept = before?.entry.actions.map((action) => adopt(action, excerpt, before, input)) ?? [];
   const actions = withNewRequests(kept, conversation, excerpt);
   const entry: Entry = {
     key,
@@ -89,7 +91,7 @@ function refresh(key: string, conversation: Conversation, before: Item | undefin
   const judged = actions.map((action): Action => {
     if (action.id && action.decided_by === "rule") return { ...action, seen: observation.seen };
     if (actions.length === 1 && !action.id && isOpenToRules(action)) {
-      const first = firstVerdict(action.claim, { ...shared, before, observation, policy });
+      const first = firstVerdict(action.claim, { ...shared, before, observation, policy, planPaths: input.planPaths });
       note = first.note;
       // A reply typed under no verdict is a draft, and a verdict that nobody gave must not publish it.
       const holdsDraft = action.verdict === "undecided" && !!before && isTyped(before);
@@ -120,11 +122,13 @@ function isOpenToRules({ verdict, decided_by, evidence }: Action): boolean {
 }
 
 /** Completes what a hand edit leaves out, and refreshes a claim that nobody has reworded. */
-function adopt(action: Action, excerpt: string, before: Item, previousSha: string): Action {
+function adopt(action: Action, excerpt: string, before: Item, { previous, planPaths }: LedgerInput): Action {
+  const previousSha = previous!.finalSha;
+  const isOnPlan = action.verdict === "context" && planPaths.includes(parsePlace(before.observation.anchor ?? "").path);
   return {
     ...action,
     claim: textHash(action.claim) === before.observation.excerpt ? excerpt : action.claim,
-    decided_by: isHandEdited(action, before) ? "person" : action.decided_by,
+    decided_by: isHandEdited(action, before) && !(isOnPlan && action.decided_by) ? "person" : action.decided_by,
     evidence: action.evidence?.map((piece) => "attest" in piece ? { ...piece, sha: piece.sha ?? previousSha } : piece),
   };
 }

@@ -93,7 +93,7 @@ function outputOf(run: CheckRun, { threads, automations }: OutputContext): Comme
       .filter(Boolean).join("\n\n"),
     edited: false,
     reacted: false,
-    reviewedSha: run.sha,
+    reviewedSha: run.listedAt ?? run.sha,
     fingerprint: outputFingerprint(run),
     requests: requests.length > 0
       ? requests

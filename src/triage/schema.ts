@@ -36,16 +36,35 @@ export const Acceptance = Union([
   closed({ resolved_by: text("Who resolved the thread after our reply.") }),
 ]);
 
+const Anchor = Enum(["changed", "symbol", "ambiguous", "lost"], {
+  description:
+    "What became of the commented lines: changed in place, found by a name in them, in several places, or not found.",
+});
+
+export const Proposal = closed({
+  verdict: Enum(VERDICTS),
+  by: Enum(["rule", "judge", "memory", "reviewer"], { description: "`reviewer`: a reviewer's own verdict file." }),
+  reason: text("What suggests it."),
+  evidence: Optional(List(Evidence)),
+}, { description: "A verdict for a person to `accept`. Its evidence held when it was made. It yields no steps." });
+
 export const Action = closed({
   claim: text("What is asked for, in short."),
   id: Optional(text("Tells this request from the conversation's others in later rounds.")),
   at: Optional(text("The file and line that this request is about.")),
+  anchor: Optional(Anchor),
+  severity: Optional(text("The reviewer's own word for it.")),
   verdict: Enum(VERDICTS, { description: VERDICTS.map((name) => `${name}: ${MEANINGS[name]}`).join("\n") }),
   seen: Seen,
   decided_by: Optional(Enum(["person", "rule", "judge", "findings", "memory"])),
   stale: Optional(text("Why this decision yields no steps until it is reaffirmed.")),
   evidence: Optional(List(Evidence)),
   accepted: Optional(Acceptance),
+  reason: Optional(text("A judge's explanation, which the template publishes.")),
+  note: Optional(text("Why this is still undecided, or where its verdict was remembered from.")),
+  proposal: Optional(Proposal),
+  group: Optional(text("The first action about the same problem. Deciding one of them decides those still undecided.")),
+  contradicts: Optional(List(text("An action that asks for the opposite, or for another change to the same lines."))),
 });
 
 export const Followup = closed({
@@ -60,8 +79,11 @@ export const Entry = closed({
   kind: Enum(["thread", "comment", "review", "output", "summary", "metadata"]),
   by: text("Who opened the conversation."),
   requested_by: Optional(text("The person who asked for this bot's review.")),
-  at: Optional(text("The file and line, at the head where the forge can still place it.")),
-  outdated: Optional(Flag({ description: "The line is that of the reviewed commit. Outdated is not fixed." })),
+  at: Optional(
+    text("The file and line at the final commit, or at the reviewed one where the anchor is ambiguous or lost."),
+  ),
+  outdated: Optional(Flag({ description: "The forge no longer places it. Outdated is not fixed." })),
+  anchor: Optional(Anchor),
   url: text("Where to read it."),
   state: Enum(["open", "resolved", "deleted"]),
   check: Optional(text("For an output: the name of the check.")),
@@ -112,6 +134,7 @@ export const Observation = closed({
   reviewed: Optional(sha("The commit that was reviewed.")),
   resolved_by: Optional(text("Who resolved the thread, where the forge says.")),
   reopened: Optional(Type.Integer({ minimum: 1, description: "How often it was reopened after we resolved it." })),
+  decided: Optional(sha("The final commit when a person last dismissed it, for remembering that.")),
   reacted: Optional(Flag({ description: "Our thumbs-up is there." })),
   excerpt: text("The hash of the claim that `plan` wrote, to tell it from an edited one."),
   drafted: Optional(text("The hash of the reply that a template wrote, to tell it from a typed one.")),
@@ -132,6 +155,7 @@ export const Observation = closed({
 
 export type Evidence = Static<typeof Evidence>;
 export type Acceptance = Static<typeof Acceptance>;
+export type Proposal = Static<typeof Proposal>;
 export type Action = Static<typeof Action>;
 export type Followup = Static<typeof Followup>;
 export type Entry = Static<typeof Entry>;

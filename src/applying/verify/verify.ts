@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { EXIT, ThreadplanError } from "../../errors.ts";
 import { parsePullUrl } from "../../forge/address.ts";
 import { connect } from "../../forge/connect.ts";
@@ -16,7 +17,11 @@ export async function verify(fileName: string, options: VerifyOptions, world: Wo
     const { plan } = file;
     url = plan.target.url;
     requireSound(await checkPlan(plan), file);
-    const session = openSession(world, () => connect(parsePullUrl(plan.target.url), world));
+    const session = openSession(
+      world,
+      () => connect(parsePullUrl(plan.target.url), world),
+      resolve(world.cwd, fileName),
+    );
     return await examine(session, plan, options, world);
   } catch (error) {
     if (!(error instanceof ThreadplanError)) throw error;

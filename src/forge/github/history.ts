@@ -1,5 +1,5 @@
 import { isCommitId } from "../../repo/files.ts";
-import type { CodeReader } from "../../repo/ports.ts";
+import type { CodeReader, CommitChange } from "../../repo/ports.ts";
 import type { Ancestry, Comparison } from "../../review/model.ts";
 import { type Client, incomplete } from "./client.ts";
 import { isRecord } from "./responses.ts";
@@ -29,7 +29,7 @@ const COMMITS_PER_PAGE = 100;
 export function apiHistory(
   client: Client,
   repository: string,
-): Pick<CodeReader, "ancestry" | "changedPaths" | "compare"> {
+): Pick<CodeReader, "ancestry" | "changedPaths" | "compare" | "readCommit"> {
   const subject = `the history of ${repository}`;
 
   async function readPage(from: string, to: string, size = 1, page = 1): Promise<Answer> {
@@ -78,10 +78,18 @@ export function apiHistory(
       if (typeof answer === "string") return undefined;
       const mergeBase = answer.merge_base_commit?.sha;
       if (!mergeBase) throw incomplete(subject, "the comparison has no merge base");
-      const names = allFiles(answer)?.flatMap(({ filename, status, previous_filename }) =>
-        status === "renamed" && previous_filename ? [filename, previous_filename] : [filename]
-      );
-      return { mergeBase, paths: names && [...new Set(names)].sort(), commits: await readCommits(from, to, answer) };
+      return { mergeBase, paths: touchedPaths(answer), commits: await readCommits(from, to, answer) };
+    },
+    async readCommit(sha: string): Promise<CommitChange | undefined> {
+      if (!isCommitId(sha)) return undefined;
+      const result = await client.get(`/repos/${repository}/commits/${sha}`);
+      if (!result.ok) {
+        if (result.failure.kind === "not-found" || result.failure.kind === "invalid") return undefined;
+        throw client.explain(subject, result.failure);
+      }
+      const { parents, files } = (result.value.json ?? {}) as { parents?: { sha: string }[]; files?: WireFile[] };
+      const paths = result.value.hasNextPage ? undefined : touchedPaths({ files });
+      return paths && parents && { parents: parents.map((parent) => parent.sha), paths };
     },
   };
 }
@@ -90,6 +98,13 @@ function isForward({ status }: WireComparison): boolean {
   return status === "ahead" || status === "identical";
 }
 
-function allFiles({ files }: WireComparison): WireFile[] | undefined {
+function touchedPaths(answer: Pick<WireComparison, "files">): string[] | undefined {
+  const names = allFiles(answer)?.flatMap(({ filename, status, previous_filename }) =>
+    status === "renamed" && previous_filename ? [filename, previous_filename] : [filename]
+  );
+  return names && [...new Set(names)].sort();
+}
+
+function allFiles({ files }: Pick<WireComparison, "files">): WireFile[] | undefined {
   return Array.isArray(files) && files.length < MOST_FILES ? files : undefined;
 }

@@ -29,15 +29,15 @@ export async function pullState(client: Client, repository: string, number: numb
   return pullRequest?.state;
 }
 
-/** The open pull requests from a branch of this name, in whichever fork. */
-export async function openPulls(client: Client, repository: string, branch: string): Promise<OpenPull[]> {
+/** The open pull requests, or just those from a branch of this name, in whichever fork. */
+export async function openPulls(client: Client, repository: string, branch?: string): Promise<OpenPull[]> {
   const pages = new Pages<OpenPull>(`the pull requests of ${repository}`);
   while (pages.hasMore) {
     const { pullRequests } = await select<{ pullRequests: Connection<OpenPull> }>(
       client,
       repository,
       (variables) =>
-        `pullRequests(states: OPEN, headRefName: ${variables.add("String!", branch)}, first: 100,
+        `pullRequests(states: OPEN, headRefName: ${variables.add("String", branch)}, first: 100,
           after: ${variables.add("String", pages.cursor)}) {
           totalCount pageInfo { hasNextPage endCursor } nodes { id number headRepository { id } } }`,
     );

@@ -1,0 +1,95 @@
+// The library. Everything exported here is a promise to programs, so it is kept small.
+import process from "node:process";
+import decisionsSchema from "../schemas/decisions.schema.json" with { type: "json" };
+import { apply as applyFile } from "./applying/apply.ts";
+import type { Report } from "./applying/schema.ts";
+import { systemClock } from "./clock.ts";
+import { readDocument } from "./document/read.ts";
+import type { World } from "./forge/ports.ts";
+import type { Difference } from "./plan/diff-schema.ts";
+import type { Plan } from "./plan/schema.ts";
+import { problemsOf } from "./planning/check.ts";
+import { decide as decideInFile } from "./planning/decide.ts";
+import { readPlanFile, requireSound } from "./planning/plan-file.ts";
+import { makePlan } from "./planning/plan.ts";
+import { diffFiles } from "./planning/revisions.ts";
+import type { Decision } from "./planning/schema.ts";
+
+export { ThreadplanError } from "./errors.ts";
+export type { Decision, Difference, Plan, Report };
+
+export interface Options {
+  /** Where files and the clone are looked for. Defaults to the process's. */
+  cwd?: string;
+  /** Where tokens are looked for. Defaults to the process's. */
+  env?: Readonly<Record<string, string | undefined>>;
+  onProgress?(message: string): void;
+}
+
+/** Each is the `plan` command's flag of the same name. */
+export interface PlanOptions extends Options {
+  out?: string;
+  scope?: "bots" | "all" | string[];
+  config?: string;
+  from?: string;
+  strict?: boolean;
+  withPush?: boolean;
+}
+
+/** Each is the `apply` command's flag of the same name. There is no prompt, so a plan is published only with `yes`. */
+export interface ApplyOptions extends Options {
+  yes?: boolean;
+  dryRun?: boolean;
+  resume?: boolean;
+  allowPush?: boolean;
+  lease?: boolean;
+  paceMs?: number;
+  settleMs?: number;
+}
+
+export interface Result {
+  /** The plan's file, relative to `cwd` unless it was given as an absolute path. */
+  file: string;
+  plan: Plan;
+  warnings: string[];
+}
+
+/** Reads a pull request (a URL, `owner/repo#N`, a number or a plan file) and writes its plan. Throws a ThreadplanError. */
+export async function plan(pull: string, options: PlanOptions = {}): Promise<Result> {
+  const { out, scope, config, from, strict, withPush } = options;
+  const { file, plan, warnings } = await makePlan(
+    { pull, out, scope, config, from, strict, withPush },
+    worldOf(options),
+  );
+  return { file, plan, warnings };
+}
+
+/** Records all of the decisions, or none and throws a ThreadplanError. */
+export async function decide(file: string, decisions: readonly Decision[], options: Options = {}): Promise<Result> {
+  const source = { file: "decisions", schema: decisionsSchema, next: "correct the decisions, and call decide again" };
+  const checked = readDocument<Decision[]>(JSON.stringify(decisions, null, 2), source).value;
+  const { plan, warnings } = await decideInFile(file, checked, worldOf(options));
+  return { file, plan, warnings };
+}
+
+/** Reads a plan, offline. Throws a ThreadplanError unless it fits the schema and its steps follow from its ledger. */
+export async function check(file: string, options: Options = {}): Promise<Result> {
+  const world = worldOf(options);
+  const read = await readPlanFile(file, world.cwd);
+  return { file, plan: read.plan, warnings: requireSound(await problemsOf(read.plan, world), read) };
+}
+
+/** What changed from `a` to `b`, each a file or `REV:PATH`. Without `b`, what changed in `a` since it was committed. */
+export function diff(a: string, b?: string, options: Options = {}): Promise<Difference> {
+  return diffFiles(a, b, worldOf(options));
+}
+
+/** Publishes a plan. It does not throw for a failure that it expects: read the report's `exit_code` and `error`. */
+export function apply(file: string, options: ApplyOptions = {}): Promise<Report> {
+  const { yes, dryRun, resume, allowPush, lease, paceMs, settleMs } = options;
+  return applyFile(file, { yes, dryRun, resume, allowPush, lease, paceMs, settleMs }, worldOf(options));
+}
+
+function worldOf({ cwd = process.cwd(), env = { ...process.env }, onProgress = (): void => {} }: Options): World {
+  return { cwd, env, clock: systemClock, progress: onProgress };
+}

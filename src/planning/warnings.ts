@@ -1,0 +1,25 @@
+// What a person should hear about a plan that is nevertheless sound. Pure.
+import type { Plan } from "../plan/schema.ts";
+import { itemsOf } from "../plan/steps.ts";
+import { BOTS, isNamed, profileOf } from "../review/bots.ts";
+import { holdsOwnWords } from "../review/draft.ts";
+import type { Review } from "../review/model.ts";
+
+export function warningsAbout(plan: Plan, { draft }: Review, commands: readonly string[]): string[] {
+  const { scope, rereview } = plan.policy;
+  const authors = itemsOf(plan).map(({ entry, observation }) => ({ login: entry.by, bot: !!observation.bot }));
+  const strangers = Array.isArray(scope)
+    ? scope.filter((login) => !authors.some((author) => isNamed(author, [login])))
+    : [];
+  const uncalled = BOTS.filter((bot) =>
+    rereview && bot.rereview && "command" in bot.rereview && !commands.includes(bot.id) &&
+    authors.some((author) => profileOf(author) === bot)
+  );
+  return [
+    ...strangers.length > 0 ? [`The scope names ${strangers.join(", ")}, who opened nothing here.`] : [],
+    ...uncalled.map(({ id, name }) => `${name} is asked again only if the configuration has "commands: [${id}]".`),
+    ...draft && holdsOwnWords(draft)
+      ? ["You have a draft review on this pull request. Submit or discard it before you apply."]
+      : [],
+  ];
+}
