@@ -1,0 +1,190 @@
+import { test } from "node:test";
+import { assert, assertEquals, assertMatch } from "@std/assert";
+import fc from "fast-check";
+import { disagreementLines } from "../../src/cli/render/diff.ts";
+import { checkKeys } from "../../src/plan/check.ts";
+import { formatPlan, parsePlan } from "../../src/plan/codec.ts";
+import { mergePlans } from "../../src/plan/merge.ts";
+import { textHash } from "../../src/review/hash.ts";
+import { DEFAULT_POLICY } from "../../src/triage/policy.ts";
+import { openDesk } from "../planning/setup.ts";
+
+const URL = "https://github.com/acme/shop/pull/1";
+const [OLD, NEW] = ["1-aaaaaaaaaaaa", "1-bbbbbbbbbbbb"];
+const [HEAD, LOCAL] = ["a".repeat(40), "b".repeat(40)];
+const RULED = { verdict: "fixed", decided_by: "rule", evidence: [{ suggestion: "1" }] };
+const said = (verdict, rest = {}) => ({ verdict, decided_by: "person", ...rest });
+
+function planOf(threads, final_sha = HEAD) {
+  const target = { url: URL, title: "", repository_id: "R", base_ref: "main", head_ref: "cart", head_sha: HEAD };
+  const keyOf = ({ id = 1, key = `cart-${id}` }) => key;
+  return {
+    version: 1,
+    target: { ...target, final_sha },
+    policy: DEFAULT_POLICY,
+    ledger: threads.map(({ id = 1, action, added, reply, resolve }, index) => ({
+      ...{ key: keyOf(threads[index]), kind: "thread", by: "reviewer", url: `${URL}#r${id}`, state: "open" },
+      actions: [{ claim: "Wrong.", ...action }, ...added ? [added] : []]
+        .map((one) => ({ verdict: "undecided", seen: OLD, ...one })),
+      ...{ reply, resolve },
+    })),
+    steps: [],
+    blockers: [],
+    triggers: { as: "pr-author", automations: [], not_observed: [], assumptions: [] },
+    snapshot: threads.map(({ id = 1, observed }, index) => ({
+      ...{ entry: keyOf(threads[index]), id: `T${id}`, seen: OLD, excerpt: textHash("Wrong.") },
+      comments: [{ id: `${id}`, node: `C${id}`, hash: "h" }],
+      ...observed,
+    })),
+  };
+}
+
+const merged = (own, theirs) => mergePlans(planOf([own]), planOf([theirs]), "ci");
+
+const cases = [
+  ["takes a decision that only they have", {}, { action: said("declined") }, "declined", []],
+  ["keeps one's own, and records theirs", { action: said("declined") }, { action: said("confirmed") }, "declined", [
+    "confirmed",
+  ]],
+  ["lets a rule yield to a person", { action: RULED }, { action: said("confirmed") }, "confirmed", []],
+  [
+    "takes a hand-edited rule for a person",
+    { action: { ...RULED, verdict: "declined" } },
+    { action: said("confirmed") },
+    "declined",
+    ["confirmed"],
+  ],
+  ["shows a rule that differs from a person", { action: said("declined") }, { action: RULED }, "declined", ["fixed"]],
+  ["leaves their rules to the next plan", {}, { action: RULED }, "undecided", []],
+  ["respects a verdict that was taken back", { action: said("undecided") }, { action: said("declined") }, "undecided", [
+    "declined",
+  ]],
+  [
+    "sees no disagreement in one's own earlier decision",
+    { action: said("declined", { seen: NEW }) },
+    { action: said("declined") },
+    "declined",
+    [],
+  ],
+];
+for (const [behaviour, own, theirs, verdict, recorded] of cases) {
+  test(`mergePlans() ${behaviour}`, () => {
+    const { ledger, disagreements = [] } = merged(own, theirs);
+    assertEquals([ledger[0].actions[0].verdict, disagreements.map((one) => one.verdict)], [verdict, recorded]);
+  });
+}
+
+test("mergePlans() publishes no typed reply under a verdict that it was not written for", () => {
+  const theirs = { action: said("confirmed"), reply: "Right." };
+  assertEquals(merged({}, theirs).ledger[0].reply, "Right.");
+  const opposed = merged({ action: said("declined") }, theirs);
+  assertEquals(opposed.ledger[0].reply, undefined);
+  assertEquals(disagreementLines(opposed).slice(1), ["  cart-1: ci says confirmed, yours declined", "    | Right."]);
+  const [draft] = merged({ reply: "Perhaps not." }, { action: said("confirmed") }).ledger;
+  assertEquals(draft.reply, "Perhaps not.");
+  assertMatch(draft.actions[0].stale, /^edited: this verdict comes from ci/);
+});
+
+test("mergePlans() marks a decision that was made without knowing of a reopening", () => {
+  const [decided, reopened] = [{ action: said("declined") }, { observed: { reopened: 1 } }];
+  for (const plan of [merged(decided, reopened), merged(reopened, decided)]) {
+    assertMatch(plan.ledger[0].actions[0].stale, /^reopened:/);
+  }
+});
+
+test("mergePlans() takes no policy, account or push, and pins an attestation to their commit", () => {
+  const incoming = planOf([{ action: said("fixed", { evidence: [{ attest: "Ran it." }] }) }], LOCAL);
+  incoming.policy = { ...DEFAULT_POLICY, writers: ["stranger"], automations: [{ name: "x", reason: "y" }] };
+  incoming.triggers.as = "stranger";
+  for (const own of [undefined, planOf([{}])]) {
+    const { policy, triggers, target, ledger } = mergePlans(own, incoming, "ci");
+    assertEquals([policy, triggers.as, target.final_sha], [DEFAULT_POLICY, own ? "pr-author" : "", HEAD]);
+    assertEquals(ledger[0].actions[0].evidence, [{ attest: "Ran it.", sha: LOCAL }]);
+  }
+});
+
+test("formatPlan() keeps the comments of both texts once, each by its conversation", () => {
+  const [own, theirs] = [planOf([{ key: "mine" }]), planOf([{ key: "yours" }, { id: 2, key: "mine" }])];
+  const noted = (plan, notes) =>
+    formatPlan(plan).replace(
+      / {2}- key: (\w+)/g,
+      (line, key) => `${notes[key].map((note) => `  # ${note}\n`).join("")}${line}`,
+    );
+  const theirText = noted(theirs, { yours: ["both", "theirs"], mine: ["second"] });
+  const plan = mergePlans(own, theirs, "ci");
+  const text = formatPlan(plan, noted(own, { mine: ["both", "own"] }), theirText);
+  assertMatch(
+    text,
+    /ledger:\n {2}# both\n {2}# own\n {2}# theirs\n {2}- key: mine\n[^#]*#r1[^#]*# second\n {2}- key: mine-2\n/,
+  );
+  assertEquals(formatPlan(plan, text, theirText), text);
+});
+
+test("a merged decision goes stale when the conversation has moved on, and a planned title is kept", async (t) => {
+  const desk = await openDesk(t);
+  const [moved, still] = [desk.thread(1), desk.thread(2)];
+  await desk.plan("--title", "Add a better cart");
+  for (const thread of [moved, still]) await desk.decide(thread, "confirmed", "--reply", "Right.");
+  const incoming = desk.read();
+  moved.reply(desk.reviewer, "One more thing.");
+  await desk.plan("--out", "own.yaml");
+  const own = JSON.parse((await desk.ok("show", "own.yaml", "--format", "json")).stdout);
+  desk.edit(() => formatPlan(mergePlans(own, incoming, "ci")));
+  const { steps } = await desk.replan();
+  assertEquals([desk.mark(moved), desk.entry(moved).reply, desk.stepsOf(moved)], ["changed", "Right.", []]);
+  assertEquals(desk.stepsOf(still), ["reply", "react"]);
+  assert(steps.some((step) => step.do === "metadata"));
+});
+
+const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
+const decision = fc.record({
+  verdict: fc.constantFrom("confirmed", "declined", "context", "undecided"),
+  decided_by: fc.constant("person"),
+  seen: fc.constantFrom(OLD, NEW),
+  evidence: maybe(fc.constantFrom([{ attest: "Ran it.", sha: HEAD }], [{ check: "build" }])),
+});
+const plans = fc.uniqueArray(
+  fc.record({
+    id: fc.integer({ min: 1, max: 3 }),
+    action: fc.oneof(decision, decision, fc.constantFrom(undefined, RULED)),
+    added: maybe(fc.tuple(decision, fc.constantFrom("Also A.", "Also B.")).map(([one, claim]) => ({ ...one, claim }))),
+    reply: maybe(fc.constantFrom("Yes.", "No.\nReally.", "none")),
+    resolve: maybe(fc.constant(false)),
+    observed: fc.record({ reopened: maybe(fc.constant(1)) }),
+  }),
+  { selector: ({ id }) => id },
+).map((threads) => planOf(threads.map((thread, index) => ({ ...thread, key: `key-${index}` }))));
+const holds = (predicate) => fc.assert(fc.property(plans, plans, predicate), { seed: 7, numRuns: 100 });
+
+test("mergePlans() loses no decision or typed word of either side, and rebinds none", () => {
+  holds((own, incoming) => {
+    const plan = mergePlans(own, incoming, "ci");
+    assertEquals(checkKeys(plan), []);
+    for (const side of [own, incoming]) {
+      for (const entry of side.ledger) {
+        const now = plan.ledger.find(({ url }) => url === entry.url);
+        const recorded = side === own ? [] : (plan.disagreements ?? []).filter((one) => one.entry === now.key);
+        if (side === own) assertEquals(now.key, entry.key);
+        if (entry.resolve === false) assertEquals(now.resolve, false);
+        if (entry.reply) assert([now, ...recorded].some(({ reply }) => reply === entry.reply));
+        for (const action of entry.actions.filter(({ decided_by }) => decided_by === "person")) {
+          const index = now.actions.findIndex(({ claim }) => claim === action.claim);
+          const kept = [now.actions[index], ...recorded.filter((one) => one.action === index + 1)]
+            .find(({ verdict }) => verdict === action.verdict);
+          const ours = own.ledger.find(({ url }) => url === entry.url)?.actions[index];
+          const stands = ours?.decided_by === "person" && ours.verdict === action.verdict ? ours : action;
+          assertEquals([kept.seen, kept.evidence], [stands.seen, stands.evidence]);
+        }
+      }
+    }
+  });
+});
+
+test("mergePlans() adds nothing the second time, whatever the source is called", () => {
+  holds((own, incoming) => {
+    const text = formatPlan(mergePlans(own, incoming, "run 1"));
+    const once = parsePlan(text, "merged").value;
+    assertEquals(formatPlan(mergePlans(once, incoming, "run 2")), text);
+    assertEquals(formatPlan(mergePlans(once, once, "a copy")), text);
+  });
+});
