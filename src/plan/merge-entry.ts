@@ -2,10 +2,13 @@
 import { normalise, textHash } from "../review/hash.ts";
 import { isTyped, type Item, replyText } from "../triage/replies.ts";
 import type { Action } from "../triage/schema.ts";
-import { pairActions } from "./pairing.ts";
+import { isOwnText, pairActions } from "./pairing.ts";
 import type { Disagreement } from "./schema.ts";
 
 type Decider = Action["decided_by"];
+
+// A rule calls a thread on a plan file `context` even while it is open.
+const ON_A_PLAN = /(^|\/)(pr-\d+\.yaml|plan\.schema\.json)(:|$)/;
 
 interface Sides {
   own: Item;
@@ -105,7 +108,7 @@ function deciderOf({ id, verdict, decided_by, evidence = [] }: Action, { entry, 
   if (decided_by === "memory") return evidence.length > 0 ? "person" : "memory";
   if (decided_by !== "rule") return decided_by;
   const isOpenFeedback = entry.state === "open" && observation.comments[0]?.role !== "ours" &&
-    entry.kind !== "metadata" && entry.kind !== "summary";
+    !isOwnText(entry.kind) && !ON_A_PLAN.test(observation.anchor ?? "");
   const isRuled = verdict === "context"
     ? evidence.length === 0 && (!!id || !isOpenFeedback)
     : evidence.length === 1 && ((verdict === "fixed" && "suggestion" in evidence[0]!) ||
