@@ -52,14 +52,15 @@ async function converse(first: State, desk: Desk & { terminal: Terminal }): Prom
 }
 
 function partingLines({ plan, name, cards, drafts, notes }: State): string[] {
-  const left = cards.filter(isLeft).length;
-  const isUndecided = cards.some(({ action }) => action.stale || action.verdict === "undecided");
+  const left = cards.filter(isLeft);
+  const open = left.filter(({ action }) => action.stale || action.verdict === "undecided").length;
+  const counts = [open && `${open} to decide`, left.length > open && `${left.length - open} that you may confirm`];
   return [
     ...[...Object.entries(drafts), ...Object.entries(notes)].flatMap(([id, text]) =>
       text ? [`Typed for ${id}, and not saved:`, indent(text, "  ")] : []
     ),
     ...summaryLines(plan),
-    `Left:     ${left || "nothing"}`,
-    isUndecided ? `Next: \`threadplan review ${name}\` goes on with what is left` : nextCommand(plan, name),
+    `Left:     ${counts.filter(Boolean).join(", ") || "nothing"}`,
+    open > 0 ? `Next: \`threadplan review ${name}\` goes on with what is left` : nextCommand(plan, name),
   ];
 }

@@ -6,7 +6,7 @@ import type { Picker } from "../state.ts";
 import { chopped, type Line, padded, rule, type Style } from "./line.ts";
 
 const SIDE_BY_SIDE_FROM = 110;
-const CONTEXT = 4;
+const CONTEXT = { beside: 4, stacked: 2 };
 const MOST_PIECES = 6;
 const SIDES: readonly Side[] = ["old", "now"];
 
@@ -21,7 +21,8 @@ interface Pane {
 /** The code around the anchor, which `>` marks. */
 export function codeLines(code: Code, anchor: LineRange | undefined, width: number): Line[] {
   const { start, end } = rowsAt(code, anchor);
-  const rows = code.rows.slice(Math.max(0, start - CONTEXT), end + CONTEXT + 1);
+  const context = width >= SIDE_BY_SIDE_FROM ? CONTEXT.beside : CONTEXT.stacked;
+  const rows = code.rows.slice(Math.max(0, start - context), end + context + 1);
   const anchored = new Set(anchor ? code.rows.slice(start, end + 1) : []);
   const isMarked = (row: Row): boolean => anchored.has(row);
   const isSame = rows.length > 0 && rows.every((row) => !row.changed && row.old && row.now);

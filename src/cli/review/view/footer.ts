@@ -42,10 +42,7 @@ function browsingLines(state: State, width: number): Line[] {
   if (!card) return hints([["q", "quit"], ["p", "back"], ["u", "undo"], ["l", "list all"], ["?", "keys"]], width);
   const proposal = proposalOf(card);
   const verdicts = COMMON_VERDICTS.map((verdict): Binding => [VERDICT_KEYS[verdict], verdict]);
-  const others: Binding[] = [["n", "skip"], ["p", "back"], ["u", "undo"], ["r", "reply"], ["e", "editor"], [
-    "q",
-    "quit",
-  ]];
+  const others: Binding[] = [["n", "skip"], ["p", "back"], ["u", "undo"], ["r", "reply"], ["q", "quit"]];
   return [
     ...proposal ? [[["y", "bold", "green"], [` ${proposal.label}`, "green"]] satisfies Line] : [],
     ...hints([["?", "keys"], ...verdicts, ...others], width),
