@@ -144,10 +144,11 @@ describe("the tarball", () => {
 
   it("is installed by the workflow's own commands, which plan a fork's pull request and write nothing", async (t) => {
     const stage = await openStage(t);
-    const { repo, stranger, reviewer, dir, sandbox } = stage;
+    const { repo, stranger, bot, dir, sandbox } = stage;
     const from = repo.fork(stranger);
+    // With no bot's review at the head, --wait would spend a real minute on one that might come.
     repo.openPullRequest({ author: stranger, from, title: "$(touch ran)", files: { "src/tax.ts": "const tax = 0;\n" } })
-      .thread(reviewer, { path: "src/tax.ts", line: 1, body: "The tax is never zero." });
+      .thread(bot, { path: "src/tax.ts", line: 1, body: "The tax is never zero." });
 
     const { code, stdout, stderr, artifact } = await runWorkflow(stage, tarball);
     assertEquals(code, 0, stdout + stderr);
