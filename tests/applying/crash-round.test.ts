@@ -73,8 +73,8 @@ test("an undisturbed round sends exactly the write requests that the matrix know
 
 for (const [index, [operation, name]] of WRITES.entries()) {
   if (!name) continue;
-  for (const [at, journal] of [["before", true], ["after", true], ["after", false]] as const) {
-    if (operation === "updateRefs" && !journal) continue;
+  // After a write, having no journal is the harder case. Only the journal can claim a lease, though.
+  for (const [at, journal] of [["before", true], ["after", operation === "updateRefs"]] as const) {
     test(`killed ${at} ${name}, ${journal ? "with" : "without"} the journal, with lagging reads`, async (t) => {
       const round = await open(t);
       const { stage } = round;
