@@ -88,7 +88,7 @@ test("a refusal shows in place and loses nothing typed", async (t) => {
     "d@coderabbitai no\r",
     /Not saved: [^]*: @coderabbitai no▏/,
     "\x1b",
-    "e",
+    "pe",
     /Unsaved +@codex review[^]*Not saved/,
   ], { env: { EDITOR: "echo @codex review >" } });
   assertEquals(desk.action(first).verdict, "fixed");
