@@ -1,5 +1,6 @@
 // What each effect's result does to the state.
 import type { Plan } from "../../plan/schema.ts";
+import { VERDICTS } from "../../triage/verdicts.ts";
 import { decisionLines } from "../render/summary.ts";
 import { counted } from "../render/words.ts";
 import { cardsOf, isLeft } from "./cards.ts";
@@ -31,7 +32,8 @@ export function afterSave(state: State, saved: Saved, { requests, advance }: Ext
   if (recorded.length === 0) return afterRefusal(state, requests, refusals);
   const ids = recorded.map(({ id }) => id);
   const keys = [...new Set(ids.map(keyOf))];
-  const { verdict, reply } = recorded[0]!;
+  const { verdict: said, reply } = recorded[0]!;
+  const verdict = VERDICTS.find((name) => name === said);
   const next: State = {
     ...state,
     text,
@@ -42,7 +44,7 @@ export function afterSave(state: State, saved: Saved, { requests, advance }: Ext
     drafts: without(state.drafts, keys),
     notes: without(state.notes, ids),
     history: text === state.text ? state.history : [...state.history, { text: state.text, at: state.at }],
-    last: advance && ids.length === 1 && verdict !== "keep" ? { verdict, reply } : state.last,
+    last: advance && ids.length === 1 && verdict ? { verdict, reply } : state.last,
   };
   const card = currentCard(next);
   const summary = ids.length > 1 ? `Saved ${counted(ids.length, "decision")}` : `Saved ${decisionLines(plan, keys)[0]}`;
