@@ -1,5 +1,6 @@
 import type { Behaviour } from "../triggers/bots/behaviour.ts";
 import type { Actor } from "./model.ts";
+import * as layouts from "./requests/layouts.ts";
 
 export interface BotProfile {
   id: string;
@@ -23,6 +24,8 @@ export interface BotProfile {
   boilerplate?: readonly RegExp[];
   /** Headings of findings that have no thread, and are easily missed in a collapsed block. */
   findingHeadings?: readonly string[];
+  /** Where its bodies hold findings, and which of them hold none. */
+  layout?: layouts.Layout;
   /** How to ask it for a review: the exact reviewer login for the API, or the exact comment. */
   rereview?: { request: string } | { command: string };
   /** The exact comment that stops its automatic reviews. */
@@ -41,6 +44,7 @@ export const BOTS: readonly BotProfile[] = [
     rereview: { request: "copilot-pull-request-reviewer[bot]" },
     boilerplate: [/^Pull request overview$/i, /^Reviewed changes$/, /^Add Copilot custom instructions\b.*/],
     findingHeadings: ["Suppressed comments", "Comments suppressed due to low confidence", "Previously missed"],
+    layout: layouts.COPILOT,
     wakes: {
       push: { trigger: "non-triggering", evidence: "no rule asks it to review pushes" },
       ruleset: true,
@@ -70,6 +74,7 @@ export const BOTS: readonly BotProfile[] = [
       /^Also applies to: [\d, -]+$/,
     ],
     findingHeadings: ["Outside diff range comments", "Nitpick comments", "Duplicate comments"],
+    layout: layouts.CODERABBIT,
     wakes: {
       push: {
         trigger: "triggering",
@@ -106,6 +111,7 @@ export const BOTS: readonly BotProfile[] = [
     commands: ["gemini"],
     rereview: { command: "/gemini review" },
     boilerplate: [/^(?:Code Review|Summary of Changes)$/],
+    layout: layouts.GEMINI,
     wakes: {
       push: { trigger: "non-triggering", evidence: "reviews only on opening and on request" },
       config: { paths: [".gemini/config.yaml"], from: "both" },
@@ -123,6 +129,7 @@ export const BOTS: readonly BotProfile[] = [
     rereview: { command: "bugbot run" },
     checks: ["Cursor Bugbot"],
     boilerplate: [/^(?:Critical|High|Medium|Low) Severity$/, /^(?:Fix in (?:Cursor|Web)[ •]*)+$/],
+    layout: layouts.BUGBOT,
     wakes: {
       push: { trigger: "triggering", evidence: "reviews each push by default" },
       // Its keys are unconfirmed and personal settings override them, so the file only shows that it is installed.
@@ -140,6 +147,7 @@ export const BOTS: readonly BotProfile[] = [
     checks: ["Greptile Review"],
     boilerplate: [/^Edit Code Review Agent Settings\b.*/, /^Greptile (?:Overview|Summary)$/],
     findingHeadings: ["Comments Outside Diff"],
+    layout: layouts.GREPTILE,
     wakes: {
       push: {
         trigger: "unknown",
@@ -164,6 +172,7 @@ export const BOTS: readonly BotProfile[] = [
     mentions: ["codex"],
     rereview: { command: "@codex review" },
     boilerplate: [/^Useful\? React with .*/, /^Codex Review$/, /^Reviewed commit: \S+$/],
+    layout: layouts.CODEX,
     wakes: {
       push: { trigger: "unknown", evidence: "a hidden setting decides whether it reviews pushes" },
       chat: { trigger: "unknown", evidence: "what it does with a reply is not documented" },
@@ -178,6 +187,7 @@ export const BOTS: readonly BotProfile[] = [
     rereview: { command: "@claude review" },
     checks: ["Claude Code Review"],
     boilerplate: [/^(?:Important|Nit|Pre-existing)$/],
+    layout: layouts.CLAUDE,
     wakes: {
       push: { trigger: "unknown", evidence: "a hidden setting decides whether it reviews pushes" },
       mention: "agent",
@@ -190,6 +200,7 @@ export const BOTS: readonly BotProfile[] = [
     rereview: { command: "@sentry review" },
     checks: ["Seer Code Review"],
     boilerplate: [/^Severity: [A-Z]+\b.*/, /^Reference ID: .*/, /^Did we get this right\?.*/],
+    layout: layouts.SEER,
     wakes: {
       push: { trigger: "triggering", evidence: "reviews each commit" },
       draftPush: { trigger: "non-triggering", evidence: "skips drafts" },
@@ -206,6 +217,7 @@ export const BOTS: readonly BotProfile[] = [
     bareWords: ["qodo"],
     rereview: { command: "/agentic_review" },
     boilerplate: [/^Code Review by Qodo$/, /^Suggestion: /, / ?\[[\w ]{1,30}, importance: \d+\]$/],
+    layout: layouts.QODO,
     wakes: {
       push: {
         trigger: "unknown",
@@ -228,6 +240,7 @@ export const BOTS: readonly BotProfile[] = [
     rereview: { command: "@sourcery-ai review" },
     checks: ["Sourcery review"],
     boilerplate: [/^(?:issue|suggestion|question|nitpick) \([a-z_-]+\): /, /^Help me be more useful!.*/],
+    layout: layouts.SOURCERY,
     wakes: {
       push: { trigger: "triggering", evidence: "reviews each push by default" },
       draftPush: { trigger: "unknown", evidence: "skips drafts unless its dashboard says otherwise" },
@@ -251,6 +264,7 @@ export const BOTS: readonly BotProfile[] = [
     name: "reviewdog",
     logins: [],
     boilerplate: [/ ?reported by reviewdog(?: 🐶| :dog:)?/],
+    layout: layouts.REVIEWDOG,
     wakes: {
       push: { trigger: "unknown", evidence: "has commented, and no workflow explains it" },
       workflow: /reviewdog/,
