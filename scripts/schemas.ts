@@ -6,6 +6,7 @@ import { Verification } from "../src/applying/verify/schema.ts";
 import { Difference } from "../src/plan/diff-schema.ts";
 import { Plan } from "../src/plan/schema.ts";
 import { Config, Decisions } from "../src/planning/schema.ts";
+import { VerdictFile } from "../src/planning/verdict-schema.ts";
 
 const SOURCES = {
   plan: Plan,
@@ -14,6 +15,7 @@ const SOURCES = {
   report: Report,
   verification: Verification,
   difference: Difference,
+  verdicts: VerdictFile,
 };
 
 for (const [name, schema] of Object.entries(SOURCES)) {
