@@ -1,0 +1,71 @@
+import { type FixPreview, unconfinedTools } from "../../planning/fix/approval.ts";
+import type { FixReport } from "../../planning/fix/fix.ts";
+import { idsOf, type Left } from "../../triage/fixes.ts";
+import { formatPlace, shortSha } from "../../triage/place.ts";
+import { counted, indent } from "./words.ts";
+
+const UNCHECKED = "The fixes are unchecked: neither `checks` nor `fix_reviewer` is configured.";
+
+export function previewAsText(preview: FixPreview): string {
+  const { start, fixes, left, settings: { checks, fixer, reviewer, distrust } } = preview;
+  const tools = unconfinedTools(preview);
+  return lines(
+    `${counted(fixes.length, "fix", "fixes")} to commit locally, on top of ${shortSha(start)}:`,
+    ...fixes.flatMap(({ fix, method }) => {
+      const { action, place } = fix[0]!;
+      const heading = `  ${idsOf(fix).join(", ")}: ${action.claim}`;
+      if (method.by === "fixer") return [heading, `    by the fixer${place ? `, at ${formatPlace(place)}` : ""}`];
+      const { path, range, old, lines: added } = method.replacement;
+      return [
+        heading,
+        `    by its suggestion, at ${formatPlace({ path, lines: range })}`,
+        ...old.map((line) => `    - ${line}`),
+        ...added.map((line) => `    + ${line}`),
+      ];
+    }),
+    ...leftLines(left),
+    fixer && `Fixer: ${fixer}`,
+    reviewer && `Reviewer: ${reviewer}`,
+    ...checks.map((check) => `Check: ${check}`),
+    checks.length === 0 && !reviewer && UNCHECKED,
+    distrust && `The head is untrusted: ${distrust}.`,
+    distrust && checks.length > 0 && "The checks run in bubblewrap, without network or credentials.",
+    ...tools.map((tool) => `Warning: ${tool} runs unconfined on this untrusted code, with your files and the network.`),
+  );
+}
+
+export function reportAsText({ commits, fixed, left, delivery, unchecked }: FixReport, plan: string): string {
+  if (!delivery) {
+    return left.length > 0
+      ? lines("No commit was made.", ...leftLines(left))
+      : "Nothing is confirmed, so there is nothing to fix.";
+  }
+  const { branch, aside } = delivery;
+  return lines(
+    `${counted(commits.length, "commit")} on ${branch}:`,
+    ...commits.map(({ sha, subject, fix }) =>
+      `  ${shortSha(sha)} ${subject} (${idsOf(fix).join(", ") || "asked for by fix_reviewer"})`
+    ),
+    unchecked && UNCHECKED,
+    ...leftLines(left),
+    aside && `Your checkout is untouched, because ${aside.why}:`,
+    ...aside?.commands.map((command) => `  ${command}`) ?? [],
+    `${plan} now has ${counted(fixed.length, "more action")} fixed, and a push. Nothing is pushed yet.`,
+    `Next: threadplan apply ${plan} --allow-push`,
+  );
+}
+
+function leftLines(left: readonly Left[]): string[] {
+  if (left.length === 0) return [];
+  return [
+    "Not fixed:",
+    ...left.flatMap(({ ids, reason, details = [] }) => [
+      `  ${ids.join(", ")}: ${reason}`,
+      ...details.map((line) => indent(line, "    | ")),
+    ]),
+  ];
+}
+
+function lines(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("\n");
+}
