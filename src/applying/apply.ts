@@ -5,9 +5,8 @@ import type { World } from "../forge/ports.ts";
 import { stateFolder } from "../journal/folder.ts";
 import { openJournal } from "../journal/journal.ts";
 import { takeLock } from "../journal/lock.ts";
-import { checkPlan } from "../plan/check.ts";
+import { problemsOf } from "../planning/check.ts";
 import { readPlanFile, requireSound } from "../planning/plan-file.ts";
-import { secretsIn } from "../planning/secrets.ts";
 import { openSession } from "../planning/session.ts";
 import { type ConsentOptions, obtainConsent } from "./consent.ts";
 import { holdDoubtful } from "./doubts.ts";
@@ -17,7 +16,7 @@ import { blockedError, reclassify, requireNoWakingStepHeld } from "./law.ts";
 import { Leaseholder } from "./lease.ts";
 import { preflight } from "./preflight.ts";
 import { publish } from "./publish.ts";
-import { restoreMetadata } from "./push.ts";
+import { commitToPush, requirePushable, restoreMetadata } from "./push.ts";
 import { failureReport, reportOf } from "./report.ts";
 import { Run } from "./run.ts";
 import type { Report } from "./schema.ts";
@@ -42,16 +41,17 @@ export async function apply(file: string, options: ApplyOptions, world: World): 
     const planFile = await readPlanFile(file, world.cwd);
     const { plan } = planFile;
     url = plan.target.url;
-    const notices = requireSound([...await checkPlan(plan), ...await secretsIn(plan.ledger, world.env)], planFile);
+    const notices = requireSound(await problemsOf(plan, world), planFile);
     if (plan.blockers.length > 0) throw blockedError(file, plan.blockers);
     const forge = await connect(parsePullUrl(url), world);
-    const session = openSession(world, () => Promise.resolve(forge));
+    const session = openSession(world, () => Promise.resolve(forge), planFile.path);
     // The lock comes before the read, or what another apply published in between would be missed.
     const folder = stateFolder(plan.target, world.env);
     if (!options.dryRun) unlock = await takeLock(folder);
     const { resume = false, paceMs = 1000, settleMs = 30_000 } = options;
     const setup = { file, plan, forge, session, journal: await openJournal(folder), world, resume, paceMs, settleMs };
-    const run = new Run(setup, await readView(session, plan));
+    const view = await readView(session, plan);
+    const run = new Run({ ...setup, pushSha: await commitToPush(plan.target, view.pull, session, world) }, view);
     return reportOf(run, mode, notices, await attempt(run, options));
   } catch (error) {
     if (error instanceof ThreadplanError) return failureReport(error, mode, url);
@@ -81,6 +81,8 @@ async function attempt(run: Run, options: ApplyOptions): Promise<ThreadplanError
     // These wait for --resume, or were found harmless above. Planning again would not help them.
     const excused = run.tasks.filter(({ status }) => status === "held");
     const { mayMerge } = await obtainConsent(run, warnings, options);
+    // The dry run also runs the clone's pre-push hook, so it waits for the push to be allowed.
+    if (options.allowPush) await requirePushable(run);
     if (dryRun) return undefined;
     if (lease && hasWork) {
       await lease.hold();

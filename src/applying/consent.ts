@@ -36,7 +36,7 @@ export async function obtainConsent(
   options.onPreview?.({
     plan: {
       ...plan,
-      steps: run.tasks.map((task) => task.step),
+      steps: run.tasks.filter((_, index) => steps[index]!.status === "pending").map((task) => task.step),
       triggers: { ...plan.triggers, automations: [...run.automations] },
     },
     viewer: run.view.viewer,

@@ -14,9 +14,12 @@ export async function reclassify(run: Run): Promise<void> {
   const { plan, session, forge, file } = run.setup;
   const { view } = run;
   const settings = await forge.reader.readAutomationSettings(view.pull);
-  const surroundings = { review: view, conversations: view.conversations, settings, actor: view.viewer };
-  // Once the branch is at the final commit, nothing is sent under the old head's workflows.
-  const target = { ...plan.target, head_sha: view.pull.tipSha };
+  // Workflows see the real commits, the plan's own included. Once those are pushed, the old head's no longer count.
+  const tipSha = view.pull.branchSha ?? view.pull.tipSha;
+  const isPushed = view.pull.tipSha === plan.target.final_sha;
+  const target = { ...plan.target, head_sha: tipSha, final_sha: isPushed ? tipSha : run.setup.pushSha };
+  const review = { ...view, pull: { ...view.pull, tipSha } };
+  const surroundings = { review, conversations: view.conversations, settings, actor: view.viewer };
   const { automations } = await classify({ ...plan, target }, {
     ...surroundings,
     platform: forge.capabilities.platform,

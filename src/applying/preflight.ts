@@ -7,7 +7,7 @@ import type { Facts } from "../triage/facts.ts";
 import { whyCommitIsMissing } from "../triage/named-commits.ts";
 import { observe } from "../triage/observe.ts";
 import { staleError } from "./guards.ts";
-import { requirePushable } from "./push.ts";
+import { requireFastForward } from "./push.ts";
 import type { Run } from "./run.ts";
 import { carriesText, type EntryTask, isTransition } from "./task.ts";
 
@@ -15,7 +15,7 @@ import { carriesText, type EntryTask, isTransition } from "./task.ts";
 export async function preflight(run: Run): Promise<string[]> {
   run.requireCurrent();
   await requireOwnTargets(run);
-  await requirePushable(run);
+  await requireFastForward(run);
   await requireEvidence(run);
   if (run.remaining().length > 0) requireNoPersonalDraft(run);
   return permissionWarnings(run);

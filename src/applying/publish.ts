@@ -1,4 +1,4 @@
-import { isContext, SUMMARY, wakes } from "../triggers/order.ts";
+import { isContext, SUMMARY, wakersOf, wakes } from "../triggers/order.ts";
 import type { OwnDraft } from "./draft.ts";
 import { holdIfEarly, reclassify } from "./law.ts";
 import { pushFinalCommit } from "./push.ts";
@@ -6,7 +6,7 @@ import { repairGarbled } from "./repair.ts";
 import { publishReplies } from "./replies.ts";
 import type { Run } from "./run.ts";
 import { publishEach } from "./singles.ts";
-import { isComplete, isInReview, isTransition, settle, type Task } from "./task.ts";
+import { isInReview, isTransition, settle, type Task } from "./task.ts";
 import { recheckResolved, transitionThreads } from "./transitions.ts";
 import { awaitQuiet } from "./verify/quiet.ts";
 
@@ -44,6 +44,12 @@ export async function publish(run: Run, own: OwnDraft, { mayMerge, timeoutMs }: 
   await repairGarbled(run, true);
   if (run.wrote) await run.read();
   await recheckResolved(run);
+  const paused = run.tasks.filter((task) => task.status === "done").flatMap(({ step }) =>
+    wakersOf(step, run.automations)
+  );
+  for (const { name, paused: how } of new Map(paused.map((row) => [row.name, row])).values()) {
+    if (how) run.notices.push(`${name} has not seen this round: ${how}`);
+  }
 }
 
 function phasesOf(tasks: readonly Task[]): Phase[] {
@@ -77,10 +83,11 @@ async function passGate(run: Run, timeoutMs: number): Promise<void> {
   const { session, plan, world } = run.setup;
   const asks = run.remaining().filter(({ step }) => step.bot);
   if (holdIfEarly(run, asks)) return;
-  const sentReview = run.tasks.some((task) => isInReview(task) && isComplete(task));
-  const woken = run.tasks.filter((task) => isComplete(task) || (task.step.do === "submit" && sentReview)).map((task) =>
-    task.step
-  );
+  // What an earlier run woke is waited for only while it can be seen running, or a silent bot would hold every rerun.
+  const sentReview = run.tasks.some((task) => isInReview(task) && task.status === "done");
+  const woken = run.tasks.filter((task) => task.status === "done" || (task.step.do === "submit" && sentReview)).map((
+    task,
+  ) => task.step);
   const live = { ...plan, triggers: { ...plan.triggers, automations: [...run.automations] } };
   const { pending, reviewedBy } = await awaitQuiet(session, live, { timeoutMs, woken }, world);
   for (const task of asks) {

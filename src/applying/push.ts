@@ -1,5 +1,9 @@
 import { ThreadplanError } from "../errors.ts";
-import type { Write, WriteOutcome } from "../forge/ports.ts";
+import type { World, Write, WriteOutcome } from "../forge/ports.ts";
+import type { Target } from "../plan/schema.ts";
+import type { Session } from "../planning/session.ts";
+import { localHead } from "../repo/checkout.ts";
+import type { Pull } from "../review/model.ts";
 import { shortSha } from "../triage/place.ts";
 import { staleError } from "./guards.ts";
 import { holdIfEarly, mayWriteNow } from "./law.ts";
@@ -10,6 +14,32 @@ const MOST_SENDS = 2;
 
 export function pendingPush(run: Run): Task | undefined {
   return run.remaining().find(({ step }) => step.do === "push");
+}
+
+/** A plan cannot name the commit that holds it, so that one is taken from HEAD where nothing else is on top. */
+export async function commitToPush(
+  { head_sha, final_sha }: Target,
+  pull: Pull,
+  session: Session,
+  world: World,
+): Promise<string> {
+  const head = head_sha === final_sha ? undefined : await localHead(world);
+  const chain = head ? await session.planCommits.chainFrom(head.sha, pull.number) : [];
+  return chain.at(-1) === final_sha ? chain[0]! : final_sha;
+}
+
+export async function requireFastForward(run: Run): Promise<void> {
+  if (!pendingPush(run)) return;
+  const { sha, expected } = pushOf(run);
+  const ancestry = await run.setup.session.code.ancestry(expected, sha);
+  if (ancestry === "ancestor") return;
+  throw pushError(
+    run,
+    ancestry === "not-ancestor"
+      ? "it is not a fast-forward"
+      : "that commit, or the remote tip under it, is not in this clone",
+    false,
+  );
 }
 
 /** A dry run, so that no reply goes out for a push that could be seen to fail. */
@@ -90,8 +120,9 @@ async function putBack(run: Run, task: Task, write: Extract<Write, { do: "metada
   }
 }
 
-function pushOf({ setup: { plan: { target } } }: Run): Extract<Write, { do: "push" }> {
-  return { do: "push", sha: target.final_sha, expected: target.head_sha };
+/** Leased on the real tip, which a guard has just found to be the planned head or a commit of the plan on it. */
+function pushOf({ setup: { pushSha }, view: { pull } }: Run): Extract<Write, { do: "push" }> {
+  return { do: "push", sha: pushSha, expected: pull.branchSha ?? pull.tipSha };
 }
 
 function pushError({ setup: { file, plan: { target } } }: Run, why: string, hasMoved: boolean): ThreadplanError {

@@ -24,6 +24,8 @@ export interface RunSetup {
   session: Session;
   journal: Journal;
   world: World;
+  /** The final commit, or a commit of the plan on top of it. */
+  pushSha: string;
   resume: boolean;
   paceMs: number;
   settleMs: number;

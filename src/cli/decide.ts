@@ -73,7 +73,7 @@ async function readRequests(
 }
 
 function verdictOf(word: string, plan: string): Choice["verdict"] {
-  const names = [...VERDICTS, "keep"] as const;
+  const names = [...VERDICTS, "keep", "accept"] as const;
   const verdict = names.find((name) => name === word.toLowerCase().replace(/[_ ]/g, "-"));
   if (verdict) return verdict;
   const guess = closest(word, names);

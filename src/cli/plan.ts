@@ -13,24 +13,43 @@ import { counted, stepTally } from "./render/words.ts";
 const USUAL_WAIT_SECONDS = 600;
 
 interface PlanFlags
-  extends Pick<PlanOptions, "out" | "config" | "strict" | "rereview" | "withPush" | "as" | "title" | "from"> {
+  extends
+    Pick<PlanOptions, "out" | "config" | "strict" | "rereview" | "withPush" | "as" | "title" | "from" | "verdicts"> {
   scope?: string;
   writer?: string[];
   /** `false` for --no-push. */
   push?: boolean;
   descriptionFile?: string;
+  judge?: string;
+  judgeBudget?: number;
+  judgeTimeout?: number;
   wait?: number | true;
   allOpen?: boolean;
   detailedExitcode?: boolean;
 }
 
 export async function planCommand(pull: string | undefined, flags: PlanFlags, context: Context): Promise<number> {
-  const { scope, writer, push, descriptionFile, wait, allOpen, detailedExitcode, ...others } = flags;
+  const {
+    scope,
+    writer,
+    push,
+    descriptionFile,
+    wait,
+    allOpen,
+    detailedExitcode,
+    judge,
+    judgeBudget,
+    judgeTimeout,
+    ...others
+  } = flags;
   const options: PlanOptions = {
     ...others,
     pull,
     scope: scopeOf(scope),
     writers: writer,
+    judge: judge === undefined
+      ? undefined
+      : { spec: judge, budget: judgeBudget, timeoutMs: judgeTimeout && judgeTimeout * 1000 },
     withPush: push === false ? false : flags.withPush,
     description: descriptionFile === undefined ? undefined : await readInput(descriptionFile, context),
   };

@@ -54,6 +54,10 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .option("--rereview", "end with a summary for people, and ask the bots that reviewed again")
     .option("--strict", "triage everything, block on doubt, and stop at any change")
     .option("--as <login>", "classify triggers for this account, NAME[bot] for an app (default: the author)")
+    .option("--judge <spec>", "let a judge decide what it can cite: command:CMD, anthropic:MODEL or openai:MODEL")
+    .option("--judge-budget <count>", "the most questions to put to the judge (default: 200)", wholeNumber)
+    .option("--judge-timeout <seconds>", "how long the judge may take over one question", wholeNumber)
+    .option("--verdicts <file>", "propose from a review of your own, where it speaks of the same problem")
     .option("--from <source>", "merge in another plan: a file, REV, REV:PATH, head, artifact or a run's URL")
     .option("--wait [seconds]", "first wait until the review bots have finished (default: 600)", wholeNumber)
     .option("--all-open", "plan every open pull request of the repository; --out then names a folder")
@@ -83,6 +87,7 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .option("--check <name>", "evidence: this check passed at the final commit (repeatable)", collect)
     .option("--attest <note>", "evidence: your own word for what you checked; the template quotes it")
     .option("--accepted <comment>", "the comment in which the reviewer or a maintainer accepts our answer")
+    .option("--only", "leave the rest of the entry's group undecided")
     .option("--by <login>", "in place of an id: the undecided entries by this author (repeatable)", collect)
     .option("--path <glob>", "in place of an id: the undecided entries on these files (repeatable)", collect)
     .option("--match <text>", "in place of an id: the undecided entries whose claim holds this text")
@@ -118,6 +123,15 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .addHelpText("after", example("diff HEAD~3:plans/pr-123.yaml plans/pr-123.yaml"))
     .action((a, b, flags) => run(async (context) => (await import("./diff.ts")).diffCommand(a, b, flags, context)));
 
+  program.command("fix")
+    .description("turn confirmed entries into local commits, and plan their push; nothing is written to the forge")
+    .argument("<plan>", "the plan file")
+    .option("-y, --yes", "approve without asking")
+    .option("--dry-run", "show what would be fixed, and change nothing")
+    .option("--config <file>", "a configuration file, read after the base branch's and your own")
+    .addHelpText("after", example("fix plans/pr-123.yaml"))
+    .action((plan, flags) => run(async (context) => (await import("./fix.ts")).fixCommand(plan, flags, context)));
+
   program.command("apply")
     .description("preview a plan, ask, publish exactly its steps, and read them back")
     .argument("<plan>", "the plan file")
@@ -144,6 +158,17 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .option("--json", "print the result as JSON")
     .addHelpText("after", `${example("verify plans/pr-123.yaml --timeout 600")}\n${VERIFY_EXIT_CODES}`)
     .action((plan, flags) => run(async (context) => (await import("./verify.ts")).verifyCommand(plan, flags, context)));
+
+  program.command("learn")
+    .description("from past plans: how often each reviewer was right, and the lessons that recur; offline")
+    .argument("[plans...]", "plan files or folders (default: plans)")
+    .option(
+      "--write [file]",
+      "add the lessons to this file, as a change for you to commit (default: REVIEW-LESSONS.md)",
+    )
+    .option("--json", "print the result as JSON")
+    .addHelpText("after", example("learn plans --write"))
+    .action((plans, flags) => run(async (context) => (await import("./learn.ts")).learnCommand(plans, flags, context)));
 
   program.command("init")
     .description("set this repository up: a commented configuration, and a workflow that plans in CI")
@@ -199,7 +224,8 @@ function example(line: string): string {
 function verdictHelp(): string {
   const meanings = Object.entries({
     ...MEANINGS,
-    keep: "reaffirm a stale decision; with --by, --path or --match, many",
+    keep: "reaffirm a stale decision",
+    accept: "take the proposal",
   });
   return ["\nVerdicts:", ...meanings.map(([name, meaning]) => `  ${name.padEnd(20)}${meaning}`)].join("\n");
 }

@@ -48,8 +48,15 @@ function waysOut(conflicts: readonly Conflict[]): string[] {
       ? `${pushFirst}${others.length > 1 ? "; then publish one of the other writes in each round" : ""}.`
       : "Publish one of these writes in each round.",
     ...pauses.map((bot) => `Pause ${bot.name} with the comment "${bot.pause}", and plan again.`),
+    ...conflicts.some(({ wakes }) => wakes.every((row) => row.name === "auto-merge"))
+      ? ["Turn auto-merge off, and plan again."]
+      : [],
+    ...others.some(({ wakes }) => wakes.every((row) => row.only))
+      ? ["Reword the text that addresses it, and plan again."]
+      : [],
     `If you have paused ${[...suspects].join(" and ")}, or know what wakes ${suspects.size > 1 ? "them" : "it"}, ` +
-    "declare that with a reason under policy.automations in this file, and plan again.",
+    "declare that under policy in this file, and plan again. For a pause: " +
+    `automations: [${[...suspects].map((name) => `{ name: "${name}", paused: true, reason: "..." }`).join(", ")}]`,
   ];
 }
 

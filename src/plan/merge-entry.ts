@@ -1,14 +1,12 @@
 // Joins what two plans say of one conversation.
 import { normalise, textHash } from "../review/hash.ts";
+import { deciderOf } from "../triage/decider.ts";
 import { isTyped, type Item, replyText } from "../triage/replies.ts";
 import type { Action } from "../triage/schema.ts";
 import { isOwnText, pairActions } from "./pairing.ts";
 import type { Disagreement } from "./schema.ts";
 
 type Decider = Action["decided_by"];
-
-// A rule calls a thread on a plan file `context` even while it is open.
-const ON_A_PLAN = /(^|\/)(pr-\d+\.yaml|plan\.schema\.json)(:|$)/;
 
 interface Sides {
   own: Item;
@@ -21,13 +19,13 @@ export function mergeItems(own: Item, theirs: Item, source: string): { item: Ite
   const sides = { own, theirs, source };
   const pairs = pairActions(own.entry.actions, theirs.entry.actions)
     .filter(([ours, other]) =>
-      ours || other!.id || !isGenerated(other!, theirs) || isConsidered(deciderOf(other!, theirs))
+      ours || other!.id || !isGenerated(other!, theirs) || isConsidered(deciderIn(other!, theirs))
     );
   const actions = pairs.map(([ours, other]) => mergeActions(ours, other, sides));
   const record = (index: number): Disagreement => {
     const other = pairs[index]![1] ?? theirs.entry.actions[0]!;
     const { verdict, seen, evidence, accepted } = other;
-    const decided_by = deciderOf(other, theirs);
+    const decided_by = deciderIn(other, theirs);
     return { entry: own.entry.key, action: index + 1, source, verdict, seen, decided_by, evidence, accepted };
   };
   const disagreements = pairs.flatMap(([ours, other], index) =>
@@ -64,7 +62,7 @@ function mergeActions(ours: Action | undefined, other: Action | undefined, sides
   if (!ours) return adopted(other!, undefined, sides);
   if (!other) return afterReopening(ours, own, theirs);
   const claim = isGenerated(ours, own) && !isGenerated(other, theirs) ? other.claim : ours.claim;
-  const [ourDecider, theirDecider] = [deciderOf(ours, own), deciderOf(other, theirs)];
+  const [ourDecider, theirDecider] = [deciderIn(ours, own), deciderIn(other, theirs)];
   // A rule's verdict is never taken over: planning finds it again, under the person's own policy.
   const yields = ourDecider ? !isConsidered(ourDecider) && theirDecider === "person" : isConsidered(theirDecider);
   if (yields) return { ...adopted(other, ours, sides), claim };
@@ -76,7 +74,7 @@ function mergeActions(ours: Action | undefined, other: Action | undefined, sides
 /** Their decision, with the `seen` that it answered. It must not publish words that the person typed without it. */
 function adopted(other: Action, replaced: Action | undefined, sides: Sides): Action {
   const { own, theirs, source } = sides;
-  const action = afterReopening({ ...other, decided_by: deciderOf(other, theirs) }, theirs, own);
+  const action = afterReopening({ ...other, decided_by: deciderIn(other, theirs) }, theirs, own);
   const holdsDraft = isTyped(own) && !hasSameReply(sides) && !isPublished(own, own);
   if (!holdsDraft || other.verdict === "undecided" || other.verdict === replaced?.verdict) return action;
   if (action.decided_by === "rule") return action;
@@ -92,9 +90,9 @@ function afterReopening(action: Action, from: Item, other: Item): Action {
 
 /** That a thread is closed, or what we once replied, is no second opinion. */
 function isWorthShowing(ours: Action, other: Action, { own, theirs }: Sides): boolean {
-  const decider = deciderOf(other, theirs);
+  const decider = deciderIn(other, theirs);
   return isConsidered(decider) ||
-    (decider === "rule" && other.verdict !== "context" && isConsidered(deciderOf(ours, own)));
+    (decider === "rule" && other.verdict !== "context" && isConsidered(deciderIn(ours, own)));
 }
 
 /** Whether the verdict would be lost if it were dropped. */
@@ -102,18 +100,9 @@ function isConsidered(decider: Decider): boolean {
   return decider !== undefined && decider !== "rule" && decider !== "memory";
 }
 
-/** A hand edit leaves `decided_by` as it was, so a verdict that its decider could not have given is a person's. */
-function deciderOf({ id, verdict, decided_by, evidence = [] }: Action, { entry, observation }: Item): Decider {
-  if (!decided_by) return verdict !== "undecided" || evidence.length > 0 ? "person" : undefined;
-  if (decided_by === "memory") return evidence.length > 0 ? "person" : "memory";
-  if (decided_by !== "rule") return decided_by;
-  const isOpenFeedback = entry.state === "open" && observation.comments[0]?.role !== "ours" &&
-    !isOwnText(entry.kind) && !ON_A_PLAN.test(observation.anchor ?? "");
-  const isRuled = verdict === "context"
-    ? evidence.length === 0 && (!!id || !isOpenFeedback)
-    : evidence.length === 1 && ((verdict === "fixed" && "suggestion" in evidence[0]!) ||
-      (verdict === "superseded" && "gone" in evidence[0]!));
-  return isRuled ? "rule" : "person";
+/** Evidence under no verdict is a person's unfinished work. */
+function deciderIn(action: Action, { entry }: Item): Decider {
+  return deciderOf(action, entry) ?? (action.evidence?.length ? "person" : undefined);
 }
 
 function isGenerated({ id, claim }: Action, { observation }: Item): boolean {

@@ -2,7 +2,7 @@ import type { Journal } from "../journal/journal.ts";
 import { journalKey } from "../journal/journal.ts";
 import type { Plan, Target } from "../plan/schema.ts";
 import { complete, itemsOf, type PlanSource } from "../plan/steps.ts";
-import type { Environment } from "../forge/ports.ts";
+import type { World } from "../forge/ports.ts";
 import type { Actor, Conversation, Review, ReviewRequest, Unavailable } from "../review/model.ts";
 import type { CheckRun } from "../review/runs.ts";
 import { buildLedger } from "../triage/ledger.ts";
@@ -12,7 +12,9 @@ import { isReviewRun, outputsOf } from "../triage/outputs.ts";
 import type { Item } from "../triage/replies.ts";
 import { botsToAsk, requesterOf, summaryItem, summarySource, withCommandsDated } from "../triage/rereview.ts";
 import type { Policy } from "../triage/schema.ts";
+import { withRequests } from "../triage/split-review.ts";
 import type { Reaction } from "../triggers/schema.ts";
+import { advise, type Advisers } from "./advice.ts";
 import { withExcerptsMasked } from "./secrets.ts";
 import type { Session } from "./session.ts";
 import { classify } from "./triggers.ts";
@@ -27,7 +29,8 @@ export interface Ingredients {
   typed: Partial<Record<Field, string>>;
   commands: readonly string[];
   journal: Journal;
-  env: Environment;
+  advisers: Advisers;
+  world: World;
 }
 
 /** Reads what else a plan needs, and puts the plan together. */
@@ -65,21 +68,29 @@ export async function assemble(
       : [],
     ...policy.rereview ? [summarySource(pull, finalSha)] : [],
   ];
-  const conversations = await session.conversations({ ...review, extras }, policy);
-  const timeline = policy.rereview ? await reader.readReviewRequests() : [];
+  const conversations = await session.conversations({ ...withRequests(review, policy), extras }, policy);
+  const timeline = conversations.some(({ opening }) => opening.author.bot) ? await reader.readReviewRequests() : [];
   const requests = Array.isArray(timeline) ? timeline : [];
 
   const read = await readLedger(ingredients, conversations, requests, session);
   const ledger = policy.rereview ? withCommandsDated(read, earlier, previous?.target.final_sha) : read;
   const summary = conversations.find(({ kind }) => kind === "summary");
+  // Outputs that this token cannot read have not expired, so they stay as they were.
+  const feedback = Array.isArray(runs)
+    ? withOutputHistory(ledger, previous && earlier, runs, finalSha)
+    : [...ledger.filter(({ entry }) => entry.kind !== "output"), ...earlierOutputs];
+  const setting = {
+    conversations: new Map(conversations.map((one) => [one.id, one])),
+    pullAuthor: pull.author,
+    finalSha,
+    policy,
+  };
+  const advised = await advise(feedback, ingredients.advisers, setting, session, ingredients.world);
   const items = await withExcerptsMasked([
-    // Outputs that this token cannot read have not expired, so they stay as they were.
-    ...Array.isArray(runs)
-      ? withOutputHistory(ledger, previous && earlier, runs, finalSha)
-      : [...ledger.filter(({ entry }) => entry.kind !== "output"), ...earlierOutputs],
+    ...advised.items,
     ...metadataItems(pull, earlier, ingredients.typed, !!policy.strict),
     ...summary ? [summaryItem(summary, earlier.find(({ entry }) => entry.kind === "summary"), review.comments)] : [],
-  ], ingredients.env);
+  ], ingredients.world.env);
 
   const source: PlanSource = {
     version: 1,
@@ -105,7 +116,7 @@ export async function assemble(
   plan = complete({ ...plan, triggers: await classify(plan, exact, session) });
   // Comments that have to ride in the review change its body, which is a payload too.
   if (plan.steps.some((step) => step.via)) plan = complete({ ...plan, triggers: await classify(plan, exact, session) });
-  return { plan, warnings: warningsAbout(runs, triggers.automations) };
+  return { plan, warnings: [...advised.warnings, ...warningsAbout(runs, triggers.automations)] };
 }
 
 function warningsAbout(runs: CheckRun[] | Unavailable, automations: readonly Reaction[]): string[] {

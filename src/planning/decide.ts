@@ -8,6 +8,7 @@ import { complete, itemsOf, withItems, wordingOf } from "../plan/steps.ts";
 import { cautionsAbout } from "../triage/cautions.ts";
 import { type Bench, type Choice, needsConversation, recordChoice } from "../triage/decide.ts";
 import type { Facts } from "../triage/facts.ts";
+import { shareWithGroups, type Sharing } from "../triage/group-decisions.ts";
 import type { Item } from "../triage/replies.ts";
 import { type Filter, selectByFilter, selectById, type Selected } from "../triage/selection.ts";
 import { type PlanFile, readPlanFile, requireSound, writePlanFile } from "./plan-file.ts";
@@ -19,6 +20,8 @@ export type Request = Choice & ({ id: string } | { filter: Filter });
 
 export interface Decided {
   plan: Plan;
+  /** The file as it was written. */
+  text: string;
   /** The keys of the entries that were decided. */
   keys: string[];
   warnings: string[];
@@ -29,8 +32,19 @@ interface Order extends Selected {
 }
 
 /** Records all of the decisions or none, and derives the steps again. It goes online only for what it cannot check here. */
-export async function decide(fileName: string, requests: readonly Request[], world: World): Promise<Decided> {
+export async function decide(
+  fileName: string,
+  requests: readonly Request[],
+  world: World,
+  shown?: string,
+): Promise<Decided> {
   const file = await readPlanFile(fileName, world.cwd);
+  if (shown !== undefined && shown !== file.text) {
+    throw new ThreadplanError("file-system", {
+      problem: `${fileName} changed after it was shown`,
+      next: "read it, and decide again",
+    });
+  }
   requireSound(checkKeys(file.plan), file);
   const items = itemsOf(file.plan);
   const orders = requests.flatMap((request) =>
@@ -44,10 +58,12 @@ export async function decide(fileName: string, requests: readonly Request[], wor
   const byKey = new Map(items.map((item) => [item.entry.key, item]));
   const online = orders.some(({ key, choice }) => needsConversation(byKey.get(key)!, choice));
   const live = online ? await readLive(session, file.plan) : new Map();
-  const { decided, problems } = await session.withFacts((facts) => carryOut(orders, byKey, file.plan, facts, live));
+  const { decided, problems, shared, passedOver } = await session.withFacts((facts) =>
+    carryOut(orders, byKey, file.plan, facts, live)
+  );
   if (problems.length > 0) throw refusal(problems, file);
 
-  const keys = [...new Set(orders.map((order) => order.key))];
+  const keys = [...new Set([...orders.map((order) => order.key), ...shared])];
   // Deciding an entry again is the answer to a disagreement about it.
   const open = file.plan.disagreements?.filter(({ entry }) => !keys.includes(entry));
   const plan = complete({ ...withItems(file.plan, decided), disagreements: open?.length ? open : undefined });
@@ -56,13 +72,13 @@ export async function decide(fileName: string, requests: readonly Request[], wor
   const errors = found.filter((problem) => problem.severity === "error").map((problem) => problem.message);
   if (errors.length > 0) throw refusal(errors, file);
 
-  await writePlanFile(file.path, plan, { comments: [file.text], replacing: file.text });
+  const text = await writePlanFile(file.path, plan, { comments: [file.text], replacing: file.text });
   const cautions = keys.flatMap((key) => cautionsAbout(decided.get(key)!, byKey.get(key)!));
-  return { plan, keys, warnings: [...found.map((problem) => problem.message), ...cautions] };
+  return { plan, text, keys, warnings: [...found.map((problem) => problem.message), ...cautions, ...passedOver] };
 }
 
 function select(request: Request, items: readonly Item[], { name }: PlanFile): Selected[] {
-  const wanted = request.verdict === "keep" ? "stale" : "undecided";
+  const wanted = request.verdict === "keep" ? "stale" : request.verdict === "accept" ? "proposed" : "undecided";
   const selected = "id" in request
     ? [selectById(items, request.id) ?? []].flat()
     : selectByFilter(items, request.filter, wanted);
@@ -91,7 +107,7 @@ function carryOut(
   plan: Plan,
   facts: Facts,
   live: ReadonlyMap<string, Bench["live"]>,
-): { decided: Map<string, Item>; problems: string[] } {
+): { decided: Map<string, Item>; problems: string[] } & Sharing {
   const [policy, finalSha] = [wordingOf(plan), plan.target.final_sha];
   const decided = new Map(items);
   const problems: string[] = [];
@@ -106,7 +122,8 @@ function carryOut(
     if (result.holds) decided.set(key, result.value);
     else problems.push(`${key}: ${result.problem}`);
   }
-  return { decided, problems };
+  const led = orders.filter(({ choice }) => !choice.only && choice.verdict !== "keep");
+  return { decided, problems, ...shareWithGroups(led, items, decided, { policy, finalSha, facts }) };
 }
 
 function refusal(details: readonly string[], { name }: PlanFile): ThreadplanError {

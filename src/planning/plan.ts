@@ -12,6 +12,7 @@ import type { Plan } from "../plan/schema.ts";
 import { findClone } from "../repo/git.ts";
 import type { Actor, Pull, Review } from "../review/model.ts";
 import type { Scope } from "../triage/schema.ts";
+import type { JudgeOptions } from "./advice.ts";
 import { assemble } from "./assemble.ts";
 import { overriddenSettings, policyOf, readBaseConfig, readNamedConfig, readUserConfig } from "./config.ts";
 import { aimAt } from "./final-commit.ts";
@@ -46,6 +47,9 @@ export interface PlanOptions {
   description?: string;
   /** Another plan to merge in: a file, a git revision, `head`, `artifact` or a run. */
   from?: string;
+  judge?: JudgeOptions;
+  /** A file with the verdicts of a review of one's own. */
+  verdicts?: string;
 }
 
 export interface Planned {
@@ -94,6 +98,10 @@ export async function composePlan(options: PlanOptions, world: World): Promise<C
   if (previous) requireSound(checkKeys(previous.plan), previous);
   const [userConfig, namedConfig] = [await readUserConfig(world), await readNamedConfig(options.config, world)];
 
+  const verdicts = options.verdicts === undefined
+    ? []
+    : await (await import("./verdict-file.ts")).readVerdictFile(options.verdicts, world);
+
   const session = openSession(world, () => connect(address, world), path);
   const review = await (await session.reader()).readReview();
   const { pull } = review;
@@ -120,7 +128,8 @@ export async function composePlan(options: PlanOptions, world: World): Promise<C
     typed: { title, description },
     commands,
     journal: await openJournal(stateFolder(target, world.env)),
-    env: world.env,
+    world,
+    advisers: { judge: options.judge, verdicts },
   }, session);
   const plan = { ...assembled.plan, disagreements: merged?.disagreements };
   const secrets = await secretsIn(plan.ledger.filter((entry) => entry.kind === "metadata"), world.env);

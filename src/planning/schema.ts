@@ -24,15 +24,21 @@ export const Config = closed({
     List(Enum(COMMANDED_BOTS), { description: "The bots that may be asked for a review by a comment." }),
   ),
   forbid: Optional(List(StepKind, { description: "Steps that no apply may carry out, whatever a plan says." })),
-  auto_confirm: Optional(Enum(["off", "reply_only"], {
-    description:
-      "`reply_only` applies without asking when there are at most ten replies and none concerns a code change.",
+  auto_confirm: Optional(Enum(["off", "reply_only", "preapproved"], {
+    description: "`reply_only`: at most ten replies, and no code. `preapproved`: all but changes to API, migrations, " +
+      "auth or operations; it counts only in your own configuration.",
   })),
+  checks: Optional(List(text("A shell command that has to pass after each fix."))),
+  fixer: Optional(text("A shell command that makes a fix. It counts only in your own configuration.")),
+  fix_reviewer: Optional(text("A shell command that reviews the fixes. It counts only in your own configuration.")),
+  trusted_authors: Optional(List(text("A login whose pull requests' code may run outside a sandbox."))),
 }, { title: "threadplan configuration" });
 
 export const Decision = closed({
   id: text("An entry's key, one of its actions (KEY.2), or any id of its thread or comments."),
-  verdict: Enum([...VERDICTS, "keep"], { description: "`keep` reaffirms the present verdict." }),
+  verdict: Enum([...VERDICTS, "keep", "accept"], {
+    description: "`keep` reaffirms the present verdict, and `accept` takes the proposal.",
+  }),
   reply: Optional(text("The text to publish, or `none`.")),
   cite: Optional(List(text("PATH:LINE or PATH:START-END at the final commit."))),
   gone: Optional(List(text("PATH:LINE or PATH:START-END at the reviewed commit, whose text is gone."))),
@@ -40,6 +46,7 @@ export const Decision = closed({
   check: Optional(List(text("The name of a check that passed."))),
   attest: Optional(text("What the deciding person vouches for.")),
   accepted: Optional(text("The id or URL of the comment that accepts our answer.")),
+  only: Optional(Flag({ description: "Leaves the rest of its group undecided." })),
 });
 
 export const Decisions = List(Decision, { title: "threadplan decisions" });

@@ -4,6 +4,7 @@ import { itemsOf } from "../plan/steps.ts";
 import { BOTS, isNamed, profileOf } from "../review/bots.ts";
 import { holdsOwnWords } from "../review/draft.ts";
 import type { Review } from "../review/model.ts";
+import { idleDeclarations } from "../triggers/declarations.ts";
 
 export function warningsAbout(plan: Plan, { draft }: Review, commands: readonly string[]): string[] {
   const { scope, rereview } = plan.policy;
@@ -17,6 +18,7 @@ export function warningsAbout(plan: Plan, { draft }: Review, commands: readonly 
   );
   return [
     ...strangers.length > 0 ? [`The scope names ${strangers.join(", ")}, who opened nothing here.`] : [],
+    ...idleDeclarations(plan.triggers, plan.policy.automations ?? []),
     ...uncalled.map(({ id, name }) => `${name} is asked again only if the configuration has "commands: [${id}]".`),
     ...draft && holdsOwnWords(draft)
       ? ["You have a draft review on this pull request. Submit or discard it before you apply."]

@@ -5,16 +5,17 @@ import { checkEvidence, quoteAt, type Subject } from "./evidence.ts";
 import { type Checked, type Facts, fails, holds } from "./facts.ts";
 import { whyCommitIsMissing } from "./named-commits.ts";
 import { parsePlace } from "./place.ts";
+import { withoutSpentAdvice } from "./questions.ts";
 import { dispositionOf, isTyped, type Item, withDraftedReply } from "./replies.ts";
 import type { Acceptance, Action, Evidence, Policy } from "./schema.ts";
 import { commentIdOf } from "./selection.ts";
 import { isStaleBecause } from "./staleness.ts";
 import { draftReply, isTemplateAtAnyCommit } from "./templates.ts";
-import { isRefusal, needsEvidence, type Verdict } from "./verdicts.ts";
+import { isDismissal, isRefusal, needsEvidence, type Verdict } from "./verdicts.ts";
 
 /** What a person says of an entry. */
 export interface Choice {
-  verdict: Verdict | "keep";
+  verdict: Verdict | "keep" | "accept";
   reply?: string;
   cite?: readonly string[];
   gone?: readonly string[];
@@ -22,6 +23,8 @@ export interface Choice {
   check?: readonly string[];
   attest?: string;
   accepted?: string;
+  /** Leaves the rest of the group undecided. */
+  only?: boolean;
 }
 
 export interface Bench {
@@ -35,9 +38,7 @@ export interface Bench {
 /** A plan holds excerpts only, so a suggestion or an acceptance has to be read from the forge. */
 export function needsConversation({ entry }: Item, choice: Choice): boolean {
   const reusesSuggestion = !givesEvidence(choice) &&
-    entry.actions.some((action) =>
-      keepsVerdict(action, choice) && action.evidence?.some((piece) => "suggestion" in piece)
-    );
+    entry.actions.some((action) => standingEvidence(action, choice).some((piece) => "suggestion" in piece));
   return !!choice.suggestion || !!choice.accepted || reusesSuggestion;
 }
 
@@ -54,15 +55,25 @@ export function recordChoice(item: Item, indexes: readonly number[], choice: Cho
     );
   }
   const actions = [...entry.actions];
-  const chosen = indexes.filter((index) => choice.verdict !== "keep" || actions[index]!.verdict !== "undecided");
-  if (chosen.length === 0) return fails("there is no verdict to keep");
+  const chosen = indexes.filter((index) =>
+    choice.verdict === "accept"
+      ? actions[index]!.proposal
+      : choice.verdict !== "keep" || actions[index]!.verdict !== "undecided"
+  );
+  if (chosen.length === 0) {
+    return fails(choice.verdict === "keep" ? "there is no verdict to keep" : "there is no proposal to accept");
+  }
   for (const index of chosen) {
     const decided = decideAction(actions[index]!, item, choice, bench);
     if (!decided.holds) return decided;
     actions[index] = decided.value;
   }
 
-  let next: Item = { entry: { ...entry, actions }, observation };
+  const dismisses = chosen.some((index) => isDismissal(actions[index]!.verdict));
+  let next = withoutSpentAdvice({
+    entry: { ...entry, actions },
+    observation: dismisses ? { ...observation, decided: finalSha } : observation,
+  });
   // A reply that names a commit since dropped is false, so it is reworded where a newer SHA alone would change nothing.
   const isTemplate = !isTyped(item) || isTemplateAtAnyCommit(entry, policy);
   const isRevised = dispositionOf(next.entry) !== dispositionOf(entry);
@@ -70,7 +81,10 @@ export function recordChoice(item: Item, indexes: readonly number[], choice: Cho
   if (isTemplate && isRevised) next.entry.reply = undefined;
   const reply = choice.reply ?? (reword ? draftReply(next.entry, finalSha, policy) : undefined);
   if (reply !== undefined) {
-    next = { entry: { ...next.entry, reply: normalise(reply) }, observation: { ...observation, drafted: undefined } };
+    next = {
+      entry: { ...next.entry, reply: normalise(reply) },
+      observation: { ...next.observation, drafted: undefined },
+    };
   }
   next = withDraftedReply(next, finalSha, policy);
   const missing = isTyped(next) && chosen.some((index) => actions[index]!.verdict === "fixed") &&
@@ -80,12 +94,14 @@ export function recordChoice(item: Item, indexes: readonly number[], choice: Cho
 
 function decideAction(action: Action, item: Item, choice: Choice, bench: Bench): Checked<Action> {
   const { observation } = item;
-  const verdict = choice.verdict === "keep" ? action.verdict : choice.verdict;
+  const verdict = choice.verdict === "keep"
+    ? action.verdict
+    : choice.verdict === "accept"
+    ? action.proposal!.verdict
+    : choice.verdict;
   const subject = { finalSha: bench.finalSha, observation, conversation: bench.live?.conversation, facts: bench.facts };
 
-  const cited = givesEvidence(choice)
-    ? citedEvidence(choice, subject)
-    : holds(keepsVerdict(action, choice) ? action.evidence ?? [] : []);
+  const cited = givesEvidence(choice) ? citedEvidence(choice, subject) : holds(standingEvidence(action, choice));
   if (!cited.holds) return cited;
   const stamped = cited.value.map((piece) => "attest" in piece ? { ...piece, sha: bench.finalSha } : piece);
   const checked = checkEvidence(verdict, stamped, subject);
@@ -98,8 +114,33 @@ function decideAction(action: Action, item: Item, choice: Choice, bench: Bench):
     : holds(keepsVerdict(action, choice) ? action.accepted : undefined);
   if (!accepted.holds) return accepted;
   const { seen } = observation;
-  const { claim, id, at } = action;
-  return holds({ claim, id, at, verdict, seen, decided_by: "person", evidence, accepted: accepted.value });
+  const { claim, id, at, was, anchor, group, proposal } = action;
+  const isJudges = choice.verdict === "accept" && proposal?.by === "judge";
+  const reason = isJudges
+    ? proposal.reason
+    : keepsVerdict(action, choice) && !givesEvidence(choice)
+    ? action.reason
+    : undefined;
+  return holds({
+    claim,
+    id,
+    at,
+    was,
+    anchor,
+    group,
+    reason,
+    verdict,
+    seen,
+    decided_by: "person",
+    evidence,
+    accepted: accepted.value,
+  });
+}
+
+/** The evidence that a choice takes over when it brings none. */
+function standingEvidence(action: Action, choice: Choice): Evidence[] {
+  if (choice.verdict === "accept") return action.proposal?.evidence ?? [];
+  return keepsVerdict(action, choice) ? action.evidence ?? [] : [];
 }
 
 function keepsVerdict(action: Action, choice: Choice): boolean {

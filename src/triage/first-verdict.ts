@@ -22,7 +22,12 @@ export function firstVerdict(claim: string, opening: Opening): { action: Action;
   const { before, conversation, observation, policy, subject } = opening;
   const undecided: Action = { claim, verdict: "undecided", seen: observation.seen };
   const context: Action = { ...undecided, verdict: "context", decided_by: "rule" };
-  if (isNoRequest(conversation, opening.planPaths)) return { action: context };
+  const { role, comment } = conversation.opening;
+  // Our own words, an approval and a walkthrough ask for nothing.
+  if (role === "ours" || comment.requests?.length === 0) return { action: context };
+  if (opening.planPaths.includes(conversation.thread?.path ?? "")) {
+    return { action: { ...context, note: "It is about the plan's own file." } };
+  }
 
   const last = conversation.replies.at(-1);
   const missing = last?.disposition.includes("fixed") && whyCommitIsMissing(last.text, subject.finalSha, subject.facts);
@@ -61,9 +66,4 @@ export function firstVerdict(claim: string, opening: Opening): { action: Action;
   const ruling = isInScope(conversation.opening.author, policy.scope) &&
     ruleOn(conversation, opening.pullAuthor, subject);
   return { action: ruling ? { ...undecided, ...ruling, decided_by: "rule" } : undecided };
-}
-
-/** Our own words, and remarks on the plan's file, ask nothing of the code. */
-function isNoRequest({ opening, thread }: Conversation, planPaths: readonly string[]): boolean {
-  return opening.role === "ours" || (!!thread && planPaths.includes(thread.path));
 }

@@ -1,6 +1,9 @@
 import { excerptOf } from "../review/excerpt.ts";
 import { textHash } from "../review/hash.ts";
 import type { Conversation, Review } from "../review/model.ts";
+import { severityOf } from "../review/requests.ts";
+import { actionsFor, isUntouched } from "./actions.ts";
+import { deciderOf } from "./decider.ts";
 import type { Facts } from "./facts.ts";
 import { firstVerdict } from "./first-verdict.ts";
 import { newKey } from "./keys.ts";
@@ -9,6 +12,7 @@ import { parsePlace } from "./place.ts";
 import { isTyped, type Item } from "./replies.ts";
 import type { Action, Entry, Observation, Policy } from "./schema.ts";
 import { recheck } from "./staleness.ts";
+import { isDismissal } from "./verdicts.ts";
 
 export interface LedgerInput {
   review: Pick<Review, "pull" | "viewer">;
@@ -71,13 +75,16 @@ function refresh(key: string, conversation: Conversation, before: Item | undefin
     excerpt: textHash(excerpt),
     drafted: before && !isTyped(before) ? before.observation.drafted : undefined,
     reopened: before?.observation.reopened,
+    decided: before?.entry.actions.some((one) => isDismissal(one.verdict) && deciderOf(one, before.entry) === "person")
+      ? before.observation.decided ?? input.previous!.finalSha
+      : undefined,
   };
   const reopened = !!before && !!conversation.thread && !conversation.thread.resolved &&
     (before.entry.state === "resolved" || input.resolvedHere(before.observation));
   if (reopened) observation.reopened = (observation.reopened ?? 0) + 1;
 
-  const kept = before?.entry.actions.map((action) => adopt(action, excerpt, before, input)) ?? [];
-  const actions = withNewRequests(kept, conversation, excerpt);
+  const kept = before?.entry.actions.map((action) => adopt(action, excerpt, before, input.previous!.finalSha)) ?? [];
+  const actions = actionsFor(kept, conversation, excerpt);
   const entry: Entry = {
     key,
     ...describe(conversation),
@@ -88,14 +95,15 @@ function refresh(key: string, conversation: Conversation, before: Item | undefin
   const subject = { finalSha, observation, conversation, facts };
   const shared = { conversation, pullAuthor: review.pull.author, subject };
   let note: string | undefined;
+  const severity = conversation.thread && severityOf(conversation.opening.comment.body);
   const judged = actions.map((action): Action => {
     if (action.id && action.decided_by === "rule") return { ...action, seen: observation.seen };
-    if (actions.length === 1 && !action.id && isOpenToRules(action)) {
+    if (actions.length === 1 && !action.id && isUntouched(action)) {
       const first = firstVerdict(action.claim, { ...shared, before, observation, policy, planPaths: input.planPaths });
       note = first.note;
       // A reply typed under no verdict is a draft, and a verdict that nobody gave must not publish it.
       const holdsDraft = action.verdict === "undecided" && !!before && isTyped(before);
-      if (!holdsDraft) return first.action;
+      if (!holdsDraft) return { ...first.action, severity };
     }
     if (action.verdict === "undecided") return { ...action, seen: observation.seen, stale: undefined };
     return recheck(action, { ...shared, before: before!, now: { entry, observation }, reopened });
@@ -103,46 +111,18 @@ function refresh(key: string, conversation: Conversation, before: Item | undefin
   return withHistory({ entry: { ...entry, actions: judged, note }, observation }, before);
 }
 
-/** New requests go last, because `KEY.3` and published markers name an action by its position. */
-function withNewRequests(kept: readonly Action[], { opening, seen }: Conversation, excerpt: string): Action[] {
-  const known = new Set(kept.map((action) => action.id));
-  const added = (opening.comment.requests ?? []).filter(({ id }) => !known.has(id)).map((
-    { id, claim, at, coveredBy },
-  ): Action =>
-    coveredBy
-      ? { claim: `${claim} (as in ${coveredBy})`, id, at, verdict: "context", seen, decided_by: "rule" }
-      : { claim, id, at, verdict: "undecided", seen }
-  );
-  const actions = [...kept, ...added];
-  return actions.length > 0 ? actions : [{ claim: excerpt, verdict: "undecided", seen }];
-}
-
-function isOpenToRules({ verdict, decided_by, evidence }: Action): boolean {
-  return verdict === "undecided" ? !decided_by && !evidence : verdict === "context" && decided_by === "rule";
-}
-
 /** Completes what a hand edit leaves out, and refreshes a claim that nobody has reworded. */
-function adopt(action: Action, excerpt: string, before: Item, { previous, planPaths }: LedgerInput): Action {
-  const previousSha = previous!.finalSha;
-  const isOnPlan = action.verdict === "context" && planPaths.includes(parsePlace(before.observation.anchor ?? "").path);
+function adopt(action: Action, excerpt: string, before: Item, previousSha: string): Action {
+  const decider = deciderOf(action, before.entry);
   return {
     ...action,
+    // Advice is worked out afresh in each round.
+    ...{ proposal: undefined, group: undefined, contradicts: undefined, anchor: undefined },
+    note: decider === "memory" ? action.note : undefined,
     claim: textHash(action.claim) === before.observation.excerpt ? excerpt : action.claim,
-    decided_by: isHandEdited(action, before) && !(isOnPlan && action.decided_by) ? "person" : action.decided_by,
+    decided_by: decider,
     evidence: action.evidence?.map((piece) => "attest" in piece ? { ...piece, sha: piece.sha ?? previousSha } : piece),
   };
-}
-
-/** Whether the action says something that its named decider could not have said. */
-function isHandEdited({ id, verdict, decided_by, evidence = [] }: Action, { entry, observation }: Item): boolean {
-  if (!decided_by) return verdict !== "undecided";
-  if (decided_by === "memory") return evidence.length > 0;
-  if (decided_by !== "rule") return false;
-  if (verdict === "context") {
-    return evidence.length > 0 || (!id && entry.state === "open" && observation.comments[0]?.role !== "ours");
-  }
-  const ruled = verdict === "fixed" ? "suggestion" : verdict === "superseded" ? "gone" : undefined;
-  return !ruled || evidence.length !== 1 || !(ruled in evidence[0]!);
 }
 
 /** Deleted comments stay, so that a reader can still see what a decision answered. */

@@ -1,6 +1,6 @@
 import type { Actor, Conversation } from "../review/model.ts";
 import type { Facts } from "./facts.ts";
-import { parsePlace, type Place } from "./place.ts";
+import { formatPlace, parsePlace, type Place } from "./place.ts";
 import type { Item } from "./replies.ts";
 import type { Action, Policy } from "./schema.ts";
 
@@ -75,4 +75,28 @@ export function withActions(items: readonly Item[], actions: ReadonlyMap<string,
     },
     observation,
   }));
+}
+
+/** What helped to decide only lengthens the plan afterwards. A `confirmed` action keeps what `fix` goes by. */
+export function withoutSpentAdvice({ entry, observation }: Item): Item {
+  const isLive = ({ verdict, stale }: Action): boolean => verdict === "undecided" || verdict === "confirmed" || !!stale;
+  const actions = entry.actions.map((action): Action => {
+    if (action.verdict === "undecided") return action;
+    const decided = { ...action, proposal: undefined, contradicts: undefined, severity: undefined };
+    return isLive(action) ? decided : { ...decided, anchor: undefined, group: undefined };
+  });
+  return { entry: { ...entry, actions, anchor: entry.actions.some(isLive) ? entry.anchor : undefined }, observation };
+}
+
+/** Notes where a request in a body was raised, once it has been followed to another place. */
+export function withOrigins(items: readonly Item[], { conversations }: Setting): Item[] {
+  return withActions(
+    items,
+    new Map(
+      questionsOf(items, conversations).map(({ id, action, origin }) => {
+        const was = action.at && origin && formatPlace(origin);
+        return [id, { ...action, was: was === action.at ? undefined : was }];
+      }),
+    ),
+  );
 }

@@ -52,6 +52,7 @@ export const Action = closed({
   claim: text("What is asked for, in short."),
   id: Optional(text("Tells this request from the conversation's others in later rounds.")),
   at: Optional(text("The file and line that this request is about.")),
+  was: Optional(text("Its place at the reviewed commit, where that is another.")),
   anchor: Optional(Anchor),
   severity: Optional(text("The reviewer's own word for it.")),
   verdict: Enum(VERDICTS, { description: VERDICTS.map((name) => `${name}: ${MEANINGS[name]}`).join("\n") }),

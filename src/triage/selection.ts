@@ -35,14 +35,18 @@ export function commentIdOf(idOrUrl: string): string {
   return /#\D*(\d+)$/.exec(idOrUrl)?.[1] ?? idOrUrl;
 }
 
-/** The actions that meet every given condition and are `undecided`, or stale if those are the ones wanted. */
-export function selectByFilter(items: readonly Item[], filter: Filter, wanted: "undecided" | "stale"): Selected[] {
+/** The actions that meet every given condition and are of the wanted kind. */
+export function selectByFilter(
+  items: readonly Item[],
+  filter: Filter,
+  wanted: "undecided" | "stale" | "proposed",
+): Selected[] {
   return items.flatMap(({ entry, observation }) => {
     if (entry.state === "deleted") return [];
     if (filter.by && !isNamed({ login: entry.by, bot: !!observation.bot }, filter.by)) return [];
     if (filter.path && !filter.path.some((glob) => entry.at && isUnder(parsePlace(entry.at).path, glob))) return [];
     const actions = entry.actions.flatMap((action, index) =>
-      (wanted === "stale" ? action.stale : action.verdict === "undecided") &&
+      ({ stale: action.stale, proposed: action.proposal, undecided: action.verdict === "undecided" })[wanted] &&
         action.claim.toLowerCase().includes(filter.match?.toLowerCase() ?? "")
         ? [index]
         : []

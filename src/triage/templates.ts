@@ -46,7 +46,7 @@ export function quoteClaim(action: Action): string {
 function fill(template: string, action: Action, entry: Entry, finalSha: string): string {
   const values: Record<string, string> = {
     sha: shortSha(finalSha),
-    evidence: (action.evidence ?? []).map(describe).join(" "),
+    evidence: [...action.reason ? [action.reason.trim()] : [], ...(action.evidence ?? []).map(describe)].join(" "),
     at: entry.at ? inlineCode(entry.at) : "",
     claim: inert(ascii(action.claim)),
   };

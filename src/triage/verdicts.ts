@@ -62,3 +62,8 @@ export function earnsReaction(verdict: Verdict): boolean {
 function isRebuttal(verdict: Verdict): boolean {
   return verdict === "incorrect" || verdict === "rejection-upheld";
 }
+
+/** These say that the remark needs no change, which stays true for as long as its file does. */
+export function isDismissal(verdict: Verdict): boolean {
+  return verdict === "declined" || isRebuttal(verdict);
+}

@@ -38,7 +38,7 @@ test("an annotation that a thread repeats is context, and links to the thread", 
   stage.pr.check("lint", { annotations: [note(3), note(7)] });
   const [entry] = outputs(await stage.plan());
   assertEquals(verdicts(entry), ["src/cart.ts:3 context", "src/cart.ts:7 undecided"]);
-  assertStringIncludes(entry.actions[0].claim, stage.entry(thread).url);
+  assertStringIncludes(entry.actions[0].note!, stage.entry(thread).url);
 });
 
 test("neither the order of annotations nor an identical second attempt changes the plan", async (t) => {

@@ -5,6 +5,7 @@ import { replyText } from "../../triage/replies.ts";
 import { blockerLines, orderLines } from "./order.ts";
 import { HEADINGS, placeLabel, type Row, type Sections, sectionsOf } from "./sections.ts";
 import { summaryLines } from "./summary.ts";
+import { adviceLines } from "./text.ts";
 import { evidenceLabel, verdictLabel } from "./words.ts";
 
 /** For a job summary or a comment, so other people's text is made inert and cannot break out of its cell. */
@@ -35,6 +36,7 @@ function tableOf(rows: readonly Row[], section: keyof Sections): string {
       ...(entry.followups ?? []).map(({ by, says, deleted }) =>
         `**${prose(by)}${deleted ? " (deleted)" : ""}:** ${prose(says)}`
       ),
+      ...adviceLines(entry).map((line) => `_${prose(line.trim())}_`),
       ...entry.note ? [`_${prose(entry.note)}_`] : [],
     ],
   };

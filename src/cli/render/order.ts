@@ -1,5 +1,5 @@
 import type { Plan, Step } from "../../plan/schema.ts";
-import { isContext, SUMMARY, wakersOf, wakes } from "../../triggers/order.ts";
+import { isContext, obeysTheLaw, SUMMARY, wakersOf, wakes } from "../../triggers/order.ts";
 import type { Reaction } from "../../triggers/schema.ts";
 import { isConsequential } from "../../triggers/writes.ts";
 import { stepTally } from "./words.ts";
@@ -20,6 +20,7 @@ const SUBJECTS: Readonly<Record<Step["do"], string>> = {
 
 /** The order, and why it is so, in a few plain lines. */
 export function orderLines({ steps, triggers }: Plan): string[] {
+  const isSafe = obeysTheLaw(steps);
   if (steps.length === 0) return [];
   const loud = [
     ...new Map(
@@ -30,7 +31,7 @@ export function orderLines({ steps, triggers }: Plan): string[] {
     const rows = wakersOf({ ...step, closesLast: true }, triggers.automations);
     const verb = step.trigger === "unknown" ? "may wake" : "wakes";
     return [
-      `${SUBJECTS[step.do]} ${verb} ${namesOf(rows)}${consequenceOf(step)}.`,
+      `${SUBJECTS[step.do]} ${verb} ${namesOf(rows)}${isSafe ? consequenceOf(step) : ""}.`,
       ...rows.map((row) => `  ${row.name}: ${row.paused ?? row.evidence}`),
     ];
   });
@@ -39,7 +40,7 @@ export function orderLines({ steps, triggers }: Plan): string[] {
     steps.some((step) => step.do !== "reply" && writes.includes(step.do))
   );
   return [
-    `Order: ${phasesOf(steps).map(stepTally).join("; then ")}.`,
+    isSafe ? `Order: ${phasesOf(steps).map(stepTally).join("; then ")}.` : "There is no safe order.",
     ...reasons.length > 0 ? reasons : ["No write wakes a review bot that could be seen."],
     ...steps.some((step) => step.via)
       ? ["General comments ride in the review's body, so that they are one write with it."]

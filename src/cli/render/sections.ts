@@ -22,6 +22,13 @@ export const HEADINGS: Readonly<Record<keyof Sections, string>> = {
   quiet: "Nothing to do",
 };
 
+const ANCHORS = {
+  changed: "changed",
+  symbol: "found by name",
+  ambiguous: "in several places now",
+  lost: "anchor lost",
+};
+
 /** The ledger by what each entry asks of the reader, the most pressing first. */
 export function sectionsOf(plan: Plan): Sections {
   const steps = stepsByEntry(plan.steps);
@@ -40,7 +47,9 @@ function sectionOf({ entry, steps }: Row): keyof Sections {
   return entry.actions.some((action) => action.verdict === "undecided") ? "undecided" : "quiet";
 }
 
-export function placeLabel({ at, kind, check, outdated, state }: Entry): string {
-  const marks = [outdated && "outdated", state !== "open" && state].filter(Boolean).join(", ");
+export function placeLabel({ at, kind, check, outdated, anchor, state }: Entry): string {
+  const marks = [anchor ? ANCHORS[anchor] : outdated && "outdated", state !== "open" && state].filter(Boolean).join(
+    ", ",
+  );
   return `${at ?? (check ? `check "${check}"` : kind)}${marks ? ` (${marks})` : ""}`;
 }

@@ -1,8 +1,7 @@
 import type { Plan } from "../../plan/schema.ts";
 import { VERDICTS } from "../../triage/verdicts.ts";
 import { blockerLines } from "./order.ts";
-import { sectionsOf } from "./sections.ts";
-import { counted, stepsByEntry, stepTally, tally, verdictLabel } from "./words.ts";
+import { counted, stepsByEntry, stepTally, tally, verdictsLabel } from "./words.ts";
 
 export function summaryLines({ ledger, steps }: Plan): string[] {
   const live = ledger.filter(({ state, kind }) => state !== "deleted" && kind !== "metadata" && kind !== "summary");
@@ -28,18 +27,24 @@ export function decisionLines(plan: Plan, keys: readonly string[]): string[] {
   const steps = stepsByEntry(plan.steps);
   return plan.ledger.filter((entry) => keys.includes(entry.key)).map(({ key, actions }) => {
     const writes = steps.get(key)?.map((step) => step.do).join(", ") ?? "nothing to write";
-    return `${key}: ${actions.map(verdictLabel).join("; ")} -> ${writes}`;
+    return `${key}: ${verdictsLabel(actions)} -> ${writes}`;
   });
 }
 
 export function nextCommand(plan: Plan, file: string): string {
-  const { stale, undecided } = sectionsOf(plan);
-  const left = stale.length + undecided.length;
-  const deciding = `${left} to decide: \`threadplan show ${file}\`, then \`threadplan decide ${file} KEY VERDICT\``;
+  const left = decisionsLeft(plan);
+  const deciding = `${left} to decide: \`threadplan review ${file}\`, or \`show\` and \`decide\``;
   if (plan.blockers.length > 0) return blockerLines(plan).join("\n");
   const applying = `\`threadplan apply ${file}${
     plan.steps.some((step) => step.do === "push") ? " --allow-push" : ""
   }\``;
   if (left === 0) return plan.steps.length > 0 ? `Next: ${applying}` : "Nothing is left to do.";
   return `Next: ${deciding}${plan.steps.length > 0 ? `\n      or publish what is decided: ${applying}` : ""}`;
+}
+
+/** A group is one decision. */
+function decisionsLeft({ ledger }: Plan): number {
+  const open = ledger.filter(({ state }) => state !== "deleted").flatMap(({ actions }) => actions)
+    .filter(({ verdict, stale }) => stale || verdict === "undecided");
+  return new Set(open.map((action) => (!action.stale && action.group) || action)).size;
 }

@@ -5,7 +5,7 @@ import type { Entry } from "../../triage/schema.ts";
 import { blockerLines, orderLines } from "./order.ts";
 import { HEADINGS, placeLabel, type Row, type Sections, sectionsOf } from "./sections.ts";
 import { summaryLines } from "./summary.ts";
-import { evidenceLabel, indent, verdictLabel } from "./words.ts";
+import { evidenceLabel, indent, verdictLabel, verdictsLabel } from "./words.ts";
 
 export function planAsText(plan: Plan, file: string): string {
   const { url, title, final_sha } = plan.target;
@@ -26,7 +26,7 @@ export function heading(entry: Entry): string {
 }
 
 function quietLine({ entry }: Row): string {
-  return `${heading(entry)}: ${entry.actions.map(verdictLabel).join("; ")}`;
+  return `${heading(entry)}: ${verdictsLabel(entry.actions)}`;
 }
 
 function rowAsText({ entry, steps }: Row): string {
@@ -40,6 +40,7 @@ function rowAsText({ entry, steps }: Row): string {
     ),
     ...steps.length === 0 ? [entry.url] : [],
     ...entry.note ? [`note: ${entry.note}`] : [],
+    ...adviceLines(entry),
     ...judgementLines(entry),
     ...steps.length > 0 ? [`steps: ${steps.map((step) => step.do).join(", ")}`] : [],
     ...publishesText ? [indent(replyText(entry) ?? "", "| ")] : [],
@@ -55,4 +56,18 @@ export function judgementLines({ actions }: Entry): string[] {
       ...action.stale ? [`stale: ${action.stale}`] : [],
     ]
   );
+}
+
+/** What `plan` found that bears on deciding. */
+export function adviceLines({ actions }: Entry): string[] {
+  return actions.flatMap(({ note, proposal, group, contradicts, verdict, decided_by }, index) => {
+    const n = actions.length > 1 ? ` ${index + 1}` : "";
+    return [
+      ...note && decided_by !== "rule" ? [`note${n}: ${note}`] : [],
+      ...proposal ? [`proposal${n}: ${proposal.verdict} (by ${proposal.by}): ${proposal.reason}`] : [],
+      ...(proposal?.evidence ?? []).map((piece) => `  ${evidenceLabel(piece)}`),
+      ...group && verdict === "undecided" ? [`group${n}: ${group}`] : [],
+      ...contradicts ? [`contradicts${n}: ${contradicts.join(", ")}`] : [],
+    ];
+  });
 }

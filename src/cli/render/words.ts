@@ -55,3 +55,11 @@ export function evidenceLabel(piece: Evidence): string {
   if ("check" in piece) return `check "${piece.check}" passed`;
   return `attested: ${oneLine(piece.attest)}`;
 }
+
+/** A review body may hold fifty actions, so those are counted. */
+export function verdictsLabel(actions: readonly Action[]): string {
+  const labels = actions.map(verdictLabel);
+  return actions.length <= 3
+    ? labels.join("; ")
+    : [...tally(labels)].map(([label, count]) => `${count} ${label}`).join(", ");
+}

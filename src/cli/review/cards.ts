@@ -35,7 +35,10 @@ export function cardsOf(plan: Plan): Card[] {
 /** What one key accepts. */
 export function proposalOf({ action, entry, observation }: Card): Proposal | undefined {
   const { verdict, stale, decided_by: decider = "person" } = action;
-  if (verdict === "undecided") return undefined;
+  if (verdict === "undecided") {
+    const { proposal } = action;
+    return proposal && { label: `accept ${proposal.verdict} (by ${proposal.by})`, choice: { verdict: "accept" } };
+  }
   if (stale) return { label: `keep ${verdict}`, choice: { verdict: "keep" } };
   const isOver = !!observation.published || entry.state === "resolved";
   if (decider === "person" || !isSpoken(verdict) || isOver) return undefined;
@@ -48,7 +51,7 @@ export function isLeft(card: Card): boolean {
 
 /** The lines that the request is about, at the reviewed commit. */
 export function anchorOf({ action, observation }: Card): Place | undefined {
-  const at = action.at ?? observation.anchor;
+  const at = action.was ?? action.at ?? observation.anchor;
   return at === undefined ? undefined : parsePlace(at);
 }
 

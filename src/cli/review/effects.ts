@@ -97,17 +97,16 @@ async function reloaded(state: State, { path, world, library }: Desk, kept: Stat
 
 /** A group that is refused is tried in halves, so that one bad member does not hold back the rest. */
 async function save(requests: readonly Order[], { name, text, plan }: State, { world }: Desk): Promise<Saved> {
-  let saved: Saved = { text, plan, recorded: [], warnings: [], refusals: [] };
+  let saved: Saved = { text, plan, recorded: [], keys: [], warnings: [], refusals: [] };
   const record = async (some: readonly Order[]): Promise<void> => {
     try {
-      const { plan, warnings } = await decide(name, some, impatient(world));
-      // Worked out, not read back, so that an edit made this very moment is not taken for ours.
-      const text = formatPlan(plan, saved.text);
+      const { plan, text, keys, warnings } = await decide(name, some, impatient(world), saved.text);
       saved = {
         ...saved,
         text,
         plan,
         recorded: [...saved.recorded, ...some],
+        keys: [...saved.keys, ...keys],
         warnings: [...saved.warnings, ...warnings],
       };
     } catch (error) {

@@ -10,6 +10,7 @@ import { type PlanFile, requireSound } from "../../planning/plan-file.ts";
 import { openSession } from "../../planning/session.ts";
 import type { FileRef } from "../../repo/ports.ts";
 import type { FileAt } from "../../review/model.ts";
+import { withRequests } from "../../triage/split-review.ts";
 import { anchorOf, cardsOf } from "./cards.ts";
 import { type Code, compare, versionOf } from "./code.ts";
 import { codeKey, type Material, reviewedSha } from "./state.ts";
@@ -34,8 +35,14 @@ export function openLibrary(first: PlanFile, outer: World): Library {
 
   async function readConversations(plan: Plan): Promise<Material["conversations"]> {
     try {
-      const all = await session.conversations(await (await session.reader()).readReview(), plan.policy);
-      for (const { comment } of all.flatMap(({ remarks }) => remarks)) comment.body = redact(comment.body, world.env);
+      const all = await session.conversations(
+        withRequests(await (await session.reader()).readReview(), plan.policy),
+        plan.policy,
+      );
+      for (const { comment } of all.flatMap(({ remarks }) => remarks)) {
+        comment.body = redact(comment.body, world.env);
+        for (const request of comment.requests ?? []) request.text &&= redact(request.text, world.env);
+      }
       return new Map(all.map((conversation) => [conversation.id, conversation]));
     } catch (error) {
       return { unavailable: problemOf(error) };

@@ -23,15 +23,16 @@ export interface Saved {
   plan: Plan;
   recorded: readonly Order[];
   warnings: readonly string[];
+  /** The entries that were decided, those that followed their group included. */
+  keys: readonly string[];
   /** Why the others were not recorded. */
   refusals: readonly string[];
 }
 
 export function afterSave(state: State, saved: Saved, { requests, advance }: Extract<Effect, { do: "save" }>): State {
-  const { text, plan, recorded, warnings, refusals } = saved;
+  const { text, plan, recorded, keys, warnings, refusals } = saved;
   if (recorded.length === 0) return afterRefusal(state, requests, refusals);
   const ids = recorded.map(({ id }) => id);
-  const keys = [...new Set(ids.map(keyOf))];
   const { verdict: said, reply } = recorded[0]!;
   const verdict = VERDICTS.find((name) => name === said);
   const next: State = {
@@ -47,7 +48,9 @@ export function afterSave(state: State, saved: Saved, { requests, advance }: Ext
     last: advance && ids.length === 1 && verdict ? { verdict, reply } : state.last,
   };
   const card = currentCard(next);
-  const summary = ids.length > 1 ? `Saved ${counted(ids.length, "decision")}` : `Saved ${decisionLines(plan, keys)[0]}`;
+  const summary = ids.length > 1
+    ? `Saved ${counted(ids.length, "decision")}`
+    : `Saved ${decisionLines(plan, keys).join("; ")}`;
   const remarks = [...refusals.map((line) => `Not saved: ${line}`), ...warnings.map(inOurKeys)];
   const shown = advance && !(card && isLeft(card)) ? toNextLeft(next) : next;
   return say(shown, remarks.length > 0 ? "warning" : "done", summary, ...remarks);

@@ -1,3 +1,4 @@
+import { isOpen } from "../../../triage/questions.ts";
 import { isTyped, saysNoReply } from "../../../triage/replies.ts";
 import { placeLabel } from "../../render/sections.ts";
 import { evidenceLabel, verdictLabel } from "../../render/words.ts";
@@ -12,7 +13,7 @@ const LABEL_WIDTH = 9;
 export function titleLines({ entry, action, index }: Card, width: number): Line[] {
   const count = entry.actions.length;
   return flowed([
-    [[placeLabel({ ...entry, at: action.at ?? entry.at }), "bold"]],
+    [[placeLabel({ ...entry, at: action.at ?? entry.at, anchor: action.anchor ?? entry.anchor }), "bold"]],
     [[entry.key, "dim"]],
     ...count > 1 ? [[[`request ${index + 1} of ${count}`, "yellow"]] satisfies Line] : [],
   ], width);
@@ -44,8 +45,14 @@ function absenceLines({ conversations }: State, { entry }: Card, width: number):
   return isPosted ? paragraph("This conversation is no longer on the forge. Plan again.", width, "yellow", "bold") : [];
 }
 
-function decisionLines({ drafts, plan }: State, card: Card, width: number): Line[] {
+function decisionLines({ drafts, plan, cards }: State, card: Card, width: number): Line[] {
   const { entry, action } = card;
+  const { proposal } = action;
+  const twins = cards.filter((other) =>
+    other.id !== card.id && action.group && other.action.group === action.group &&
+    isOpen({ action: other.action, item: other })
+  )
+    .map((other) => `${other.entry.by}: ${other.action.claim}`);
   const draft = drafts[entry.key];
   const steps = plan.steps.filter((step) => step.entry === entry.key).map((step) => step.do).join(", ");
   const reply = saysNoReply(entry) ? "(none)" : entry.reply?.trim();
@@ -56,7 +63,16 @@ function decisionLines({ drafts, plan }: State, card: Card, width: number): Line
     ...field("Verdict", verdictLabel(action) + (steps && ` -> ${steps}`), width, "bold"),
     ...field("Stale", action.stale, width, "yellow"),
     ...(action.evidence ?? []).flatMap((piece) => field("Evidence", evidenceLabel(piece), width)),
-    ...field("Note", entry.note, width),
+    ...field("Proposal", proposal && `${proposal.verdict}: ${proposal.reason}`, width, "green"),
+    ...(proposal?.evidence ?? []).flatMap((piece) => field("", evidenceLabel(piece), width)),
+    ...field(
+      "Group",
+      twins.length > 0 ? `a verdict here also goes to ${twins.join("; ")}` : undefined,
+      width,
+      "yellow",
+    ),
+    ...field("Clash", action.contradicts?.join(", "), width, "yellow"),
+    ...field("Note", entry.note ?? action.note, width),
     ...field(isTyped(card) ? "Reply" : "Template", reply, width),
     ...others.flatMap(({ source, verdict, reply }) =>
       field("Differs", `${source} says ${verdict}${reply ? `: ${reply.trim()}` : ""}`, width, "yellow")

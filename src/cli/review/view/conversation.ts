@@ -8,7 +8,7 @@ export function conversationLines(card: Card, conversation: Conversation, width:
   return conversation.remarks.flatMap((remark, index) => [
     ...index > 0 ? [[]] : [],
     ...flowed([[[remark.author.login, "bold", "cyan"]], ...flagsOf(remark, card)], width),
-    ...indented(bodyLines(textOf(remark, conversation, unfolded), width - 2, remark.author.bot && !unfolded)),
+    ...indented(bodyLines(textOf(remark, conversation, card, unfolded), width - 2, remark.author.bot && !unfolded)),
   ]);
 }
 
@@ -38,7 +38,9 @@ function flagsOf({ comment, role, hash }: Remark, { observation }: Card): Line[]
   return [[[known ? "EDITED since the plan" : "NEW since the plan", "yellow", "bold"]]];
 }
 
-function textOf({ comment, role }: Remark, { replies }: Conversation, unfolded: boolean): string {
+function textOf({ comment, role }: Remark, { replies }: Conversation, { action }: Card, unfolded: boolean): string {
+  const own = !unfolded && comment.requests?.find(({ id }) => id === action.id)?.text;
+  if (own) return own;
   const ours = role === "ours" && !unfolded && replies.find((reply) => reply.comment === comment);
   return ours ? ours.text : comment.body;
 }

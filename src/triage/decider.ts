@@ -1,0 +1,16 @@
+import type { Action, Entry } from "./schema.ts";
+
+/** A hand edit leaves `decided_by` as it was, so a verdict that its decider could not have given is a person's. */
+export function deciderOf(action: Action, entry: Entry): Action["decided_by"] {
+  const { verdict, decided_by, note, evidence = [] } = action;
+  if (!decided_by) return verdict === "undecided" ? undefined : "person";
+  if (decided_by === "memory") return (note ? note.includes(verdict) : evidence.length === 0) ? "memory" : "person";
+  if (decided_by === "judge") return verdict === "undecided" ? "person" : "judge";
+  if (decided_by !== "rule") return decided_by;
+  const isOpenThread = entry.kind === "thread" && entry.state === "open";
+  const ruled = verdict === "fixed" ? "suggestion" : verdict === "superseded" ? "gone" : undefined;
+  const isRuled = verdict === "context"
+    ? evidence.length === 0 && (!isOpenThread || !!note)
+    : !!ruled && evidence.length === 1 && ruled in evidence[0]!;
+  return isRuled ? "rule" : "person";
+}
