@@ -28,6 +28,9 @@ export function replacementOf(text: string): Replacement | undefined {
     block.kind === "fence" && !block.quoted && /^(?:diff$|suggestion)/.test(block.info) ? [block] : []
   );
   if (only?.info !== "diff" || others.length > 0) return undefined;
+  // A fence among its lines ends the block early, and a body that was cut short never ends it.
+  const [opening, closing] = [only.text.split("\n", 1)[0]!, only.text.slice(only.text.lastIndexOf("\n") + 1)];
+  if (closing.trimEnd() !== opening.replace(/\s*diff\s*$/, "")) return undefined;
   const lines = only.lines.slice(only.lines[0]?.startsWith("@@") ? 1 : 0).map((line) => line || " ");
   if (lines.some((line) => !/^[-+ ]/.test(line) || /^(?:---|\+\+\+) /.test(line) || ELISION.test(line))) {
     return undefined;

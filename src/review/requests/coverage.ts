@@ -8,7 +8,7 @@ const POINTER = /^(?:(?:see|same as|as in|duplicate of|also) )*$/;
 
 export function coveringThread(finding: Finding, comment: Comment, threads: readonly Thread[]): string | undefined {
   const links = new Set(finding.text.match(/#(?:discussion_r|r|note_)\d+/g));
-  return threads.find((thread) => {
+  const covering = threads.find((thread) => {
     const opening = thread.comments[0]!;
     if (links.has(opening.url.slice(opening.url.indexOf("#")))) {
       return onlyPoints(finding.text) || saysTheSame(finding, opening.body);
@@ -16,7 +16,8 @@ export function coveringThread(finding: Finding, comment: Comment, threads: read
     // A thread that was closed on older code does not speak for what a later review found again.
     const isCurrent = !thread.resolved || opening.reviewedSha === comment.reviewedSha;
     return isCurrent && standsNear(thread, finding) && saysTheSame(finding, opening.body);
-  })?.comments[0]!.url;
+  });
+  return covering?.comments[0]?.url;
 }
 
 /** Lower-case words, each followed by a space. Any script counts, whatever the runtime's Unicode version. */

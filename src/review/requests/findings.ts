@@ -19,6 +19,7 @@ export interface Split {
 
 const SPLITTERS = { places: byPlaces, items: byItems, folds: byFolds };
 const FILE_GROUP = /^(\S.*?)(?:-\d+-\d+)? \(\d+\)$/;
+const LABELS = /^_[^_]+_$|^[_*].{0,600}[_*] [|·] [_*]/;
 const BOLD_TITLE = /^(?:[^*]{0,400}>\s*|[^\w\s*]{1,3} )?\*\*(.+?)\*\*:?$/;
 
 export function bySections(rows: readonly Row[], layout: Layout): Split {
@@ -128,9 +129,8 @@ function isLead(row: Row): boolean {
 function findingOf(text: string, summary = ""): Finding {
   const lead = leadOf(text.replace(/^[^\w\s`*[<]{1,3} /, ""));
   const words = lead?.rest || text;
-  const bold = words.split("\n").filter((line) => line.trim()).slice(0, 3)
-    .map((line) => line.length < 1000 ? BOLD_TITLE.exec(line.trim())?.[1] : undefined)
-    .find((title) => title && !/\*\* [|·] \*\*/.test(title));
+  const opening = words.split("\n").map((line) => line.trim()).find((line) => line && !LABELS.test(line)) ?? "";
+  const bold = BOLD_TITLE.exec(opening.slice(0, 1000))?.[1];
   const claim = (bold && excerptOf(bold)) || titleOf(summary) || excerptOf(words.replace(/^\* /, ""));
   const severity = severityOf(words.replace(/^\* /, "")) ?? severityOf(summary) ?? severityOf(text);
   return { ...placeOf(lead ?? spotIn(text)), claim, text, severity };

@@ -20,7 +20,7 @@ export interface Row {
 const INLINE = ["attention", "autolink", "codeText", "htmlText", "labelStartImage", "labelStartLink", "labelEnd"];
 const UNUSED = [...INLINE, "characterEscape", "characterReference", "definition", "setextUnderline"];
 const CONTAINER = /[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t]))/gy;
-const LIMITS = { characters: 300_000, lines: 5000, containers: 8000, nesting: 16 };
+const LIMITS = { characters: 300_000, lines: 5000, containers: 4000, nesting: 16, lineStart: 80 };
 
 const QUOTES = /^(?: {0,3}> ?)+/;
 const FOLD = /<!--|<\/details>|<details(?:\s[^<>]{0,200})?>/gi;
@@ -31,7 +31,7 @@ const WRAPPER = /<\/?(?:blockquote|br|dd|dl)\s?\/?>/gi;
 export function outlineOf(body: string): Row[] | undefined {
   const lines = body.split("\n");
   if (body.length > LIMITS.characters || !isTame(lines)) return undefined;
-  const shapes = shapesOf(body, lines);
+  const shapes = shapesOf(lines);
   const masked = lines.map((line, index) => shapes[index]!.kind === "code" ? " ".repeat(line.length) : unspanned(line))
     .join("\n");
   const rows: Row[] = [];
@@ -108,7 +108,7 @@ function isTame(lines: readonly string[]): boolean {
 
 type Shape = Pick<Row, "kind" | "quoted" | "listed">;
 
-function shapesOf(body: string, lines: readonly string[]): Shape[] {
+function shapesOf(lines: readonly string[]): Shape[] {
   const shapes = lines.map((): Shape => ({ kind: "text", quoted: false, listed: false }));
   const visit = (node: Nodes): void => {
     const own = shapes.slice(node.position!.start.line - 1, node.position!.end.line);
@@ -123,10 +123,21 @@ function shapesOf(body: string, lines: readonly string[]): Shape[] {
     }
     if ("children" in node && node.type !== "paragraph") node.children.forEach(visit);
   };
-  // An HTML block would swallow a list or a fence that follows its tag with no blank line between.
-  const blocks = body.replace(/^([ >]*)<.*$/gm, (_, indent: string) => `${indent}***`);
-  visit(fromMarkdown(blocks, { extensions: [{ disable: { null: [...UNUSED, "codeIndented"] } }] }));
+  visit(fromMarkdown(skeletonOf(lines), { extensions: [{ disable: { null: [...UNUSED, "codeIndented"] } }] }));
   return shapes;
+}
+
+/** The same lines, mended where the parser would read them otherwise than their writer meant. */
+function skeletonOf(lines: readonly string[]): string {
+  let diffPrefix: string | undefined;
+  return lines.map((line) => {
+    if (diffPrefix === undefined) diffPrefix = /^((?:> )*)```diff$/.exec(line)?.[1];
+    else if (line.startsWith(`${diffPrefix}\`\`\``)) diffPrefix = undefined;
+    // A diff of a Markdown file has fences among its lines of context.
+    else if (line.startsWith(`${diffPrefix} `)) return diffPrefix;
+    // An HTML block would swallow a list or a fence that follows its tag with no blank line between.
+    return line.replace(/^([ >]*)<.*$/, "$1***").slice(0, LIMITS.lineStart);
+  }).join("\n");
 }
 
 function unspanned(line: string): string {

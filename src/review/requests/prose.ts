@@ -16,7 +16,7 @@ const APPROVAL = new RegExp(
 );
 const INTRODUCTION =
   /^(?:(?:just|i have|i left|here are) )?(?:a few|a couple(?: of)?|some|two|three|four|several) (?:small |minor |more )?(?:things|points|comments|notes|nits|questions|suggestions|requests)(?: below)?$/;
-const HAPPY_ICONS = /👍|🚀|🎉|✅|💯|🙏|❤|\ufe0f|:(?:\+1|shipit|rocket|tada|thumbsup):/g;
+const HAPPY_ICONS = /👍|🚀|🎉|✅|💯|🙏|❤|\ufe0f|:(?:\+1|shipit|rocket|tada|thumbsup):/gu;
 
 const HANDLES = BOTS.flatMap((bot) => [...bot.logins, ...bot.mentions ?? []]).join("|");
 const VERBS = "(?:full |security )?review(?: always| stop)?|pause|resume|resolve|summary|help|configuration";
