@@ -2,54 +2,63 @@ import { excerptOf } from "../review/excerpt.ts";
 import type { LineRange } from "../review/model.ts";
 import { suggestionOf } from "../review/suggestion.ts";
 import { flatten } from "./lines.ts";
-import { areOpposed, type Stance, stancesOf } from "./stances.ts";
-import { namesOf, termsOf } from "./terms.ts";
+import { areOpposed, type Demand, demandsOf } from "./demands.ts";
+import { namesOf, termsOf, withoutNames } from "./terms.ts";
 
 /** What two remarks are compared by. */
 export interface Gist {
-  /** The reviewer's own words, without markup and boilerplate. */
-  said: string;
+  /** The terms of the reviewer's own words, in order, without markup and boilerplate. */
+  sequence: readonly string[];
   terms: ReadonlySet<string>;
-  /** The terms of the opening, where a reviewer states the problem. */
-  lead: ReadonlySet<string>;
+  /** The terms that are not part of an identifier. */
+  prose: ReadonlySet<string>;
+  /** The terms of the title or first sentence, where a reviewer states the problem. */
+  title: ReadonlySet<string>;
   names: ReadonlySet<string>;
-  stances: readonly Stance[];
+  demands: readonly Demand[];
+  isList: boolean;
   suggestion?: string;
 }
 
 const MAX_LENGTH = 700;
-const LEAD_TERMS = 12;
 const NEAR_LINES = 5;
+/** A remark of more terms than this also describes the code around it, in words that any remark there would use. */
+const BRIEF_TERMS = 20;
+const ALIKE = { brief: 0.35, long: 0.5, verbatim: 0.75, title: 0.2 };
 
 export function gistOf(remark: string): Gist {
   const said = excerptOf(remark, MAX_LENGTH);
-  const terms = [...new Set(termsOf(said))];
+  const sequence = termsOf(said);
   const suggestion = suggestionOf(remark);
   return {
-    said,
-    terms: new Set(terms),
-    lead: new Set(terms.slice(0, LEAD_TERMS)),
+    sequence,
+    terms: new Set(sequence),
+    prose: new Set(termsOf(withoutNames(said))),
+    title: new Set(said.split(/[.:!?] /).map(termsOf).find((terms) => terms.length > 1)),
     names: new Set(namesOf(said)),
-    stances: stancesOf(said),
+    demands: demandsOf(said),
+    isList: /\s1[.)] .*\s2[.)] /.test(` ${said}`),
     suggestion: suggestion && flatten(suggestion),
   };
 }
 
 /** For remarks on about the same lines. One decision will close both, so doubt means no. */
 export function isSameProblem(a: Gist, b: Gist): boolean {
-  const shared = sharedCount(a.terms, b.terms);
-  if (shared < 3 || areOpposed(a.stances, b.stances)) return false;
+  if (sharedCount(a.terms, b.terms) < 3 || sharedCount(a.prose, b.prose) < 2) return false;
+  if (areOpposed(a.demands, b.demands) || differInOneSpot(a.sequence, b.sequence)) return false;
   const likeness = cosine(a.terms, b.terms);
   const names = sharedCount(a.names, b.names);
-  // One sentence, filled in with another name: a linter's remarks on two neighbours.
   const eachNamesAnother = names < a.names.size && names < b.names.size;
-  if (eachNamesAnother && (names === 0 || likeness >= 0.75)) return false;
-  return likeness >= 0.4 && cosine(a.lead, b.lead) >= 0.3;
+  if (eachNamesAnother && (names === 0 || (likeness >= ALIKE.verbatim && cosine(a.title, b.title) < 1))) return false;
+  // An answer to one point of a list does not answer the list.
+  if (a.isList || b.isList) return likeness >= ALIKE.verbatim;
+  const isBrief = Math.min(a.terms.size, b.terms.size) <= BRIEF_TERMS;
+  return likeness >= (isBrief ? ALIKE.brief : ALIKE.long) && cosine(a.title, b.title) >= ALIKE.title;
 }
 
 /** For remarks on the same lines: whether doing what one asks rules out the other. */
 export function areInConflict(a: Gist, b: Gist): boolean {
-  if (areOpposed(a.stances, b.stances)) return true;
+  if (areOpposed(a.demands, b.demands)) return true;
   const bothSuggest = a.suggestion !== undefined && b.suggestion !== undefined;
   return bothSuggest && a.suggestion !== b.suggestion && cosine(a.terms, b.terms) < 0.2;
 }
@@ -57,6 +66,14 @@ export function areInConflict(a: Gist, b: Gist): boolean {
 /** Remarks on a whole file are near only each other. */
 export function isNear(a: LineRange | undefined, b: LineRange | undefined, within: number = NEAR_LINES): boolean {
   return a && b ? a.start - within <= b.end && b.start - within <= a.end : a === b;
+}
+
+/** One sentence with another word filled in, such as a linter writes about two neighbours. */
+function differInOneSpot(a: readonly string[], b: readonly string[]): boolean {
+  const agreeing = (x: readonly string[], y: readonly string[]): number => x.findIndex((term, at) => term !== y[at]);
+  const [head, tail] = [agreeing(a, b), agreeing(a.toReversed(), b.toReversed())];
+  return head !== -1 && tail !== -1 &&
+    [a, b].every(({ length }) => length - head - tail > 0 && length - head - tail <= 2);
 }
 
 function sharedCount(a: ReadonlySet<string>, b: ReadonlySet<string>): number {

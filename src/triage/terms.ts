@@ -19,6 +19,7 @@ const WORD =
 const UNSPACED = /^[\u3040-\u30ff\u4e00-\u9fff]/;
 const QUOTED = /`([^`]+)`|(?<!\w)['"]([^\s'"]+)['"](?!\w)/g;
 const IDENTIFIER = /[A-Za-z_$][\w$]*|\d+(?:\.\d+)*/g;
+const COMPOUND = /[a-z][A-Z]|[A-Za-z\d]_[A-Za-z\d]/;
 
 /** The stems of the words that carry meaning, in order. Identifiers count by their parts. */
 export function termsOf(text: string): string[] {
@@ -32,8 +33,12 @@ export function termsOf(text: string): string[] {
 /** The identifiers that a text quotes, and the words that can only be identifiers. */
 export function namesOf(text: string): string[] {
   const quoted = [...text.matchAll(QUOTED)].flatMap((match) => (match[1] ?? match[2]!).match(IDENTIFIER) ?? []);
-  const bare = text.match(IDENTIFIER)?.filter((word) => /[a-z][A-Z]|[A-Za-z\d]_[A-Za-z\d]/.test(word)) ?? [];
+  const bare = text.match(IDENTIFIER)?.filter((word) => COMPOUND.test(word)) ?? [];
   return [...quoted, ...bare];
+}
+
+export function withoutNames(text: string): string {
+  return text.replace(QUOTED, " ").replace(IDENTIFIER, (word) => COMPOUND.test(word) ? " " : word);
 }
 
 function stem(word: string): string {

@@ -1,0 +1,99 @@
+import { type Bench, type Choice, recordChoice } from "./decide.ts";
+import { actionId, isOpen } from "./questions.ts";
+import { isTyped, type Item } from "./replies.ts";
+import type { Action, Proposal } from "./schema.ts";
+import type { Selected } from "./selection.ts";
+import { isDismissal, isSpoken } from "./verdicts.ts";
+
+interface Member {
+  key: string;
+  index: number;
+}
+
+export interface Sharing {
+  /** The keys of the entries that took a decision from their group. */
+  shared: string[];
+  /** Why others did not. */
+  passedOver: string[];
+}
+
+/** Gives the undecided members of a group the verdict of the one that was decided, each with its own evidence check. */
+export function shareWithGroups(
+  orders: readonly (Selected & { choice: Choice })[],
+  before: ReadonlyMap<string, Item>,
+  decided: Map<string, Item>,
+  bench: Bench,
+): Sharing {
+  const members = new Map<string, Member[]>();
+  for (const [key, { entry }] of before) {
+    entry.actions.forEach(({ group }, index) =>
+      group && members.set(group, [...members.get(group) ?? [], { key, index }])
+    );
+  }
+  const sharing: Sharing = { shared: [], passedOver: [] };
+  for (const { key: leader, actions, choice } of orders) {
+    for (const position of actions) {
+      const lead = decided.get(leader)!.entry.actions[position]!;
+      if (!isSpoken(lead.verdict)) continue;
+      // A reply that answers other requests too would be wrong elsewhere.
+      const isSoleVerdict = decided.get(leader)!.entry.actions.filter(({ verdict }) => isSpoken(verdict)).length === 1;
+      for (const { key, index } of members.get(before.get(leader)!.entry.actions[position]!.group ?? "") ?? []) {
+        const item = decided.get(key)!;
+        if (!isOpen({ action: item.entry.actions[index]!, item })) continue;
+        const outcome = follow(item, index, lead, isSoleVerdict ? choice.reply : undefined, bench);
+        if (typeof outcome === "string") {
+          sharing.passedOver.push(
+            `${actionId(key, index, item.entry.actions.length)} is in the same group and stays undecided: ${outcome}`,
+          );
+        } else {
+          decided.set(key, outcome);
+          sharing.shared.push(key);
+        }
+      }
+    }
+  }
+  for (const group of members.values()) keepFromMemory(group, before, decided);
+  return sharing;
+}
+
+/** In a review body, our own reply answers its other requests and changes nothing about this one. */
+export function hasLaterComments({ entry, observation }: Item): boolean {
+  return observation.comments.slice(1).some(({ role }) => entry.kind === "thread" ? role !== "deleted" : !role);
+}
+
+/** The next plan would give a dismissal to the members that the person has just kept out of it. */
+function keepFromMemory(group: readonly Member[], before: ReadonlyMap<string, Item>, decided: Map<string, Item>): void {
+  const dismisses = (items: ReadonlyMap<string, Item>, { key, index }: Member): boolean =>
+    isDismissal(items.get(key)!.entry.actions[index]!.verdict);
+  if (!group.some((member) => dismisses(decided, member) && !dismisses(before, member))) return;
+  for (const { key, index } of group) {
+    const item = decided.get(key)!;
+    const action = item.entry.actions[index]!;
+    if (!isOpen({ action, item }) || hasLaterComments(item)) continue;
+    const actions = item.entry.actions.with(index, { ...action, decided_by: "person", group: undefined });
+    decided.set(key, { ...item, entry: { ...item.entry, actions } });
+  }
+}
+
+function follow(item: Item, index: number, lead: Action, reply: string | undefined, bench: Bench): Item | string {
+  const { entry } = item;
+  // The person read the first conversation, and this one may have taken another turn.
+  if (hasLaterComments(item)) return "it has later comments to read";
+  if (isTyped(item)) return "it has a typed reply of its own";
+  // A suggestion belongs to one comment, and shows nothing about another.
+  const evidence = lead.evidence?.filter((piece) => !("suggestion" in piece));
+  // Accepting keeps only a judge's reason, and the lead has one only from there.
+  const proposal: Proposal = {
+    verdict: lead.verdict,
+    by: lead.reason ? "judge" : "rule",
+    reason: lead.reason ?? "",
+    evidence,
+  };
+  const proposed = {
+    ...item,
+    entry: { ...entry, actions: entry.actions.with(index, { ...entry.actions[index]!, proposal }) },
+  };
+  const words = entry.actions.length === 1 ? reply : undefined;
+  const result = recordChoice(proposed, [index], { verdict: "accept", reply: words }, bench);
+  return result.holds ? result.value : result.problem;
+}
