@@ -29,6 +29,7 @@ export interface Grammar {
 const PLACEHOLDERS: Readonly<Record<string, Values>> = {
   "file": "file",
   "plan": "file",
+  "plans": "file",
   "pr-or-plan": "file",
   "source": "file",
   "a": "file",
@@ -37,7 +38,7 @@ const PLACEHOLDERS: Readonly<Record<string, Values>> = {
   "glob": "file",
   "folder": "folder",
   "who": ["bots", "all"],
-  "verdict": [...VERDICTS, "keep"],
+  "verdict": [...VERDICTS, "keep", "accept"],
 };
 
 export function grammarOf(program: Command): Grammar {

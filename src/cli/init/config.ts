@@ -34,6 +34,16 @@ version: 1
 ## Apply without asking when there are at most ten replies and none concerns a code change. The default is off.
 # auto_confirm: reply_only
 
+## Commands that have to pass after each fix that \`threadplan fix\` makes.
+# checks: [npm test]
+
+## Whose pull requests' code those commands may run outside a sandbox, besides your own.
+# trusted_authors: [release-manager]
+
+## Commands that make a fix and review the fixes. They count only in your own configuration, never in this file.
+# fixer: my-agent --fix
+# fix_reviewer: my-agent --review
+
 ## Reply text by verdict, in any language. It may use {sha}, {evidence}, {at} and {claim}.
 # templates:
 #   fixed: "Fixed in {sha}. {evidence}"
