@@ -8,12 +8,15 @@ export const TOKEN_VARIABLES: readonly string[] = [
   "GITLAB_TOKEN",
 ];
 
+/** A judge's keys. Unlike a forge's tokens they stay in a judge command's environment, which may need them. */
+export const KEY_VARIABLES: readonly string[] = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY"];
+
 const MASK = "[redacted]";
 const SHORTEST_DISTINCTIVE = 8;
 
-/** Removes the value of every token variable. */
+/** Removes the value of every token and key variable. */
 export function redact(text: string, env: Environment): string {
-  return removeSecrets(text, TOKEN_VARIABLES.map((variable) => env[variable] ?? ""));
+  return removeSecrets(text, [...TOKEN_VARIABLES, ...KEY_VARIABLES].map((variable) => env[variable] ?? ""));
 }
 
 export function removeSecrets(text: string, secrets: readonly string[]): string {
@@ -30,5 +33,5 @@ export function removeSecrets(text: string, secrets: readonly string[]): string 
 function patternOf(secret: string): string {
   const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   if (secret.length >= SHORTEST_DISTINCTIVE) return literal;
-  return `(?<=[Bb]earer |[Aa]uthorization: token |_TOKEN=)${literal}(?![\\w-])|(?<=//(?:[^/\\s:]*:)?)${literal}(?=@)`;
+  return `(?<=[Bb]earer |[Aa]uthorization: token |_TOKEN=|_KEY=)${literal}(?![\\w-])|(?<=//(?:[^/\\s:]*:)?)${literal}(?=@)`;
 }

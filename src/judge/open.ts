@@ -1,0 +1,28 @@
+import { ThreadplanError } from "../errors.ts";
+import type { World } from "../forge/ports.ts";
+import { ANTHROPIC } from "./anthropic.ts";
+import { commandJudge } from "./command.ts";
+import { httpJudge } from "./http.ts";
+import { OPENAI } from "./openai.ts";
+import type { Judge } from "./port.ts";
+
+/** A timer fires at once when it is set for longer. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** The judge that `command:CMD`, `anthropic:MODEL`, `openai:MODEL` or a bare command names. Nothing is contacted yet. */
+export function openJudge(spec: string, timeoutMs: number, world: World): Judge {
+  const [prefix = "", kind = "command"] = /^(command|anthropic|openai)(?::|$)/.exec(spec.trim()) ?? [];
+  const name = spec.trim().slice(prefix.length).trim();
+  if (!name) {
+    throw new ThreadplanError("usage", {
+      problem: `--judge names no ${kind === "command" ? "command" : "model"}`,
+      next: "give --judge command:CMD, anthropic:MODEL or openai:MODEL",
+    });
+  }
+  if (!(timeoutMs > 0)) {
+    throw new ThreadplanError("usage", { problem: "The judge has no time to answer", next: "raise --judge-timeout" });
+  }
+  const limitMs = Math.min(timeoutMs, LONGEST_TIMER_MS);
+  if (kind === "command") return commandJudge(name, limitMs, world);
+  return httpJudge(kind === "anthropic" ? ANTHROPIC : OPENAI, name, limitMs, world);
+}

@@ -1,0 +1,25 @@
+import type { JudgeQuestion } from "./question.ts";
+
+/** The judge has had its say. Asking again would cost the same and tell no more, so these are cached. */
+export type Said =
+  | { kind: "answer"; text: string }
+  /** It declined, or its answer was cut off. */
+  | { kind: "unusable"; problem: string };
+
+/** `problem` follows "the judge" and may go into the plan. `detail` is the judge's own words, and never does. */
+export type Outcome =
+  | Said
+  | { kind: "failed"; problem: string; detail?: string; retry?: { waitMs?: number } }
+  /** No question can succeed: a wrong key, an unknown model, a missing program. */
+  | { kind: "misconfigured"; problem: string; detail?: string };
+
+export interface Judge {
+  /** Tells this judge's cached answers from another's. It holds no key. */
+  identity: string;
+  /** One attempt, which ends within the timeout and never rejects. */
+  ask(question: JudgeQuestion): Promise<Outcome>;
+}
+
+export function timedOut(timeoutMs: number): Outcome {
+  return { kind: "failed", problem: `did not answer within ${timeoutMs / 1000} s` };
+}
