@@ -1,5 +1,7 @@
 import { ThreadplanError } from "../errors.ts";
 import { policyOf, readBaseConfig, readNamedConfig, readUserConfig } from "../planning/config.ts";
+import { risksOf } from "../planning/fix/change.ts";
+import { askGit } from "../repo/git.ts";
 import { widenings } from "../triage/policy.ts";
 import { type Preview, whyAsk } from "./approval.ts";
 import { describeEnvelope, envelopeOf, type Grants, oversteps } from "./envelope.ts";
@@ -66,13 +68,16 @@ export async function obtainConsent(
   }
   if (options.yes || run.remaining().length === 0) return approved;
 
-  const mode = configs.findLast((config) => config.auto_confirm)?.auto_confirm;
-  const reason = whyAsk(mode, run.remaining(), wider);
+  // A repository may spare its people a prompt for a few replies, but only they can delegate the rest.
+  const mode = configs.findLast(({ auto_confirm }, index) =>
+    auto_confirm && (index > 0 || auto_confirm !== "preapproved")
+  )?.auto_confirm;
+  const reason = mode === "preapproved" ? wider[0] ?? await whyPushIsRisky(run) : whyAsk(mode, run.remaining(), wider);
   if (!reason) {
-    world.progress("Approved by auto_confirm: reply_only");
+    world.progress(`Approved by auto_confirm: ${mode}`);
     return approved;
   }
-  if (mode === "reply_only") world.progress(`auto_confirm does not cover this plan: ${reason}`);
+  if (mode && mode !== "off") world.progress(`auto_confirm does not cover this plan: ${reason}`);
   if (!await options.ask?.("Publish this?")) {
     throw new ThreadplanError("not-approved", {
       problem: options.ask
@@ -86,4 +91,14 @@ export async function obtainConsent(
   }
   await run.guard();
   return approved;
+}
+
+async function whyPushIsRisky(run: Run): Promise<string | undefined> {
+  if (!pendingPush(run)) return undefined;
+  const { plan: { target: { head_sha, final_sha } }, session, world } = run.setup;
+  const paths = (await session.code.compare(head_sha, final_sha))?.paths;
+  const diff = await askGit(["diff", "--no-color", "--no-ext-diff", "--no-textconv", head_sha, final_sha, "--"], world);
+  if (!paths || diff === undefined) return "what the push changes cannot be read here";
+  const risks = risksOf({ paths, diff });
+  return risks.length > 0 ? `the push changes ${risks.join(" and ")}` : undefined;
 }

@@ -5,6 +5,8 @@ import type {
   AutomationSettings,
   Check,
   Comment,
+  Hunk,
+  LineRange,
   Pull,
   Review,
   ReviewRequest,
@@ -24,6 +26,8 @@ export interface ReviewReader {
   readChecks(sha: string): Promise<Check[] | Unavailable>;
   /** Every attempt of every check on these commits, with its output. */
   readRuns(shas: readonly string[]): Promise<CheckRun[] | Unavailable>;
+  /** For each file of the pull request, the lines on which a thread can be opened. */
+  readHunks(): Promise<Map<string, Hunk[]>>;
   readAutomationSettings(pull: Pull): Promise<AutomationSettings>;
   /** Every request for a review, oldest first. */
   readReviewRequests(): Promise<ReviewRequest[] | Unavailable>;
@@ -58,6 +62,8 @@ export interface ThreadsRead {
 export type Write =
   | { do: "open-draft"; sha: string }
   | { do: "stage"; draft: string; thread: string; body: string }
+  /** Opens a thread in a draft. An anchor that the forge will not take is refused as `invalid`. */
+  | { do: "stage-thread"; draft: string; path: string; lines: LineRange; side: "old" | "new"; body: string }
   | { do: "discard-draft"; draft: string }
   | { do: "submit"; draft: string; body?: string }
   | { do: "comment"; body: string }

@@ -6,7 +6,7 @@ export interface Actor {
   bot: boolean;
 }
 
-export type CommentKind = "thread" | "comment" | "review" | "output" | "summary" | "metadata";
+export type CommentKind = "thread" | "comment" | "review" | "output" | "finding" | "summary" | "metadata";
 
 export interface Comment {
   /** The id that writes take. */
@@ -47,6 +47,9 @@ export interface LineRange {
   start: number;
   end: number;
 }
+
+/** One stretch of a diff, context included. A side is absent where it has no lines. */
+export type Hunk = Partial<Record<"old" | "new", LineRange>>;
 
 export interface Thread {
   id: string;
