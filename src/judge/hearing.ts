@@ -47,7 +47,7 @@ export async function hear(
     const question = merged(group);
     const outcome = await persist(() => judge.ask(question), () => !!stopped, world);
     if (outcome.kind === "misconfigured") return void (stopped ||= explained(outcome, world));
-    world.progress(`Judged ${++done} of ${total}`);
+    world.progress(`Asked ${++done} of ${total}`);
     if (outcome.kind === "failed") {
       failures.push(explained(outcome, world));
       if (++inARow === MOST_FAILURES_IN_A_ROW) stopped ||= `failed ${inARow} questions in a row`;

@@ -6,9 +6,10 @@ import type { Actor } from "../review/model.ts";
 import { visible } from "../review/text.ts";
 
 const BOILERPLATE = BOTS.flatMap((bot) => bot.boilerplate ?? []);
+const STATUS_LINES = BOTS.flatMap((bot) => bot.v1?.statusLines ?? []);
 const HIDDEN = /<!--[^]*?(?:-->|$)/g;
 const BOT_APPENDIX = /<details>\s*<summary>[^\n]{0,40}?\b(?:prompt (?:for|to)|learnings)\b[^]*?(?:<\/details>|$)/gi;
-const SMALL_PRINT = /^<su[bp]>.*<\/su[bp]>$/gm;
+const SMALL_PRINT = /^(?:<su[bp]>.*<\/su[bp]>|\[\/\/\]: #.*)$/gm;
 const TAG = /<\/?(?:a|b|blockquote|br|details|div|em|i|img|p|picture|source|strong|sub|summary|sup)(?:[\s/][^<>]*)?>/gi;
 const LINK = /(!?)\[([^[\]\n]*)\]\([^()\n]*\)/g;
 const MENTION = /(?<![\w/])@[a-z0-9][\w-]*(?![\w/-])(?:\[bot\])?/gi;
@@ -19,7 +20,9 @@ const CODE = /\x00(\d+)\x00/g;
 export function neutralText(body: string, author: Actor, participants: readonly Actor[]): string {
   const code: string[] = [];
   const keep = (piece: string): string => `\0${code.push(piece) - 1}\0`;
-  const prose = blocksOf(visible(normalise(body)))
+  // Before code is set apart, because a bot that leaves a fence open has its status lines inside it.
+  const lines = normalise(body).split("\n").filter((line) => !STATUS_LINES.some((status) => status.test(line)));
+  const prose = blocksOf(visible(lines.join("\n")))
     .map((block) => block.kind === "fence" ? keep(block.text) : mapSpans(block.text, { text: String, code: keep }))
     .join("\n")
     .replace(HIDDEN, (comment) => comment.endsWith("-->") ? "" : comment);
@@ -33,7 +36,7 @@ export function neutralText(body: string, author: Actor, participants: readonly 
 function withoutMarkup(prose: string): string {
   const linkText = (_link: string, image: string, text: string): string => image ? "" : text;
   // Twice, for a badge that is also a link.
-  return prose.replace(TAG, "").replace(LINK, linkText).replace(LINK, linkText);
+  return prose.replace(TAG, "").replaceAll("&nbsp;", " ").replace(LINK, linkText).replace(LINK, linkText);
 }
 
 function withoutBoilerplate(prose: string): string {

@@ -8,6 +8,7 @@ import { maskerFor } from "../review/secrets.ts";
 import { visible } from "../review/text.ts";
 import { checkTypedTexts } from "../review/typed-text.ts";
 import { type Checked, fails } from "../triage/facts.ts";
+import { withGroups } from "../triage/groups.ts";
 import { type Answer, isForJudge, judged, leftUndecided, MAX_REASON_LENGTH } from "../triage/judgment.ts";
 import { type Question, questionsOf, type Setting, withActions } from "../triage/questions.ts";
 import type { Item } from "../triage/replies.ts";
@@ -85,7 +86,20 @@ export async function judgeItems(
   if (problems.length > 0) {
     warnings.push(`The judge's answer was set aside for ${problems.length} of ${rulings.length}; each note says why.`);
   }
-  return { items: withActions(items, actions), warnings };
+  return { items: await regrouped(withActions(items, actions), setting, session), warnings };
+}
+
+/** A verdict takes its action out of a group. The next plan would see that, and must find nothing to change. */
+function regrouped(
+  items: readonly Item[],
+  setting: Omit<Setting, "facts">,
+  session: Pick<Session, "withFacts">,
+): Promise<Item[]> {
+  const ungrouped = items.map(({ entry, observation }) => ({
+    entry: { ...entry, actions: entry.actions.map((action) => ({ ...action, group: undefined })) },
+    observation,
+  }));
+  return session.withFacts((facts) => withGroups(ungrouped, { ...setting, facts }));
 }
 
 function groupsOf(cases: readonly Case[]): JudgeQuestion[][] {
