@@ -13,8 +13,8 @@ export interface Worktree {
   gitDir: string;
   /** Changes a tracked file. False for a link, which could lead out of the checkout. */
   edit(path: string, change: (text: string) => string): Promise<boolean>;
-  /** The tree of the files as they stand. */
-  snapshot(): Promise<string>;
+  /** The tree of the files as they stand, or why git refuses them. */
+  snapshot(): Promise<string | { refusal: string }>;
   commit(tree: string, parent: string, message: string): Promise<string>;
   diff(from: string, to: string): Promise<string>;
   changedPaths(from: string, to: string): Promise<string[]>;
@@ -68,9 +68,9 @@ export async function openWorktree(clone: Place, sha: string): Promise<Worktree>
       await writeFile(file, change(await readFile(file, "utf8")));
       return true;
     },
-    async snapshot(): Promise<string> {
-      await git("add", "--all");
-      return await git("write-tree");
+    async snapshot(): Promise<string | { refusal: string }> {
+      const { code, stderr } = await runGit([...NO_HOOKS, ...WHOLE, "add", "--all"], inside);
+      return code === 0 ? await git("write-tree") : { refusal: stderr.trim() };
     },
     commit: (tree, parent, message) =>
       mustGit(["commit-tree", ...isSigned ? ["-S"] : [], "-p", parent, tree], outside, `${message}\n`),
@@ -78,6 +78,8 @@ export async function openWorktree(clone: Place, sha: string): Promise<Worktree>
     changedPaths: async (from, to) =>
       (await git("diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to)).split("\0").filter(Boolean),
     async reset(to: string): Promise<void> {
+      // A tool that was killed inside git leaves this behind.
+      await rm(join(gitDir, "index.lock"), { force: true });
       // A tool may have checked out a branch, which a reset would move.
       await git("update-ref", "--no-deref", "HEAD", to);
       await git("reset", "--quiet", "--hard");

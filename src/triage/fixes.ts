@@ -1,6 +1,6 @@
 // Which fixes to make, in what order, and what a suggestion does to a file.
 import type { LineRange } from "../review/model.ts";
-import { suggestionOf } from "../review/suggestion.ts";
+import { replacementOf } from "../review/suggestion.ts";
 import { isSuggestionApplied } from "./applied-suggestion.ts";
 import { type Checked, type Facts, fails, holds } from "./facts.ts";
 import { linesAt, occurrences, sliceLines, survivingLines } from "./lines.ts";
@@ -85,15 +85,17 @@ export function methodOf(fix: Fix, sha: string, facts: Facts, hasFixer: boolean)
 
 function replacementFor(question: Question, sha: string, facts: Facts): Checked<Replacement> | undefined {
   const { id, text, origin, conversation, item: { observation: { reviewed } } } = question;
-  const lines = suggestionOf(text);
-  if (!lines) return undefined;
+  const proposed = replacementOf(text);
+  if (!proposed) return undefined;
   if (!origin?.lines || !reviewed || conversation.thread?.side === "old") {
     return fails("its suggestion is not anchored to lines of the reviewed commit");
   }
-  const [path, anchor] = [pathOf(question)!, origin.lines];
+  const [path, lines] = [pathOf(question)!, proposed.added];
   const [before, now] = [linesAt(facts, reviewed, origin.path), linesAt(facts, sha, path)];
   if (!before.holds) return before;
   if (!now.holds) return now;
+  const anchor = proposed.removed ? locate(proposed.removed, before.value, origin.lines) : origin.lines;
+  if (!anchor) return fails("its diff does not match the commented lines");
   // One that only adds lines still matches afterwards.
   if (isSuggestionApplied({ before: before.value, after: now.value, anchor, suggestion: lines })) {
     return fails("its suggestion is applied already");
@@ -101,6 +103,13 @@ function replacementFor(question: Question, sha: string, facts: Facts): Checked<
   const range = follow(before.value, now.value, anchor);
   if (!range) return fails("the lines that its suggestion replaces have changed");
   return holds({ id, path, range, old: sliceLines(now.value, range), lines });
+}
+
+/** A diff names its own lines, which have to stand exactly once where the comment does. */
+function locate(block: string[], file: string[], commented: LineRange): LineRange | undefined {
+  const [only, ...others] = occurrences(file, block).map((at) => ({ start: at + 1, end: at + block.length }))
+    .filter(({ start, end }) => start <= commented.end && end >= commented.start);
+  return others.length === 0 ? only : undefined;
 }
 
 /** Where the lines stand now, if they are all still there, unchanged and together. */

@@ -15,6 +15,7 @@ import type { Pull } from "../../review/model.ts";
 import { chooseFixes, idsOf, type Left, methodOf } from "../../triage/fixes.ts";
 import { shortSha } from "../../triage/place.ts";
 import { questionsOf } from "../../triage/questions.ts";
+import { withRequests } from "../../triage/split-review.ts";
 import { readBaseConfig, readNamedConfig, readUserConfig } from "../config.ts";
 import { type PlanFile, readPlanFile, requireSound } from "../plan-file.ts";
 import { openSession, type Session } from "../session.ts";
@@ -87,7 +88,7 @@ async function prepare(file: PlanFile, options: FixOptions, world: World): Promi
   const settings = settingsOf(await readBaseConfig(pull, session.code), own, review);
   const start = await startOf(target, pull, session.planCommits, clone);
 
-  const conversations = await session.conversations(review, plan.policy);
+  const conversations = await session.conversations(withRequests(review, plan.policy), plan.policy);
   const items = itemsOf(plan);
   const chosen = chooseFixes(items, questionsOf(items, new Map(conversations.map((one) => [one.id, one]))));
   const methods = await session.withFacts((facts) =>

@@ -54,18 +54,20 @@ export async function record(
       }
       const hasWords = isTyped(item) && !saysNoReply(item.entry);
       if (hasWords) reworded.add(item);
-      requests.push({ id, verdict: "fixed", ...proof, reply: hasWords ? "" : undefined });
+      // Nobody has confirmed the rest of its group, so nobody has checked that this commit answers them.
+      requests.push({ id, verdict: "fixed", only: true, ...proof, reply: hasWords ? "" : undefined });
     }
   }
   if (requests.length === 0) return { fixed: [], left, warnings: [] };
 
   if (reworded.size > 0) await keepAsComments([...reworded], name, world);
-  const { warnings } = await decide(name, requests, world);
+  const { warnings, plan: { blockers } } = await decide(name, requests, world);
+  const blocked = blockers.map(({ problem }) => `The plan is blocked: ${problem}`);
   const notices = [...reworded].map(({ entry }) =>
     `${entry.key}: your reply was written before the fix, so a template replaces it. Your words are in a comment ` +
     `above the entry; \`threadplan decide ${name} ${entry.key} keep --reply TEXT\` sets new ones.`
   );
-  return { fixed: requests.map(({ id }) => id), left, warnings: [...notices, ...warnings] };
+  return { fixed: requests.map(({ id }) => id), left, warnings: [...notices, ...warnings, ...blocked] };
 }
 
 /** YAML comments outlast every rewrite of the plan, and are never published. */

@@ -108,6 +108,7 @@ function attempts(shop: Workshop): Attempt {
     const edited = await edit();
     if ("reason" in edited) return edited;
     const tree = await worktree.snapshot();
+    if (typeof tree !== "string") return { reason: "git cannot add the changed files", details: [tree.refusal] };
     const paths = await worktree.changedPaths(parent, tree);
     if (paths.length === 0) return { reason: "nothing was changed" };
     const plan = paths.find((path) => shop.planPaths.includes(path));
