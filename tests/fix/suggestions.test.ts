@@ -19,7 +19,7 @@ test("fix and then apply --allow-push closes the thread, citing the pushed commi
   assertEquals(await shop.subjects(), ["Plan the replies", "Update value10 in src/cart.ts"]);
   assertEquals(await shop.git("log", "-1", "--format=%an %cn"), "the-user the-user");
   assertEquals([shop.file(), shop.file("README.md")], [source(100, { 10: TEN }), "# shop\nuncommitted\n"]);
-  assertEquals(shop.entry(thread).actions[0]!.evidence, [{ suggestion: String(thread.comments[0]!.number) }]);
+  assertEquals(shop.entry(thread).actions[0]!.evidence, [{ suggestion: shop.read().snapshot[0]!.comments[0]!.id }]);
   assertStringIncludes(await shop.fix(0), "nothing to fix");
 
   const final = await shop.git("rev-parse", "HEAD");
