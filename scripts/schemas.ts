@@ -7,6 +7,7 @@ import { Difference } from "../src/plan/diff-schema.ts";
 import { Plan } from "../src/plan/schema.ts";
 import { Config, Decisions } from "../src/planning/schema.ts";
 import { VerdictFile } from "../src/planning/verdict-schema.ts";
+import { Learned } from "../src/triage/lessons-schema.ts";
 
 const SOURCES = {
   plan: Plan,
@@ -16,6 +17,7 @@ const SOURCES = {
   verification: Verification,
   difference: Difference,
   verdicts: VerdictFile,
+  lessons: Learned,
 };
 
 for (const [name, schema] of Object.entries(SOURCES)) {

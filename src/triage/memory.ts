@@ -36,16 +36,21 @@ export function withMemory(items: readonly Item[], setting: Setting): Item[] {
     const action =
       blank.verdict === "undecided" && recall({ ...question, action: blank }, wasRemembered, nearby, setting) || blank;
     if (action !== question.action) actions.set(question.id, action);
-    if (wasRemembered && action === blank) lapsed.add(question.item.entry.key);
+    if (wasRemembered && action === blank) lapsed.add(question.id);
   }
+  // The rules have already had their turn, and passed over what was still remembered then.
+  const proposed = lapsed.size > 0 ? withProposals(withActions(items, actions), setting) : [];
+  for (const { id, action } of questionsOf(proposed, setting.conversations)) {
+    if (lapsed.has(id)) actions.set(id, action);
+  }
+
+  const touched = new Set(questions.filter(({ id }) => actions.has(id)).map(({ item }) => item.entry.key));
   return withActions(items, actions).map((item) => {
+    if (!touched.has(item.entry.key)) return item;
+    // As the ledger would date it in the next round.
     const dismisses = item.entry.actions.some(({ verdict }) => isDismissal(verdict));
-    const remembers = item.entry.actions.some(({ decided_by, note }) => decided_by === "memory" && note);
-    if (!remembers && !lapsed.has(item.entry.key)) return item;
-    // Both are what the next plan would otherwise add.
     const decided = dismisses ? item.observation.decided ?? setting.finalSha : undefined;
-    const dated = { ...item, observation: { ...item.observation, decided } };
-    return lapsed.has(item.entry.key) ? withProposals([dated], setting)[0]! : dated;
+    return { ...item, observation: { ...item.observation, decided } };
   });
 }
 
@@ -130,14 +135,19 @@ function recall(
 }
 
 /** The dismissal that a question repeats, unless a person has also decided the same problem in another way. */
-function sourceFor({ item, place, text }: Question, precedents: readonly Precedent[]): Precedent | undefined {
+function sourceFor(
+  { item, place, text, action: { claim } }: Question,
+  precedents: readonly Precedent[],
+): Precedent | undefined {
   const near = precedents.filter((one) =>
     one.item !== item && isNear(one.lines, place?.lines) &&
     !areSeparateFindings(one.item, one.lines, item, place?.lines)
   );
   if (!near.some(({ action }) => isDismissal(action.verdict))) return undefined;
   const gist = gistOf(text);
-  const same = near.filter((one) => isSameProblem(one.gist(), gist));
+  const same = near.filter((one) =>
+    isSameProblem(one.gist(), one.item.entry.state === "deleted" && one.action.claim === claim ? one.gist() : gist)
+  );
   const [first] = same;
   return first && isDismissal(first.action.verdict) &&
       same.every(({ action }) => action.verdict === first.action.verdict)

@@ -24,7 +24,7 @@ const MAX_LENGTH = 700;
 const NEAR_LINES = 5;
 /** A remark of more terms than this also describes the code around it, in words that any remark there would use. */
 const BRIEF_TERMS = 20;
-const ALIKE = { brief: 0.35, long: 0.5, verbatim: 0.75, title: 0.2 };
+const ALIKE = { brief: 0.35, long: 0.54, verbatim: 0.75, title: 0.2 };
 
 export function gistOf(remark: string): Gist {
   const said = excerptOf(remark, MAX_LENGTH);
@@ -53,6 +53,7 @@ export function isSameProblem(a: Gist, b: Gist): boolean {
   // An answer to one point of a list does not answer the list.
   if (a.isList || b.isList) return likeness >= ALIKE.verbatim;
   const isBrief = Math.min(a.terms.size, b.terms.size) <= BRIEF_TERMS;
+  if (isBrief && likeness >= ALIKE.verbatim) return true;
   return likeness >= (isBrief ? ALIKE.brief : ALIKE.long) && cosine(a.title, b.title) >= ALIKE.title;
 }
 
@@ -80,6 +81,6 @@ function sharedCount(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   return [...a].filter((one) => b.has(one)).length;
 }
 
-function cosine(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+export function cosine(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   return sharedCount(a, b) / Math.sqrt(a.size * b.size || 1);
 }

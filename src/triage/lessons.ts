@@ -1,0 +1,151 @@
+import { ascii, inert } from "../review/text.ts";
+import type { Lesson, TrackRecord } from "./lessons-schema.ts";
+import { parsePlace } from "./place.ts";
+import type { Entry } from "./schema.ts";
+import { cosine, isNear } from "./similarity.ts";
+import { termsOf, withoutNames } from "./terms.ts";
+import { isDismissal, isSpoken, type SpokenVerdict } from "./verdicts.ts";
+
+/** A remark with a verdict that still stands. */
+export interface Case {
+  pull: string;
+  url: string;
+  by: string;
+  at?: string;
+  claim: string;
+  verdict: SpokenVerdict;
+}
+
+type Score = Pick<TrackRecord, "right" | "wrong" | "other">;
+type Kind = ReadonlySet<string>;
+
+const OUTCOMES: Readonly<Record<SpokenVerdict, keyof Score>> = {
+  "fixed": "right",
+  "confirmed": "right",
+  "rejection-disputed": "right",
+  "incorrect": "wrong",
+  "rejection-upheld": "wrong",
+  "superseded": "other",
+  "declined": "other",
+  "answered": "other",
+  "uncertain": "other",
+};
+
+const SAME_KIND = 0.6;
+const RECURS = { pulls: 2, places: 3 };
+const MAX_EXAMPLES = 5;
+const WRITTEN = /<!-- lesson (project|general): ([^<>\n]+) -->/g;
+
+export function casesOf(pull: string, ledger: readonly Entry[]): Case[] {
+  return ledger.filter(({ kind }) => kind !== "summary" && kind !== "metadata").flatMap(({ url, by, at, actions }) =>
+    actions.flatMap(({ claim, verdict, stale, at: own }) =>
+      isSpoken(verdict) && !stale ? [{ pull, url, by, at: own ?? at, claim, verdict }] : []
+    )
+  );
+}
+
+/** The busiest reviewer first. */
+export function trackRecords(cases: readonly Case[]): TrackRecord[] {
+  return largestFirst(cases, ({ by }) => by).map(([reviewer, own]) => ({
+    reviewer,
+    ...scoreOf(own),
+    paths: largestFirst(own.filter(({ at }) => at), folderOf).map(([path, there]) => ({ path, ...scoreOf(there) })),
+  }));
+}
+
+export function lessonsOf(cases: readonly Case[]): Lesson[] {
+  const lessons = (scope: Lesson["scope"], some: readonly Case[], advice: string): Lesson[] =>
+    byKind(some).filter(recurs).sort((a, b) => b.length - a.length).map((alike) => ({
+      scope,
+      rule: `${advice}: "${headline(alike[0]!.claim)}"`,
+      examples: alike.map(({ url, by, at, claim, verdict }) => ({ url, by, at, claim, verdict })),
+    }));
+  const right = cases.filter(({ verdict }) => OUTCOMES[verdict] === "right");
+  const dismissed = cases.filter(({ verdict }) => isDismissal(verdict));
+  return [
+    ...lessons("project", right, "Check for this before asking for a review"),
+    ...lessons("general", dismissed, "Check this against the code before acting on it, since it is often dismissed"),
+  ];
+}
+
+/** The lessons that a file of lessons lacks. Its hidden lines tell, however a person has reworded the rest. */
+export function unwritten(lessons: readonly Lesson[], text: string): Lesson[] {
+  const written = [...text.matchAll(WRITTEN)].map(([, scope, terms]) => ({ scope, kind: new Set(terms!.split(" ")) }));
+  return lessons.filter(({ scope, examples }) =>
+    !written.some((one) => one.scope === scope && examples.some(({ claim }) => isSameKind(one.kind, kindOf(claim))))
+  );
+}
+
+export function lessonAsMarkdown({ scope, rule, examples }: Lesson): string {
+  const line = (text: string): string => inert(ascii(text)).replace(/\s+/g, " ");
+  return [
+    `## ${scope === "project" ? "Project rule" : "Triage rule"}`,
+    `<!-- lesson ${scope}: ${[...kindOf(examples[0]!.claim)].join(" ")} -->`,
+    line(rule),
+    examples.slice(0, MAX_EXAMPLES).map(({ url, by, at, claim, verdict }) =>
+      line(`- ${verdict}, from ${by}${at ? ` at ${at}` : ""}: ${claim} (${url})`)
+    ).join("\n"),
+  ].join("\n\n");
+}
+
+function headline(claim: string): string {
+  return (claim.split(/[.:!?] /).find((part) => termsOf(part).length > 1) ?? claim).replace(/\.$/, "");
+}
+
+/** What a remark says, apart from the identifiers that it says it of. */
+function kindOf(claim: string): Kind {
+  const said = withoutNames(headline(claim));
+  const terms = termsOf(said);
+  // One term says too little, so such a sentence has to recur word for word.
+  return new Set(terms.length === 1 ? [(said.toLowerCase().match(/[a-z]+/g) ?? terms).join("-")] : terms);
+}
+
+function isSameKind(a: Kind, b: Kind): boolean {
+  return cosine(a, b) >= SAME_KIND;
+}
+
+/** Each case joins the first one of its kind. Only those that share a term with it are compared. */
+function byKind(cases: readonly Case[]): Case[][] {
+  const clusters: { kind: Kind; cases: Case[] }[] = [];
+  const byTerm = new Map<string, typeof clusters>();
+  for (const one of cases) {
+    const kind = kindOf(one.claim);
+    const candidates = new Set([...kind].flatMap((term) => byTerm.get(term) ?? []));
+    const found = [...candidates].find((cluster) => isSameKind(cluster.kind, kind));
+    if (found) {
+      found.cases.push(one);
+      continue;
+    }
+    const cluster = { kind, cases: [one] };
+    clusters.push(cluster);
+    for (const term of kind) byTerm.get(term)?.push(cluster) ?? byTerm.set(term, [cluster]);
+  }
+  return clusters.map((cluster) => cluster.cases);
+}
+
+/** Three reviewers on one line have found one thing. */
+function recurs(alike: readonly Case[]): boolean {
+  if (new Set(alike.map(({ pull }) => pull)).size >= RECURS.pulls) return true;
+  const places = alike.map(({ at }) => parsePlace(at ?? ""));
+  const distinct = places.filter((place, index) =>
+    places.findIndex((other) => other.path === place.path && isNear(other.lines, place.lines)) === index
+  );
+  return distinct.length >= RECURS.places;
+}
+
+function scoreOf(cases: readonly Case[]): Score {
+  const score = { right: 0, wrong: 0, other: 0 };
+  for (const { verdict } of cases) score[OUTCOMES[verdict]]++;
+  return score;
+}
+
+function folderOf({ at = "" }: Case): string {
+  const { path } = parsePlace(at);
+  return path.slice(0, path.lastIndexOf("/") + 1) || "./";
+}
+
+function largestFirst(cases: readonly Case[], keyOf: (one: Case) => string): [string, Case[]][] {
+  const groups = new Map<string, Case[]>();
+  for (const one of cases) groups.get(keyOf(one))?.push(one) ?? groups.set(keyOf(one), [one]);
+  return [...groups].sort(([a, some], [b, others]) => others.length - some.length || (a < b ? -1 : 1));
+}
