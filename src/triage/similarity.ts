@@ -15,29 +15,34 @@ export interface Gist {
   /** The terms of the title or first sentence, where a reviewer states the problem. */
   title: ReadonlySet<string>;
   names: ReadonlySet<string>;
+  /** What the opening asks for. Later sentences weigh alternatives. */
   demands: readonly Demand[];
+  /** It numbers its points, or its title joins two with a plus. */
   isList: boolean;
   suggestion?: string;
 }
 
+/** A finding in a review body opens with its place, which its neighbours share whatever they say. */
+const LEADING_PLACE = /^[\s>*`-]{0,9}(?:[^\s*`]{1,300}:)?\d+(?:-\d+)?[*`]+:?/;
 const MAX_LENGTH = 700;
 const NEAR_LINES = 5;
 /** A remark of more terms than this also describes the code around it, in words that any remark there would use. */
 const BRIEF_TERMS = 20;
-const ALIKE = { brief: 0.35, long: 0.54, verbatim: 0.75, title: 0.2 };
+const ALIKE = { brief: 0.42, long: 0.54, verbatim: 0.75, title: 0.2 };
 
 export function gistOf(remark: string): Gist {
-  const said = excerptOf(remark, MAX_LENGTH);
+  const said = excerptOf(remark.replace(LEADING_PLACE, ""), MAX_LENGTH);
+  const parts = said.split(/[.:!?] /);
   const sequence = termsOf(said);
   const suggestion = suggestionOf(remark);
   return {
     sequence,
     terms: new Set(sequence),
     prose: new Set(termsOf(withoutNames(said))),
-    title: new Set(said.split(/[.:!?] /).map(termsOf).find((terms) => terms.length > 1)),
+    title: new Set(parts.map(termsOf).find((terms) => terms.length > 1)),
     names: new Set(namesOf(said)),
-    demands: demandsOf(said),
-    isList: /\s1[.)] .*\s2[.)] /.test(` ${said}`),
+    demands: demandsOf(parts.slice(0, 2).join(". ")),
+    isList: /\s1[.)] .*\s2[.)] /.test(` ${said}`) || withoutNames(parts[0]!).includes(" + "),
     suggestion: suggestion && flatten(suggestion),
   };
 }
