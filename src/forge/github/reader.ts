@@ -3,6 +3,7 @@ import type { PullAddress } from "../address.ts";
 import type { ReviewReader, ThreadsRead } from "../ports.ts";
 import { readChecks } from "./checks.ts";
 import type { Client } from "./client.ts";
+import { readHunks } from "./hunks.ts";
 import { readLease } from "./lease.ts";
 import { toActor, toComments, toThread } from "./mapping.ts";
 import { readRuns } from "./outputs.ts";
@@ -62,6 +63,7 @@ export function githubReader(client: Client, address: PullAddress): ReviewReader
     readThreads,
     hasWriteAccess,
     readRuns: (shas: readonly string[]): ReturnType<typeof readRuns> => readRuns(client, address.repository, shas),
+    readHunks: (): ReturnType<typeof readHunks> => readHunks(client, address),
     readAutomationSettings: (pull: Pull): Promise<AutomationSettings> => readAutomationSettings(client, pull),
     readReviewRequests: (): ReturnType<typeof readReviewRequests> => readReviewRequests(client, address),
     readLease: (): ReturnType<typeof readLease> => readLease(client, address),

@@ -3,17 +3,20 @@ import type { ReviewWriter, SoleWrite, Write, WriteOutcome } from "../ports.ts";
 import type { Client } from "./client.ts";
 import { swapLease } from "./lease.ts";
 import { Variables } from "./queries.ts";
-import { failedOutcome, isRecord, outcomeOf } from "./responses.ts";
+import { failedOutcome, type GraphqlAnswer, isRecord, outcomeOf } from "./responses.ts";
 import { requestReview } from "./review-requests.ts";
 
 interface Mutation {
   name: string;
-  input: Record<string, string>;
+  input: Record<string, string | number>;
   /** The way through the payload to the object whose id proves that the write took effect. */
   proof: readonly string[];
   /** Whether that object is new. */
   creates?: true;
 }
+
+const OPEN_THREAD = "addPullRequestReviewThread";
+const BAD_ANCHOR = /part of the (?:diff|same hunk)|path is invalid|(?:line|path) could not be resolved/i;
 
 const EDITS: Partial<Record<CommentKind, { name: string; idField: string; payload: string }>> = {
   thread: {
@@ -76,8 +79,22 @@ async function mutate(client: Client, mutations: readonly Mutation[]): Promise<W
   const result = await client.mutate(variables.operation("mutation Write", fields.join(" ")));
   return mutations.map((mutation, index) => {
     if (!result.ok) return outcomeOf(result.failure);
-    return doneOutcome(mutation, result.value.data?.[`w${index}`]) ?? failedOutcome(`w${index}`, result.value);
+    const alias = `w${index}`;
+    return doneOutcome(mutation, result.value.data?.[alias]) ??
+      (mutation.name === OPEN_THREAD ? refusedAnchor(alias, result.value) : undefined) ??
+      failedOutcome(alias, result.value);
   });
+}
+
+/** GitHub may answer a bad anchor with a null thread and no error, or with an error of no known type. */
+function refusedAnchor(alias: string, { data, errors }: GraphqlAnswer): WriteOutcome | undefined {
+  const payload = data?.[alias];
+  const [error, ...others] = errors.filter(({ path }) => path.length === 0 || path[0] === alias);
+  if (!error) {
+    return isRecord(payload) && payload.thread === null ? invalid("these lines are not part of the diff") : undefined;
+  }
+  const isRefusal = others.length === 0 && error.path.length === 1 && !(isRecord(payload) && payload.thread);
+  return isRefusal && BAD_ANCHOR.test(error.failure.message) ? invalid(error.failure.message) : undefined;
 }
 
 function fieldFor({ name, input, proof }: Mutation, variables: Variables): string {
@@ -89,11 +106,17 @@ function fieldFor({ name, input, proof }: Mutation, variables: Variables): strin
 }
 
 function doneOutcome({ proof, creates }: Mutation, payload: unknown): WriteOutcome | undefined {
-  const object = proof.reduce((outer, field) => isRecord(outer) ? outer[field] : undefined, payload);
+  const object = proof.reduce(fieldOf, payload);
   if (!isRecord(object)) return undefined;
   if (proof.length === 0) return { kind: "done" };
   if (typeof object.id !== "string") return undefined;
   return creates ? { kind: "done", id: object.id } : { kind: "done" };
+}
+
+/** Leaves out the field's arguments, and takes the first of a list. */
+function fieldOf(outer: unknown, field: string): unknown {
+  const value = isRecord(outer) ? outer[field.replace(/\(.*/, "")] : undefined;
+  return Array.isArray(value) ? value[0] : value;
 }
 
 /** Undefined for a write that GitHub has no mutation for. */
@@ -113,6 +136,18 @@ function mutationFor(write: Exclude<Write, SoleWrite>, pull: Pull): Mutation | u
         proof: ["comment"],
         creates: true,
       };
+    case "stage-thread": {
+      const { draft, path, lines: { start, end }, body } = write;
+      const side = write.side === "old" ? "LEFT" : "RIGHT";
+      // GitHub refuses a range that starts on its last line.
+      const range = start < end && { startLine: start, startSide: side };
+      return {
+        name: OPEN_THREAD,
+        input: { pullRequestReviewId: draft, path, line: end, side, ...range, body },
+        proof: ["thread", "comments(first: 1)", "nodes"],
+        creates: true,
+      };
+    }
     // A deletion leaves no object to ask for, so the payload itself is the proof.
     case "discard-draft":
       return { name: "deletePullRequestReview", input: { pullRequestReviewId: write.draft }, proof: [] };

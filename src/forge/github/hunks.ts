@@ -1,0 +1,46 @@
+import type { Hunk, LineRange } from "../../review/model.ts";
+import { type PullAddress, pullUrl } from "../address.ts";
+import { type Client, incomplete } from "./client.ts";
+import { isRecord } from "./responses.ts";
+
+interface ChangedFile {
+  filename: string;
+  patch?: unknown;
+}
+
+const HEADER = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
+
+/** GitHub lists 3,000 files at most, and gives no patch for a binary or very large one. */
+export async function readHunks(client: Client, address: PullAddress): Promise<Map<string, Hunk[]>> {
+  const subject = `the changed files of ${pullUrl(address)}`;
+  const path = `/repos/${address.repository}/pulls/${address.number}/files`;
+  const hunks = new Map<string, Hunk[]>();
+  for (let page = 1;; page++) {
+    const result = await client.get(`${path}?per_page=100&page=${page}`);
+    if (!result.ok) throw client.explain(subject, result.failure);
+    const { json, hasNextPage } = result.value;
+    if (!Array.isArray(json) || !json.every(isFile)) throw incomplete(subject, "a page is missing from the answer");
+    const before = hunks.size;
+    for (const { filename, patch } of json) hunks.set(filename, typeof patch === "string" ? hunksOf(patch) : []);
+    if (!hasNextPage) return hunks;
+    if (hunks.size === before) throw incomplete(subject, "the pages do not advance");
+  }
+}
+
+function isFile(value: unknown): value is ChangedFile {
+  return isRecord(value) && typeof value.filename === "string";
+}
+
+function hunksOf(patch: string): Hunk[] {
+  // Only a line feed ends a line of a patch, while a multiline pattern would also start at a carriage return.
+  return patch.split("\n").flatMap((line) => {
+    const header = HEADER.exec(line);
+    if (!header) return [];
+    const [old, current] = [rangeOf(header[1]!, header[2]), rangeOf(header[3]!, header[4])];
+    return [{ ...old && { old }, ...current && { new: current } }];
+  });
+}
+
+function rangeOf(start: string, count = "1"): LineRange | undefined {
+  return Number(count) === 0 ? undefined : { start: Number(start), end: Number(start) + Number(count) - 1 };
+}
