@@ -10,6 +10,7 @@ import type { Evidence } from "./schema.ts";
 import type { Verdict } from "./verdicts.ts";
 
 const MAX_CITED_LINES = 3;
+const SLIGHT_SHARE = 0.2;
 
 export interface Citation {
   verdict: Verdict;
@@ -18,6 +19,8 @@ export interface Citation {
 
 export interface Change extends Citation {
   kind: "suggestion" | "changed" | "gone";
+  /** Only a small part of a long range is new, as any other edit could have caused. */
+  isSlight?: boolean;
 }
 
 /** What happened to the commented lines, where that could answer the remark. */
@@ -51,7 +54,8 @@ export function changeAt(question: Question, setting: Setting): Change | undefin
       const isApplied = suggestion
         ? isSuggestionApplied({ before: before.value, after: after.value, anchor: origin.lines, suggestion })
         : isDiffApplied(text, commented, sliceLines(after.value, place.lines));
-      return change(isApplied ? "suggestion" : "changed", quoted(place.path, best.number, end, setting));
+      const found = change(isApplied ? "suggestion" : "changed", quoted(place.path, best.number, end, setting));
+      return found && { ...found, isSlight: !isApplied && fresh.length < commented.length * SLIGHT_SHARE };
     }
   }
   const telling = commented.filter(isTelling);

@@ -2,13 +2,13 @@ import { sameActor } from "../review/bots.ts";
 import { type Change, changeAt, type Citation, standingCode } from "./citations.ts";
 import { likeness } from "./lines.ts";
 import { whyCommitIsMissing } from "./named-commits.ts";
-import { type Place, shortSha } from "./place.ts";
+import { shortSha } from "./place.ts";
 import { isOpen, type Question, questionsOf, type Setting, withActions } from "./questions.ts";
 import type { Item } from "./replies.ts";
 import type { Action } from "./schema.ts";
+import { isNear } from "./similarity.ts";
 import { type Followups, readFollowups } from "./followups.ts";
 
-const NEARBY_LINES = 5;
 const SAME_SUBJECT = 0.4;
 const SAME_WORDS = 0.7;
 
@@ -45,8 +45,10 @@ function adviceOn(question: Question, all: readonly Question[], setting: Setting
   const claim = claimOf(followups);
   const change = changeAt(question, setting);
   const sign = claim ?? (change && CHANGES[change.kind]);
-  if (!sign) return {};
-  const again = all.find((other) => raisesAgain(other, question, change, setting));
+  if (!sign || (!claim && change?.isSlight)) return {};
+  const alike = ({ action }: Question): number => likeness(action.claim, question.action.claim);
+  const [again] = all.filter((other) => raisesAgain(other, question, change, setting))
+    .sort((a, b) => alike(b) - alike(a));
   const doubt = (objection && `comment ${objection.comment.number} may object`) ??
     (again && `a later review raised it again in ${again.id}`) ?? whyCommitIsNoProof(followups, setting);
   if (doubt || !change) return { note: sentence(`${sign}, but ${doubt ?? whyNothingShows(question)}`) };
@@ -72,7 +74,7 @@ function whyCommitIsNoProof({ addressedIn, author }: Followups, { facts, finalSh
 }
 
 function whyNothingShows({ place, action, item: { entry } }: Question): string {
-  if (!place?.lines) return "there are no lines to check";
+  if (!place?.lines) return "it cannot be placed on any lines";
   const isChanged = action.anchor ?? entry.anchor ?? entry.outdated;
   return isChanged ? "no change to the commented lines can be cited" : "the commented lines have not changed";
 }
@@ -84,7 +86,7 @@ function raisesAgain(later: Question, first: Question, change: Change | undefine
   const request = repeat.comment.requests?.find(({ id }) => id === later.action.id);
   const alike = likeness(first.action.claim, later.action.claim);
   const isSame = (!!first.conversation.thread && request?.coveredBy === opening.comment.url) ||
-    (alike >= SAME_SUBJECT && isNear(first.place, later.place)) ||
+    (alike >= SAME_SUBJECT && isAtTheSamePlace(first, later)) ||
     // Code that left its place may have been rewritten into a new file, with its fault.
     (change?.kind !== "suggestion" && alike >= SAME_WORDS && sameActor(opening.author, repeat.author) &&
       hasLeft(first, change) && !!later.origin && facts.file(then, later.origin.path).kind === "missing");
@@ -99,10 +101,8 @@ function hasLeft({ action, item }: Question, change: Change | undefined): boolea
   return change?.kind === "gone" || (action.anchor ?? item.entry.anchor) === "symbol";
 }
 
-function isNear(a: Place | undefined, b: Place | undefined): boolean {
-  if (!a || a.path !== b?.path) return false;
-  return !a.lines || !b.lines ||
-    Math.max(a.lines.start, b.lines.start) - Math.min(a.lines.end, b.lines.end) <= NEARBY_LINES;
+function isAtTheSamePlace({ place: a }: Question, { place: b }: Question): boolean {
+  return !!a && a.path === b?.path && isNear(a.lines, b.lines);
 }
 
 function sentence(words: string): string {

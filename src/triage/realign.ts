@@ -35,9 +35,11 @@ function intact({ before, after, surviving }: Versions, range: LineRange): Reali
   while (surviving.get(to) === to + shift) to++;
   const run = before.slice(from, to);
   // A diff also pairs up stray brackets and blank lines in code that has nothing else in common.
-  if (to < range.end || (!run.some(isTelling) && from > 0 && to < before.length)) return undefined;
+  const isAtAnEdge = (from === 0 && shift === 0) || (to === before.length && to + shift === after.length);
+  const says = run.some(isTelling);
+  if (to < range.end || !(says || isAtAnEdge)) return undefined;
   const [was, now] = [occurrences(before, run).length, occurrences(after, run).length];
-  if (was !== now && !isBetweenItsNeighbours(from, to, { before, after, surviving })) return "ambiguous";
+  if (says && was !== now && !isBetweenItsNeighbours(from, to, { before, after, surviving })) return "ambiguous";
   return { lines: { start: range.start + shift, end: range.end + shift }, changed: false };
 }
 
