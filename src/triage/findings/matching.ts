@@ -102,7 +102,7 @@ export function matchFindings(
   function pairsBy(keyOf: (remark: Remark) => unknown, rankOf: (a: Known, b: Fresh) => number[] | false): Pair[] {
     const groups = groupBy(reported, keyOf);
     return [...threads].flatMap((known) =>
-      (groups(known)).flatMap((fresh) => {
+      groups(known).flatMap((fresh) => {
         const rank = rankOf(known, fresh);
         return rank ? [{ known, fresh, rank }] : [];
       })
@@ -117,24 +117,26 @@ export function matchFindings(
     ),
   );
 
-  const printOf = ({ rule, fingerprint }: Remark): unknown => [rule, fingerprint];
-  const [oldPrints, newPrints] = [groupBy(allKnown, printOf), groupBy(allFresh, printOf)];
-  take([...threads].flatMap((known) => {
-    const [fresh, other] = newPrints(known);
-    return known.fingerprint && fresh && !other && oldPrints(known).length === 1 ? [{ known, fresh, rank: [] }] : [];
-  }));
-
   const homes = new Set([...threads].map(({ path }) => path));
   const isAnyAdrift = [...threads].some(isAdrift);
   for (const fresh of reported) {
     if (isAnyAdrift || homes.has(fresh.path)) fresh.code = codeAt(facts, finalSha, fresh);
   }
 
+  const printOf = ({ rule, fingerprint }: Remark): unknown => [rule, fingerprint];
+  const [oldPrints, newPrints] = [groupBy(allKnown, printOf), groupBy(allFresh, printOf)];
+  const byPrint = [...threads].flatMap((known): Pair[] => {
+    const [fresh, other] = newPrints(known);
+    if (!known.fingerprint || !fresh || other || oldPrints(known).length > 1) return [];
+    const isBorneOut = known.shape === fresh.shape && (known.code === fresh.code);
+    return [{ known, fresh, rank: [isBorneOut ? -1 : SURE.indexOf("same near") - 0.5] }];
+  });
+
   const [oldKin, newKin] = [groupBy(threads, kindOf), groupBy(reported, kindOf)];
   const textOf = (remark: Remark): unknown => [kindOf(remark), remark.text];
   const [oldTwins, newTwins] = [groupBy(threads, textOf), groupBy(reported, textOf)];
   const isOnly = (known: Known): boolean => oldKin(known).length === 1 && newKin(known).length === 1;
-  take(pairsBy(({ path, rule }) => [path, rule], (known, fresh) => {
+  const byLikeness = pairsBy(({ path, rule }) => [path, rule], (known, fresh) => {
     const [what, where] = [whatOf(known, fresh), whereOf(known, fresh)];
     // Without the code, order alone cannot tell which of several was fixed.
     const [olds, news] = what === "same" ? [oldTwins, newTwins] : [oldKin, newKin];
@@ -143,7 +145,8 @@ export function matchFindings(
     if (tier !== -1) return [tier, ...tieBreak(known, fresh)];
     const isLone = what === "same" && isOnly(known) && isSpecific(known) && (!known.rule || isAdrift(known));
     return (isLone || (what === "reworded" && where === "unknown")) && [SURE.length, ...tieBreak(known, fresh)];
-  }));
+  });
+  take([...byPrint, ...byLikeness]);
 
   const away = candidatesAway([...reported]);
   const inFile = groupBy(reported, ({ path }) => path);
@@ -253,7 +256,6 @@ function couldBeSame(known: Known, fresh: Fresh, isOnly: boolean): boolean {
   const isFaint = what === "related" && !known.rule && likeness(prose(known), prose(fresh)) < 0.2;
   if (where !== "elsewhere") return !isFaint;
   if (isFaint) return false;
-  if (known.fingerprint && known.fingerprint === fresh.fingerprint && isAdrift(known)) return true;
   if (known.trail !== "intact" && codeLikeness(known, fresh) >= ALIKE_CODE) {
     return known.trail === "ambiguous" || !known.taken?.has(fresh.lines?.start ?? 0);
   }
