@@ -1,5 +1,6 @@
 // Compares a plan with the dump, and with what the sandbox really holds. Each function returns its misses.
 import type { Plan } from "../../src/plan/schema.ts";
+import { readMarked } from "../../src/review/markers.ts";
 import type { PullRequest } from "../../src/sandbox/mod.ts";
 import { isSpoken } from "../../src/triage/verdicts.ts";
 import type { RecordedRemark, Recording } from "./recording.ts";
@@ -24,11 +25,16 @@ export function unplanned(recording: Recording, { ledger, snapshot }: Plan): str
 /** The published comments that the dump does not hold. */
 export function posted(recording: Recording, pull: PullRequest): { body: string; thread?: string }[] {
   const recorded = new Set(
-    [...recording.threads.flatMap(({ comments }) => comments), ...recording.comments].map(({ id }) => id),
+    [...recording.threads.flatMap(({ comments }) => comments), ...recording.comments, ...recording.reviews]
+      .map(({ id }) => id),
   );
-  return [...pull.threads.flatMap(({ comments }) => comments), ...pull.comments]
+  // Where general comments would block the order, they ride in the review's body, each with its marker.
+  const riding = pull.reviews.filter(({ databaseId, state }) => state !== "PENDING" && !recorded.has(databaseId))
+    .flatMap(({ body }) => readMarked(body)).map(({ text }) => ({ body: text }));
+  const comments = [...pull.threads.flatMap(({ comments }) => comments), ...pull.comments]
     .filter(({ databaseId }) => !recorded.has(databaseId))
     .map((comment) => ({ body: comment.body, thread: "thread" in comment ? comment.thread.id : undefined }));
+  return [...comments, ...riding];
 }
 
 export function misapplied(recording: Recording, { ledger, snapshot, steps }: Plan, pull: PullRequest): string[] {

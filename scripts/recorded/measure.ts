@@ -37,7 +37,9 @@ export async function measure(bench: Bench, recording: Recording): Promise<Measu
 
   const { threads, comments } = recording;
   // A pull request without threads still needs an entry for each review body and general comment.
-  const limit = 80 + 20 * (threads.length || fresh.ledger.length);
+  // A request inside a body has no conversation of its own, so it gets half of a thread's allowance.
+  const inBodies = actionsOf(fresh).filter(({ id }) => id).length;
+  const limit = 80 + 20 * (threads.length || fresh.ledger.length) + 10 * inBodies;
   const misses = [...unplanned(recording, fresh), ...misapplied(recording, decided, pull)];
   if (writesBeforeApply > 0) misses.push(`${writesBeforeApply} writes before apply`);
   if (rewrites > 0) misses.push(`${rewrites} writes on the second apply`);
@@ -49,6 +51,7 @@ export async function measure(bench: Bench, recording: Recording): Promise<Measu
     comments: threads.flatMap((thread) => thread.comments).length + comments.length,
     bodies: reviewBodies(recording).length,
     entries: fresh.ledger.length,
+    actions: actionsOf(fresh).length,
     "by rule": actionsOf(fresh).filter(({ decided_by, evidence }) => decided_by === "rule" && evidence).length,
     replies: posted(recording, pull).length,
     resolves: sandbox.events.filter(({ name }) => name === "pull_request_review_thread.resolved").length -
@@ -76,9 +79,10 @@ export async function measureRounds(bench: Bench, later: Recording): Promise<Mea
   const decided = read();
   await run(["apply", file, "--yes"]);
 
-  const lost = before.ledger.filter(({ key, actions: [action] }) =>
-    action?.decided_by === "person" &&
-    after.ledger.find((entry) => entry.key === key)?.actions[0]?.verdict !== action.verdict
+  const lost = before.ledger.filter(({ key, actions }) =>
+    actions.some(({ decided_by, verdict }, index) =>
+      decided_by === "person" && after.ledger.find((entry) => entry.key === key)?.actions[index]?.verdict !== verdict
+    )
   );
   return {
     counts: {
