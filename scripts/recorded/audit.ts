@@ -25,7 +25,7 @@ export function unplanned(recording: Recording, { ledger, snapshot }: Plan): str
 /** The published comments that the dump does not hold. */
 export function posted(recording: Recording, pull: PullRequest): { body: string; thread?: string }[] {
   const recorded = new Set(
-    [...recording.threads.flatMap(({ comments }) => comments), ...recording.comments, ...recording.reviews]
+    [...recording.threads.flatMap(({ comments }) => comments), ...recording.comments, ...reviewBodies(recording)]
       .map(({ id }) => id),
   );
   // Where general comments would block the order, they ride in the review's body, each with its marker.
