@@ -2,6 +2,7 @@ import type { Plan } from "../plan/schema.ts";
 import { describeStep } from "../plan/steps.ts";
 import type { Config } from "../planning/schema.ts";
 import type { Actor } from "../review/model.ts";
+import { isOwnText } from "../triage/replies.ts";
 import type { Verdict } from "../triage/verdicts.ts";
 import type { StepReport } from "./schema.ts";
 import { carriesText, hasEntry, type Task } from "./task.ts";
@@ -38,7 +39,7 @@ export function whyAsk(
   widenings: readonly string[],
 ): string | undefined {
   if (mode !== "reply_only") return "auto_confirm is off";
-  const other = pending.find(({ item }) => !item || item.entry.kind === "metadata" || item.entry.kind === "summary");
+  const other = pending.find(({ item }) => !item || isOwnText(item.entry.kind));
   if (other) return `it has the step "${describeStep(other.step)}"`;
   const code = pending.filter(hasEntry).find(({ item }) =>
     item.entry.actions.some(({ verdict }) => !NO_CODE_CHANGE.includes(verdict))

@@ -15,7 +15,13 @@ const ANYONE: Woken = { name: "a review bot", effect: "review", by: "push", cert
 
 /** Waits for the reviews of the present head, as `verify` would after pushing it. Returns what is still pending. */
 export async function awaitBots(options: PlanOptions, timeoutMs: number, world: World): Promise<string[]> {
-  const { plan, path } = await composePlan({ ...options, withPush: false, from: undefined, judge: undefined }, world);
+  const { plan, path } = await composePlan({
+    ...options,
+    withPush: false,
+    from: undefined,
+    judge: undefined,
+    findings: undefined,
+  }, world);
   const { url, head_sha: head } = plan.target;
   const { automations } = plan.triggers;
   const session = openSession(world, () => connect(parsePullUrl(url), world), path);

@@ -27,7 +27,9 @@ export function changesAround(plan: Plan, { conversations }: View): string[] {
     if (closedByBot && wantedOpen) changes.push("a bot resolved this thread, which the plan leaves open");
     return changes.length > 0 ? [`${entry.key}: ${changes.join("; ")}`] : [];
   });
-  const added = [...conversations.values()].filter(({ id, opening }) => !known.has(id) && opening.role === "feedback");
+  const added = [...conversations.values()].filter(({ id, kind, opening, finding, remarks }) =>
+    !known.has(id) && opening.role === "feedback" && kind !== "summary" && !(finding && remarks.length === 1)
+  );
   return [
     ...changed,
     ...added.map(({ kind, opening }) => `new ${kind} by ${opening.author.login}: ${opening.comment.url}`),

@@ -5,6 +5,7 @@ import type { Config } from "../planning/schema.ts";
 
 const ORDINARY: readonly Step["do"][] = [
   "reply",
+  "finding",
   "submit",
   "comment",
   "edit",

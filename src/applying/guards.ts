@@ -5,13 +5,15 @@ import type { Plan, Step } from "../plan/schema.ts";
 import { sameActor } from "../review/bots.ts";
 import { textHash } from "../review/hash.ts";
 import { covers, readMarked } from "../review/markers.ts";
-import type { Actor, Conversation, OurReply, Pull } from "../review/model.ts";
+import type { Actor, Comment, Conversation, OurReply, Pull } from "../review/model.ts";
+import { findComment } from "../triage/evidence.ts";
 import { changesSince, observe } from "../triage/observe.ts";
 import { shortSha } from "../triage/place.ts";
 import { wantedState } from "../triage/policy.ts";
 import { dispositionOf, isTyped, type Item, replyNeed, replyText } from "../triage/replies.ts";
 import { wasRequested } from "../triage/rereview.ts";
 import type { Policy } from "../triage/schema.ts";
+import { carriesText } from "./task.ts";
 import type { View } from "./view.ts";
 
 export type Standing = { kind: "pending" } | { kind: "satisfied"; url?: string } | { kind: "held"; reason: string };
@@ -52,7 +54,7 @@ export function standingOf(kind: Step["do"], item: Item, live: Live): Standing {
       : "the conversation was deleted";
     return { kind: "held", reason: why };
   }
-  if (kind === "reply" || kind === "comment" || kind === "edit") {
+  if (carriesText({ step: { do: kind } })) {
     const reply = publishedReply(kind, item, { ...live, conversation });
     if (reply && isRewordedSince(reply, item, live)) {
       return { kind: "held", reason: "our reply is already there in other words; planning again makes this an edit" };
@@ -61,7 +63,9 @@ export function standingOf(kind: Step["do"], item: Item, live: Live): Standing {
   } else if (kind === "metadata") {
     if (conversation.opening.hash === plannedHash(item)) return { kind: "satisfied" };
   } else if (
-    kind === "react" ? conversation.opening.comment.reacted : conversation.thread?.resolved === (kind === "resolve")
+    kind === "react"
+      ? reactionTarget(item, conversation).reacted
+      : conversation.thread?.resolved === (kind === "resolve")
   ) {
     return { kind: "satisfied" };
   }
@@ -88,6 +92,10 @@ export function driftOf(item: Item, conversation: Conversation): string | undefi
     changes.push(`another plan has since answered "${last.disposition}"`);
   }
   return changes.join("; ") || undefined;
+}
+
+export function reactionTarget({ observation }: Item, conversation: Conversation): Comment {
+  return findComment(conversation, observation.thank ?? "") ?? conversation.opening.comment;
 }
 
 export function plannedHash({ entry }: Item): string {

@@ -1,5 +1,7 @@
+import type { Write } from "../forge/ports.ts";
 import { ownDraftComment } from "../review/markers.ts";
 import type { Draft } from "../review/model.ts";
+import { parsePlace } from "../triage/place.ts";
 import { dispositionOf } from "../triage/replies.ts";
 import type { OwnDraft } from "./draft.ts";
 import { plannedHash } from "./guards.ts";
@@ -23,7 +25,7 @@ export async function publishReplies(run: Run, own: OwnDraft): Promise<void> {
   if (holdIfEarly(run, wanted())) return;
   for (let round = 0; round < MOST_ROUNDS && wanted().length > 0; round++) {
     // Staging a reply shows that reads have caught up. A review that only carries general comments stages nothing.
-    if (run.pending("reply").length === 0 && !await own.catchUp(wanted())) return;
+    if (run.pending("reply", "finding").length === 0 && !await own.catchUp(wanted())) return;
     if (wanted().length === 0) return;
     const id = await own.open();
     const staging = await stage(run, id, gapOf(own.visible(), wanted()).missing);
@@ -49,7 +51,7 @@ export async function publishReplies(run: Run, own: OwnDraft): Promise<void> {
 }
 
 function pendingInReview(run: Run): EntryTask[] {
-  return run.pending("reply", "comment").filter(isInReview);
+  return run.pending("reply", "finding", "comment").filter(isInReview);
 }
 
 function gapOf(draft: Draft | undefined, tasks: readonly EntryTask[]): Gap {
@@ -80,9 +82,7 @@ async function stage(run: Run, draft: string, queue: EntryTask[]): Promise<Stagi
     if (batch.length === 0) continue;
     requireNoPersonalDraft(run);
     world.progress(`Drafting replies: ${total - queue.length} of ${total}`);
-    const outgoing = batch.map((task): Outgoing => ({
-      write: { do: "stage", draft, thread: task.item.observation.id, body: run.bodyOf(task) },
-    }));
+    const outgoing = batch.map((task): Outgoing => ({ write: stagingOf(task, draft, run.bodyOf(task)) }));
     await run.send(outgoing, (outcome, index) => {
       const task = batch[index]!;
       if (outcome.kind === "throttled") queue.push(task);
@@ -92,6 +92,12 @@ async function stage(run: Run, draft: string, queue: EntryTask[]): Promise<Stagi
     });
   }
   return staging;
+}
+
+function stagingOf({ step, item: { entry, observation } }: EntryTask, draft: string, body: string): Write {
+  if (step.do === "reply") return { do: "stage", draft, thread: observation.id, body };
+  const { path, lines = { start: 1, end: 1 } } = parsePlace(entry.at ?? "");
+  return { do: "stage-thread", draft, path, lines, side: entry.finding?.side ?? "new", body };
 }
 
 /** The guard before a submit. It waits for what was staged, since a copy that we cannot see would be published too. */
@@ -126,7 +132,11 @@ async function awaitStaged(run: Run, own: OwnDraft, { acknowledged, lost }: Stag
 async function submit(run: Run, own: OwnDraft, draft: string): Promise<"sent" | "throttled"> {
   const tasks = pendingInReview(run);
   const body = tasks.filter(({ step }) => step.via).map((task) => run.bodyOf(task)).join("\n\n") || undefined;
-  run.setup.world.progress(`Publishing ${tasks.length} ${tasks.length === 1 ? "reply" : "replies"} in one review`);
+  run.setup.world.progress(
+    `Publishing ${tasks.length} ${
+      tasks.some(({ step }) => step.do === "finding") ? "comments" : tasks.length === 1 ? "reply" : "replies"
+    } in one review`,
+  );
   const lines = tasks.map((task) => ({ key: run.keyOf(task), draft }));
   const [outcome] = await run.send([{ write: { do: "submit", draft, body }, lines }], (sent) => {
     if (mayHaveHappened(sent)) {

@@ -15,7 +15,7 @@ import { readView, refreshView, type View } from "./view.ts";
 
 const FIRST_LOOK_MS = 250;
 const LONGEST_LOOK_MS = 5000;
-const PRIVATE_WRITES: readonly Write["do"][] = ["open-draft", "stage", "discard-draft", "lease"];
+const PRIVATE_WRITES: readonly Write["do"][] = ["open-draft", "stage", "stage-thread", "discard-draft", "lease"];
 
 export interface RunSetup {
   file: string;

@@ -5,6 +5,7 @@ import type { Step } from "../plan/schema.ts";
 import { replyText } from "../triage/replies.ts";
 import { wakes } from "../triggers/order.ts";
 import type { OwnDraft } from "./draft.ts";
+import { reactionTarget } from "./guards.ts";
 import { holdIfEarly } from "./law.ts";
 import type { Run } from "./run.ts";
 import { carriesText, type EntryTask, hasEntry, isComplete, settle, type Task } from "./task.ts";
@@ -75,8 +76,9 @@ function writeOf(task: Task, run: Run): Write {
       ? { do: "comment", body: summonsOf(bot) }
       : { do: "request-review", reviewer: summonsOf(bot) };
   }
-  const { id, opening, replies } = run.conversationOf(task);
-  if (kind === "react") return { do: "react", comment: opening.comment.id };
+  const conversation = run.conversationOf(task);
+  const { id, replies } = conversation;
+  if (kind === "react") return { do: "react", comment: reactionTarget(task.item, conversation).id };
   if (kind === "metadata") {
     return { do: "metadata", field: id === "title" ? "title" : "description", value: replyText(task.item.entry)! };
   }

@@ -1,6 +1,7 @@
 import type { Plan, Step } from "../plan/schema.ts";
 import { itemsOf } from "../plan/steps.ts";
 import type { Item } from "../triage/replies.ts";
+import { isCarried } from "../triggers/order.ts";
 import type { StepReport } from "./schema.ts";
 
 /** A step on its way through a run. */
@@ -41,7 +42,7 @@ export function isComplete({ status }: Task): boolean {
 }
 
 export function carriesText({ step }: { step: Pick<Step, "do"> }): boolean {
-  return step.do === "reply" || step.do === "comment" || step.do === "edit";
+  return ["reply", "finding", "comment", "edit"].includes(step.do);
 }
 
 export function isTransition({ step }: { step: Pick<Step, "do"> }): boolean {
@@ -52,9 +53,9 @@ export function settle(task: Task, status: "held" | "denied" | "unknown", reason
   Object.assign(task, { status, reason });
 }
 
-/** Published by the one submit: a thread reply, or a general comment that rides in the review's body. */
+/** Published by the one submit: a thread reply, a finding, or a general comment that rides in the review's body. */
 export function isInReview({ step }: Task): boolean {
-  return step.do === "reply" || !!step.via;
+  return isCarried(step);
 }
 
 export function hasEntry(task: Task): task is EntryTask {

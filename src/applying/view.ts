@@ -2,9 +2,11 @@ import type { Plan } from "../plan/schema.ts";
 import { itemsOf } from "../plan/steps.ts";
 import type { Session } from "../planning/session.ts";
 import type { Comment, Conversation, Review, ReviewRequest } from "../review/model.ts";
+import { findingConversations, summarySources } from "../triage/findings/own-texts.ts";
 import { FIELDS, metadataConversation } from "../triage/metadata.ts";
 import { outputsOf } from "../triage/outputs.ts";
 import { summarySource } from "../triage/rereview.ts";
+import { SUMMARY } from "../triggers/order.ts";
 
 /** The forge as last read. */
 export interface View extends Review {
@@ -16,17 +18,37 @@ export interface View extends Review {
 export async function readView(session: Session, plan: Plan): Promise<View> {
   const reader = await session.reader();
   const review = await reader.readReview();
-  const extras = [
-    ...await readOutputs(session, plan, review),
-    ...plan.ledger.some(({ kind }) => kind === "summary") ? [summarySource(review.pull, plan.target.final_sha)] : [],
-  ];
   const conversations = [
-    ...await session.conversations({ ...review, extras }, plan.policy),
+    ...await conversationsFor(plan, review, await readOutputs(session, plan, review), session),
     ...guardedFields(plan, review),
   ];
   const timeline = plan.steps.some((step) => step.do === "request-review") && await reader.readReviewRequests();
   const requests = Array.isArray(timeline) ? timeline : undefined;
   return { ...review, requests, conversations: new Map(conversations.map((one) => [one.id, one])) };
+}
+
+/** The review's conversations, with those that stand for the plan's own summaries and findings. */
+export async function conversationsFor(
+  plan: Plan,
+  review: Review,
+  outputs: readonly Comment[],
+  session: Session,
+): Promise<Conversation[]> {
+  const { pull, comments, reviews } = review;
+  const extras = [
+    ...outputs,
+    ...plan.ledger.some(({ key }) => key === SUMMARY) ? [summarySource(pull, plan.target.final_sha)] : [],
+    ...summarySources(
+      pull,
+      [...reviews, ...comments],
+      plan.ledger.filter(({ kind }) => kind === "summary").map(({ key }) => key),
+    ),
+  ];
+  const conversations = await session.conversations({ ...review, extras }, plan.policy);
+  const findings = itemsOf(plan).filter(({ entry }) => entry.kind === "finding").map(({ observation }) =>
+    observation.id
+  );
+  return [...conversations, ...findingConversations(findings, pull, conversations)];
 }
 
 /** Reads the pull request and just these threads again, so that a guard costs one request however large the review. */

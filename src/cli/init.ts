@@ -3,6 +3,7 @@ import { EXIT, ThreadplanError } from "../errors.ts";
 import { readTextFile, replaceFile } from "../files.ts";
 import { findClone } from "../repo/git.ts";
 import { CONFIG } from "./init/config.ts";
+import { findingsWorkflow } from "./init/findings-workflow.ts";
 import { SKILL } from "./init/skill.ts";
 import { workflow } from "./init/workflow.ts";
 import type { Context } from "./output.ts";
@@ -10,6 +11,7 @@ import type { Context } from "./output.ts";
 interface InitFlags {
   package?: string;
   skill?: boolean;
+  findings?: boolean;
   force?: boolean;
 }
 
@@ -20,12 +22,14 @@ interface Target {
 }
 
 const WORKFLOW_PATH = ".github/workflows/threadplan.yml";
+const FINDINGS_PATH = ".github/workflows/threadplan-findings.yml";
 
 export async function initCommand(flags: InitFlags, context: Context): Promise<number> {
   const { host, out, world } = context;
   const wanted = {
     ".threadplan.yaml": CONFIG,
     [WORKFLOW_PATH]: workflow(flags.package),
+    ...flags.findings && { [FINDINGS_PATH]: findingsWorkflow(flags.package) },
     ...flags.skill && { ".claude/skills/threadplan/SKILL.md": SKILL },
   };
   const root = await rootOf(context);
@@ -54,7 +58,9 @@ export async function initCommand(flags: InitFlags, context: Context): Promise<n
     }
   }
   if (kept.length > 0 && !host.prompt) out.warn([`To overwrite ${kept.join(" and ")}, run it again with --force`]);
-  out.result(nextSteps(flags.package === undefined && !kept.includes(WORKFLOW_PATH)));
+  const isOurs = (path: string): boolean => path in wanted && !kept.includes(path);
+  const needsVariable = flags.package === undefined && [WORKFLOW_PATH, FINDINGS_PATH].some(isOurs);
+  out.result(nextSteps(needsVariable, isOurs(FINDINGS_PATH)));
   return EXIT.done;
 }
 
@@ -72,11 +78,12 @@ function differs({ text, present }: Target): boolean {
   return present !== undefined && present.replaceAll("\r\n", "\n") !== text;
 }
 
-function nextSteps(needsVariable: boolean): string {
+function nextSteps(needsVariable: boolean, hasPlaceholder: boolean): string {
   const variable = "Tell the workflow where threadplan comes from, as a git URL or a tarball's URL:\n" +
     "     `threadplan init --package URL`, or `gh variable set THREADPLAN_PACKAGE --body URL` (not for forks' runs)";
   const steps = [
     ...needsVariable ? [variable] : [],
+    ...hasPlaceholder ? [`Put your own reviewer in the step marked REPLACE in ${FINDINGS_PATH}`] : [],
     "Commit these files, and merge them into the default branch",
     "On a pull request's branch, once its run has ended: `threadplan plan --from artifact`",
   ];

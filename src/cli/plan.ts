@@ -1,6 +1,7 @@
 import { EXIT, ThreadplanError } from "../errors.ts";
 import type { World } from "../forge/ports.ts";
 import { planAllOpen } from "../planning/all-open.ts";
+import { splitReportName } from "../planning/findings-files.ts";
 import { makePlan, type Planned, type PlanOptions } from "../planning/plan.ts";
 import type { Scope } from "../triage/schema.ts";
 import { readInput } from "./input.ts";
@@ -23,6 +24,8 @@ interface PlanFlags
   judge?: string;
   judgeBudget?: number;
   judgeTimeout?: number;
+  findings?: string[];
+  findingsCommit?: string;
   wait?: number | true;
   allOpen?: boolean;
   detailedExitcode?: boolean;
@@ -40,6 +43,8 @@ export async function planCommand(pull: string | undefined, flags: PlanFlags, co
     judge,
     judgeBudget,
     judgeTimeout,
+    findings,
+    findingsCommit,
     ...others
   } = flags;
   const options: PlanOptions = {
@@ -47,6 +52,8 @@ export async function planCommand(pull: string | undefined, flags: PlanFlags, co
     pull,
     scope: scopeOf(scope),
     writers: writer,
+    findings: findings &&
+      { files: await Promise.all(findings.map((name) => readReport(name, context))), commit: findingsCommit },
     judge: judge === undefined
       ? undefined
       : { spec: judge, budget: judgeBudget, timeoutMs: judgeTimeout && judgeTimeout * 1000 },
@@ -95,10 +102,11 @@ async function planJust(options: PlanOptions, planOne: PlanOne, { out, world }: 
 async function planEach(options: PlanOptions, planOne: PlanOne, { out, world }: Context): Promise<Tally> {
   const { withPush, title, description, from } = options;
   if (
-    withPush || title !== undefined || description !== undefined || (from && from !== "head" && from !== "artifact")
+    withPush || options.findings || title !== undefined || description !== undefined ||
+    (from && from !== "head" && from !== "artifact")
   ) {
     throw new ThreadplanError("usage", {
-      problem: "--with-push, --title, --description-file and --from a single plan are for one pull request",
+      problem: "--with-push, --findings, --title, --description-file and --from a single plan are for one pull request",
       next: "leave them out of --all-open, or plan that pull request by itself",
     });
   }
@@ -129,6 +137,10 @@ async function planEach(options: PlanOptions, planOne: PlanOne, { out, world }: 
   }
   out.result(`Planned ${plans.length} of ${counted(outcomes.length, "open pull request")}.`);
   return { plans, failures: outcomes.length - plans.length };
+}
+
+async function readReport(name: string, context: Context): Promise<{ name: string; text: string }> {
+  return { name, text: await readInput(splitReportName(name).file, context) };
 }
 
 function scopeOf(flag: string | undefined): Scope | undefined {

@@ -56,7 +56,12 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .option("--as <login>", "classify triggers for this account, NAME[bot] for an app (default: the author)")
     .option("--judge <spec>", "let a judge decide what it can cite: command:CMD, anthropic:MODEL or openai:MODEL")
     .option("--judge-budget <count>", "the most questions to put to the judge (default: 200)", wholeNumber)
-    .option("--judge-timeout <seconds>", "how long the judge may take over one question", wholeNumber)
+    .option("--judge-timeout <seconds>", "how long the judge may take over one question (default: 120)", wholeNumber)
+    .option(
+      "--findings <file...>",
+      "reports of your own reviewer: SARIF, rdjson or review JSON; TOOL=FILE names one; - is stdin",
+    )
+    .option("--findings-commit <sha>", "the commit that those reports are of, if they do not say")
     .option("--verdicts <file>", "propose from a review of your own, where it speaks of the same problem")
     .option("--from <source>", "merge in another plan: a file, REV, REV:PATH, head, artifact or a run's URL")
     .option("--wait [seconds]", "first wait until the review bots have finished (default: 600)", wholeNumber)
@@ -104,7 +109,8 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .description("preview a plan, offline")
     .argument("<plan>", "the plan file")
     .addOption(
-      new Option("--format <format>", "json is the plan itself").choices(["text", "markdown", "json"]).default("text"),
+      new Option("--format <format>", "json is the plan itself; actions is its findings, for a poster of your own")
+        .choices(["text", "markdown", "json", "actions"]).default("text"),
     )
     .addHelpText("after", example("show plans/pr-123.yaml --format markdown"))
     .action((plan, flags) => run(async (context) => (await import("./show.ts")).showCommand(plan, flags, context)));
@@ -128,6 +134,7 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .argument("<plan>", "the plan file")
     .option("-y, --yes", "approve without asking")
     .option("--dry-run", "show what would be fixed, and change nothing")
+    .option("--timeout <seconds>", "how long each run of the fixer or its check may take (default: 900)", wholeNumber)
     .option("--config <file>", "a configuration file, read after the base branch's and your own")
     .addHelpText("after", example("fix plans/pr-123.yaml"))
     .action((plan, flags) => run(async (context) => (await import("./fix.ts")).fixCommand(plan, flags, context)));
@@ -174,6 +181,7 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .description("set this repository up: a commented configuration, and a workflow that plans in CI")
     .option("--package <spec>", "where the workflow gets threadplan: a git URL or a tarball that npm can pack")
     .option("--skill", "also install the skill that teaches a coding agent the loop")
+    .option("--findings", "also write a workflow that keeps your own reviewer's threads, unattended")
     .option("--force", "overwrite files that differ")
     .addHelpText("after", example("init --skill"))
     .action((flags) => run(async (context) => (await import("./init.ts")).initCommand(flags, context)));

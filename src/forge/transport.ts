@@ -6,25 +6,26 @@ import type { Environment, HttpRequest, HttpResponse, Transport } from "./ports.
 
 const LARGEST_BODY_BYTES = 128 * 1024 * 1024;
 const WHOLE_REQUEST_MS = 180_000;
-const LIMITS = { headersTimeout: 60_000, bodyTimeout: 60_000, maxResponseSize: LARGEST_BODY_BYTES };
+const SILENCE_MS = 60_000;
 
 /** Real HTTP to one origin. undici loads with the first request, so offline commands do not pay for it. */
-export function httpTransport(origin: string, env: Environment): Transport {
+export function httpTransport(origin: string, env: Environment, silenceMs = SILENCE_MS): Transport {
   const proxy = isLoopback(origin) ? "" : proxyUrl(env);
   // Empty strings, because undici falls back on the process's own environment for an option that is absent.
   const routes = { httpProxy: "", httpsProxy: proxy, noProxy: env.no_proxy || env.NO_PROXY || "" };
+  const limits = { headersTimeout: silenceMs, bodyTimeout: silenceMs, maxResponseSize: LARGEST_BODY_BYTES };
   let dispatcher: Dispatcher | undefined;
 
   return async ({ url, method, headers, body }: HttpRequest): Promise<HttpResponse> => {
     // Through `default`, which is all that a CommonJS package has once it is bundled into a chunk of its own.
     const { EnvHttpProxyAgent, request } = (await import("undici")).default;
-    dispatcher ??= new EnvHttpProxyAgent({ ...LIMITS, ...routes });
+    dispatcher ??= new EnvHttpProxyAgent({ ...limits, ...routes });
     const response = await request(url, {
       method,
       headers: { ...headers, "accept-encoding": "gzip" },
       body,
       dispatcher,
-      signal: AbortSignal.timeout(WHOLE_REQUEST_MS),
+      signal: AbortSignal.timeout(Math.max(WHOLE_REQUEST_MS, silenceMs)),
     });
     const bytes = new Uint8Array(await response.body.arrayBuffer());
     const isCompressed = response.headers["content-encoding"] === "gzip";

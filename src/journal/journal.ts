@@ -29,7 +29,9 @@ export interface Journal {
 
 /** Names a write by its place in the conversation, so that a reworded plan still finds an unfinished one. */
 export function journalKey(kind: string, { id, seen, published, reopened = 0 }: Observation): string {
-  if (kind === "reply" || kind === "comment") return `reply ${id} after ${published?.id ?? "none"}`;
+  if (kind === "reply" || kind === "comment" || kind === "finding") {
+    return `reply ${id} after ${published?.id ?? "none"}`;
+  }
   return `${kind} ${id} at ${seen} round ${reopened}`;
 }
 

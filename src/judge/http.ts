@@ -26,7 +26,7 @@ export interface Api {
 
 export function httpJudge(api: Api, model: string, timeoutMs: number, world: World): Judge {
   const { url, key } = endpointOf(api, world);
-  const transport = world.transport ?? httpTransport(new URL(url).origin, world.env);
+  const transport = world.transport ?? httpTransport(new URL(url).origin, world.env, timeoutMs);
   const headers = { "content-type": "application/json", ...api.headers(key) };
   let constrained = true;
 

@@ -1,5 +1,6 @@
 import { seenOf } from "../review/fingerprint.ts";
 import { checkTypedTexts } from "../review/typed-text.ts";
+import { checkableCode } from "../triage/findings/wording.ts";
 import { isTitle } from "../triage/metadata.ts";
 import { isActionable, lacksEvidence } from "../triage/policy.ts";
 import { dispositionOf, type Item, replyNeed, replyText, saysNoReply } from "../triage/replies.ts";
@@ -39,7 +40,11 @@ export function checkKeys(plan: Plan): Problem[] {
 export async function checkReplies(plan: Plan): Promise<Problem[]> {
   const positions = new Map(plan.ledger.map((entry, index) => [entry.key, index]));
   const entries = itemsOf(plan).filter((item) => replyNeed(item) !== "nothing").map((item) => item.entry);
-  const found = await checkTypedTexts(entries.map((entry) => entry.reply ?? ""));
+  const found = await checkTypedTexts(
+    entries.map(({ reply = "", finding }) =>
+      [reply, ...finding?.suggestion ? [checkableCode(finding.suggestion)] : []].join("\n")
+    ),
+  );
   return entries.flatMap((entry, index) =>
     (found[index] ?? []).map(({ severity, line, message }) => ({
       severity,

@@ -1,10 +1,10 @@
 // What changed in one conversation between two plans.
 import { normalise } from "../review/hash.ts";
 import { parsePlace } from "../triage/place.ts";
-import { isTyped, type Item } from "../triage/replies.ts";
+import { isOwnText, isTyped, type Item } from "../triage/replies.ts";
 import type { Action } from "../triage/schema.ts";
 import type { EntryChange } from "./diff-schema.ts";
-import { isOwnText, pairActions, spelling } from "./pairing.ts";
+import { pairActions, spelling } from "./pairing.ts";
 
 /** Undefined when nothing did. At least one side is present. */
 export function entryChange(before: Item | undefined, after: Item | undefined): EntryChange | undefined {

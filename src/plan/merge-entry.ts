@@ -3,7 +3,7 @@ import { normalise, textHash } from "../review/hash.ts";
 import { deciderOf } from "../triage/decider.ts";
 import { isTyped, type Item, replyText } from "../triage/replies.ts";
 import type { Action } from "../triage/schema.ts";
-import { isOwnText, pairActions } from "./pairing.ts";
+import { pairActions } from "./pairing.ts";
 import type { Disagreement } from "./schema.ts";
 
 type Decider = Action["decided_by"];

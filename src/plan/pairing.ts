@@ -1,6 +1,6 @@
 // Finds the same conversation, and the same request, in two plans of one pull request.
 import { isRecord } from "../document/schema.ts";
-import type { Item } from "../triage/replies.ts";
+import { isOwnText, type Item } from "../triage/replies.ts";
 import type { Action } from "../triage/schema.ts";
 import type { Plan } from "./schema.ts";
 
@@ -12,7 +12,7 @@ type Ledger = Pick<Plan, "ledger" | "snapshot">;
 export function pairEntries(left: Ledger, right: Ledger): Pair<Item>[] {
   return pair(everyItem(left), everyItem(right), [
     // A summary's id changes with each commit, but a plan has only one.
-    ({ entry, observation }) => isOwnText(entry.kind) ? entry.key : observation.id,
+    ({ entry, observation }) => entry.kind !== "finding" && isOwnText(entry.kind) ? entry.key : observation.id,
     ({ entry }) => ["thread", "comment", "review"].includes(entry.kind) ? entry.url : undefined,
   ]);
 }
@@ -23,11 +23,6 @@ export function pairActions(left: readonly Action[], right: readonly Action[]): 
     ({ id, claim }) => id === undefined ? `claim ${claim}` : `id ${id}`,
     ({ id }, index) => id === undefined && index === 0 ? "first" : undefined,
   ]);
-}
-
-/** Whether the entry is something that we say, and not a reviewer's conversation. */
-export function isOwnText(kind: Item["entry"]["kind"]): boolean {
-  return kind === "metadata" || kind === "summary";
 }
 
 /** Equal for equal values, in whatever order their fields were typed. RFC 8785 would refuse half an emoji. */

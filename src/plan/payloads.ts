@@ -4,6 +4,7 @@ import { sha256 } from "../review/hash.ts";
 import { withMarker } from "../review/markers.ts";
 import type { Conversation } from "../review/model.ts";
 import { dispositionOf, type Item, replyText } from "../triage/replies.ts";
+import { isCarried } from "../triggers/order.ts";
 import type { ProposedWrite } from "../triggers/writes.ts";
 import type { Plan, Step } from "./schema.ts";
 import { itemsOf } from "./steps.ts";
@@ -29,6 +30,8 @@ export function bodyOf(item: Item, kind: Step["do"], conversation: Conversation,
     disposition: dispositionOf(entry),
     supersedesReplyId: earlier[position] ?? null,
     seen: observation.seen,
+    rule: entry.finding?.rule,
+    fingerprint: entry.finding?.fingerprint,
   });
 }
 
@@ -49,7 +52,7 @@ export function proposedWrites(
   const texts = plan.steps.flatMap((step) => {
     const item = items.get(step.entry ?? "");
     const conversation = conversations.get(item?.observation.id ?? "");
-    if (!item || !conversation || !["reply", "comment", "edit", "metadata"].includes(step.do)) return [];
+    if (!item || !conversation || !["reply", "finding", "comment", "edit", "metadata"].includes(step.do)) return [];
     const text = step.do === "metadata"
       ? replyText(item.entry)!
       : bodyOf(item, step.do, conversation, { platform, finalSha });
@@ -60,7 +63,7 @@ export function proposedWrites(
       : undefined;
     return [{ step, text, subject: subject as ProposedWrite["subject"] }];
   });
-  const replies = texts.filter(({ step }) => step.do === "reply").map(({ text }) => text);
+  const replies = texts.filter(({ step }) => isCarried(step) && !step.via).map(({ text }) => text);
   const reviewBody = texts.filter(({ step }) => step.via).map(({ text }) => text).join("\n\n");
   return [
     { kind: "push", texts: [], heads: after },
@@ -72,7 +75,7 @@ export function proposedWrites(
     ]),
     { kind: "metadata", subject: "description", texts: [SAMPLE], heads: either },
     ...(["react", "resolve", "reopen"] as const).map((kind) => ({ kind, texts: [], heads: after })),
-    ...texts.filter(({ step }) => step.do !== "reply").map(({ step, text, subject }): ProposedWrite => (
+    ...texts.filter(({ step }) => step.via || !isCarried(step)).map(({ step, text, subject }): ProposedWrite => (
       { kind: step.do as ProposedWrite["kind"], entry: step.entry, subject, texts: [text], heads: either }
     )),
     ...BOTS.filter(({ id }) => plan.rereview?.includes(id)).map(({ id, rereview = { request: "" } }): ProposedWrite =>

@@ -21,6 +21,7 @@ export const StepKind = Enum([
   "reply",
   "edit",
   "comment",
+  "finding",
   "submit",
   "metadata",
   "react",

@@ -5,7 +5,7 @@ import { requestsFor, withDraftedSummary } from "../triage/rereview.ts";
 import type { Policy } from "../triage/schema.ts";
 import { beforeThePush } from "../triage/templates.ts";
 import { earnsReaction } from "../triage/verdicts.ts";
-import { arrange, label, wakes, type Wanted } from "../triggers/order.ts";
+import { arrange, label, SUMMARY, wakes, type Wanted } from "../triggers/order.ts";
 import { blockersOf } from "./blockers.ts";
 import type { Plan, Step } from "./schema.ts";
 
@@ -43,10 +43,8 @@ export function complete(source: PlanSource): Plan {
   const items = itemsOf(source);
   const drafted = new Map(items.map((item) => [
     item.entry.key,
-    item.entry.kind === "summary"
+    item.entry.key === SUMMARY
       ? withDraftedSummary(item, items, finalSha, [source.triggers.as, ...source.policy.bots ?? []])
-      : item.entry.kind === "metadata"
-      ? item
       : withDraftedReply(item, finalSha, wordingOf(source)),
   ]));
   return derive(withItems(source, drafted));
@@ -69,7 +67,8 @@ export function withItems(source: PlanSource, items: ReadonlyMap<string, Item>):
 function withLastResolve(writes: Wanted[], { ledger }: PlanSource): Wanted[] {
   const open = ledger.filter((entry) => entry.kind === "thread" && entry.state === "open").length;
   const resolves = writes.filter((write) => write.do === "resolve");
-  const closesAll = resolves.length === open && !writes.some((write) => write.do === "reopen");
+  const closesAll = resolves.length === open &&
+    !writes.some((write) => write.do === "reopen" || write.do === "finding");
   return writes.map((write) => closesAll && write === resolves.at(-1) ? { ...write, closesLast: true } : write);
 }
 
@@ -77,6 +76,9 @@ export function writesFor(item: Item, policy: Policy): Wanted["do"][] {
   const { entry, observation } = item;
   if (!isActionable(entry, observation)) return [];
   if (entry.kind === "metadata") return wantsNewValue(item) ? ["metadata"] : [];
+  if (entry.kind === "finding") {
+    return entry.actions[0]?.verdict === "confirmed" && replyNeed(item) === "post" ? ["finding"] : [];
+  }
   const writes: Wanted["do"][] = [];
   const need = replyNeed(item);
   if (need === "post") writes.push(entry.kind === "thread" ? "reply" : "comment");

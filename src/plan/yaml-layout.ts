@@ -118,6 +118,8 @@ function prefersOneLine({ value, role }: Part, stepped: ReadonlySet<unknown>): b
     case "disagreements.*":
       return false;
     case "disagreements.*.accepted":
+    case "ledger.*.finding":
+    case "ledger.*.actions.*.proposal":
     case "ledger.*.actions.*.accepted":
       return true;
     case "ledger.*.actions.*.evidence":

@@ -6,13 +6,8 @@ import { withMemory } from "../triage/memory.ts";
 import { withProposals } from "../triage/proposals.ts";
 import { type Setting, withOrigins, withoutSpentAdvice } from "../triage/questions.ts";
 import type { Item } from "../triage/replies.ts";
+import type { JudgeOptions } from "./judging.ts";
 import type { Session } from "./session.ts";
-
-export interface JudgeOptions {
-  spec: string;
-  budget?: number;
-  timeoutMs?: number;
-}
 
 export interface Advisers {
   /** No code leaves the machine without one. */

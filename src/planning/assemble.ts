@@ -5,14 +5,25 @@ import { complete, itemsOf, type PlanSource } from "../plan/steps.ts";
 import type { World } from "../forge/ports.ts";
 import type { Actor, Conversation, Review, ReviewRequest, Unavailable } from "../review/model.ts";
 import type { CheckRun } from "../review/runs.ts";
+import type { FindingsReport } from "../triage/findings/model.ts";
+import { findingConversations, summaryKey, summarySources } from "../triage/findings/own-texts.ts";
+import { withFindings } from "../triage/findings/reconcile.ts";
 import { buildLedger } from "../triage/ledger.ts";
 import { type Field, FIELDS, metadataConversation, metadataItems } from "../triage/metadata.ts";
 import { withOutputHistory } from "../triage/output-history.ts";
 import { isReviewRun, outputsOf } from "../triage/outputs.ts";
-import type { Item } from "../triage/replies.ts";
-import { botsToAsk, requesterOf, summaryItem, summarySource, withCommandsDated } from "../triage/rereview.ts";
-import type { Policy } from "../triage/schema.ts";
+import { isOwnText, type Item } from "../triage/replies.ts";
+import {
+  botsToAsk,
+  isClosingSummary,
+  requesterOf,
+  summaryItem,
+  summarySource,
+  withCommandsDated,
+} from "../triage/rereview.ts";
+import type { Observation, Policy } from "../triage/schema.ts";
 import { withRequests } from "../triage/split-review.ts";
+import { SUMMARY } from "../triggers/order.ts";
 import type { Reaction } from "../triggers/schema.ts";
 import { advise, type Advisers } from "./advice.ts";
 import { withExcerptsMasked } from "./secrets.ts";
@@ -28,6 +39,8 @@ export interface Ingredients {
   actor: Actor;
   typed: Partial<Record<Field, string>>;
   commands: readonly string[];
+  reports: readonly FindingsReport[];
+  maxFindings: number;
   journal: Journal;
   advisers: Advisers;
   world: World;
@@ -38,7 +51,7 @@ export async function assemble(
   ingredients: Ingredients,
   session: Session,
 ): Promise<{ plan: Plan; warnings: string[] }> {
-  const { review, target, policy, previous, actor, commands } = ingredients;
+  const { review, target, policy, previous, actor, commands, reports } = ingredients;
   const { pull, threads } = review;
   const finalSha = target.final_sha;
   const reader = await session.reader();
@@ -67,6 +80,10 @@ export async function assemble(
       ? outputsOf(runs, { threads, automations: triggers.automations, snapshot: previous?.snapshot })
       : [],
     ...policy.rereview ? [summarySource(pull, finalSha)] : [],
+    ...summarySources(pull, [...review.reviews, ...review.comments], [
+      ...reports.map(({ tool }) => summaryKey(tool)),
+      ...earlier.filter(({ entry }) => entry.kind === "summary").map(({ entry }) => entry.key),
+    ]),
   ];
   const conversations = await session.conversations({ ...withRequests(review, policy), extras }, policy);
   const timeline = conversations.some(({ opening }) => opening.author.bot) ? await reader.readReviewRequests() : [];
@@ -74,7 +91,7 @@ export async function assemble(
 
   const read = await readLedger(ingredients, conversations, requests, session);
   const ledger = policy.rereview ? withCommandsDated(read, earlier, previous?.target.final_sha) : read;
-  const summary = conversations.find(({ kind }) => kind === "summary");
+  const summary = conversations.find(isClosingSummary);
   // Outputs that this token cannot read have not expired, so they stay as they were.
   const feedback = Array.isArray(runs)
     ? withOutputHistory(ledger, previous && earlier, runs, finalSha)
@@ -85,11 +102,20 @@ export async function assemble(
     finalSha,
     policy,
   };
-  const advised = await advise(feedback, ingredients.advisers, setting, session, ingredients.world);
+  const hunks = reports.some(({ findings }) => findings.length > 0) ? await reader.readHunks() : new Map();
+  const reconciled = await session.withFacts((facts) =>
+    withFindings(feedback, {
+      ...{ pull, finalSha, conversations, reports, hunks, facts },
+      cap: ingredients.maxFindings,
+      earlier: previous?.target.final_sha === finalSha ? earlier.filter(({ entry }) => entry.finding) : [],
+      resolvedHere: resolvedBy(ingredients.journal),
+    })
+  );
+  const advised = await advise(reconciled, ingredients.advisers, setting, session, ingredients.world);
   const items = await withExcerptsMasked([
     ...advised.items,
     ...metadataItems(pull, earlier, ingredients.typed, !!policy.strict),
-    ...summary ? [summaryItem(summary, earlier.find(({ entry }) => entry.kind === "summary"), review.comments)] : [],
+    ...summary ? [summaryItem(summary, earlier.find(({ entry }) => entry.key === SUMMARY), review.comments)] : [],
   ], ingredients.world.env);
 
   const source: PlanSource = {
@@ -110,13 +136,25 @@ export async function assemble(
     triggers,
     snapshot: items.map((item) => item.observation),
   };
-  const all = [...conversations, ...FIELDS.map((field) => metadataConversation(field, pull))];
+  const all = [
+    ...conversations,
+    ...FIELDS.map((field) => metadataConversation(field, pull)),
+    ...findingConversations(
+      items.filter(({ entry }) => entry.kind === "finding").map(({ observation }) => observation.id),
+      pull,
+      [],
+    ),
+  ];
   const exact = { ...surroundings, conversations: new Map(all.map((one) => [one.id, one])) };
   let plan = complete(source);
   plan = complete({ ...plan, triggers: await classify(plan, exact, session) });
   // Comments that have to ride in the review change its body, which is a payload too.
   if (plan.steps.some((step) => step.via)) plan = complete({ ...plan, triggers: await classify(plan, exact, session) });
   return { plan, warnings: [...advised.warnings, ...warningsAbout(runs, triggers.automations)] };
+}
+
+function resolvedBy(journal: Journal): (observation: Observation) => boolean {
+  return (observation) => ["done", "confirmed"].includes(journal.get(journalKey("resolve", observation))?.state ?? "");
 }
 
 function warningsAbout(runs: CheckRun[] | Unavailable, automations: readonly Reaction[]): string[] {
@@ -133,7 +171,7 @@ async function readLedger(
   requests: readonly ReviewRequest[],
   session: Session,
 ): Promise<Item[]> {
-  const isFeedback = ({ kind }: { kind: string }): boolean => kind !== "summary" && kind !== "metadata";
+  const isFeedback = ({ kind }: { kind: string }): boolean => !isOwnText(kind);
   const planPaths = await session.planCommits.paths(review.pull.number);
   const items = await session.withFacts((facts) =>
     buildLedger({
@@ -145,8 +183,7 @@ async function readLedger(
       policy,
       finalSha: target.final_sha,
       facts,
-      resolvedHere: (observation) =>
-        ["done", "confirmed"].includes(journal.get(journalKey("resolve", observation))?.state ?? ""),
+      resolvedHere: resolvedBy(journal),
     })
   );
   return items.map(({ entry, observation }) => ({

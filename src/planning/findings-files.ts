@@ -47,7 +47,7 @@ export async function readReports(
 
 function parseInput(name: string, text: string): { reports: ParsedReport[]; warnings: string[] } {
   const { tool, file: given } = splitReportName(name);
-  const file = given === "-" ? "stdin" : given;
+  const file = given === "-" ? "standard input" : given;
   const { reports, rejected } = parseReport(text, file);
   const warnings = rejected.slice(0, MAX_PROBLEMS).map((fault) => `${file}: ${fault}; this finding is left out`);
   if (rejected.length > MAX_PROBLEMS) warnings.push(`${file}: ${rejected.length - MAX_PROBLEMS} more are left out`);

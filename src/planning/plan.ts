@@ -12,10 +12,11 @@ import type { Plan } from "../plan/schema.ts";
 import { findClone } from "../repo/git.ts";
 import type { Actor, Pull, Review } from "../review/model.ts";
 import type { Scope } from "../triage/schema.ts";
-import type { JudgeOptions } from "./advice.ts";
+import type { JudgeOptions } from "./judging.ts";
 import { assemble } from "./assemble.ts";
 import { overriddenSettings, policyOf, readBaseConfig, readNamedConfig, readUserConfig } from "./config.ts";
 import { aimAt } from "./final-commit.ts";
+import type { FindingsInput } from "./findings.ts";
 import {
   findPlanFile,
   locate,
@@ -29,6 +30,8 @@ import { secretsIn } from "./secrets.ts";
 import { openSession } from "./session.ts";
 import { actorNamed } from "./triggers.ts";
 import { warningsAbout } from "./warnings.ts";
+
+const MAX_FINDINGS = 30;
 
 export interface PlanOptions {
   /** A URL, `owner/repo#N`, a number or a plan file. The current branch when absent. */
@@ -47,6 +50,7 @@ export interface PlanOptions {
   description?: string;
   /** Another plan to merge in: a file, a git revision, `head`, `artifact` or a run. */
   from?: string;
+  findings?: FindingsInput;
   judge?: JudgeOptions;
   /** A file with the verdicts of a review of one's own. */
   verdicts?: string;
@@ -119,7 +123,12 @@ export async function composePlan(options: PlanOptions, world: World): Promise<C
     ? (await import("../plan/merge.ts")).mergePlans(previous?.plan, incoming.plan, incoming.name)
     : previous?.plan;
   const commands = [...configured, namedConfig].flatMap((config) => config.commands ?? []);
+  const found = options.findings &&
+    await (await import("./findings.ts")).loadFindings(options.findings, { pull, target }, session, world);
   const assembled = await assemble({
+    reports: found?.reports ?? [],
+    maxFindings: [...configured, namedConfig].findLast((config) => config.max_findings !== undefined)?.max_findings ??
+      MAX_FINDINGS,
     review,
     target,
     policy,
@@ -137,6 +146,7 @@ export async function composePlan(options: PlanOptions, world: World): Promise<C
 
   const warnings = [
     ...aim.warnings,
+    ...found?.warnings ?? [],
     ...assembled.warnings,
     ...overriddenSettings(policy, configured, given).map((setting) =>
       `The plan keeps its own policy.${setting}, which differs from the configuration. Edit ${name} to change it.`

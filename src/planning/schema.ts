@@ -28,6 +28,9 @@ export const Config = closed({
     description: "`reply_only`: at most ten replies, and no code. `preapproved`: all but changes to API, migrations, " +
       "auth or operations; it counts only in your own configuration.",
   })),
+  max_findings: Optional(
+    Type.Integer({ minimum: 0, description: "The most threads that one tool's findings keep open." }),
+  ),
   checks: Optional(List(text("A shell command that has to pass after each fix."))),
   fixer: Optional(text("A shell command that makes a fix. It counts only in your own configuration.")),
   fix_reviewer: Optional(text("A shell command that reviews the fixes. It counts only in your own configuration.")),

@@ -25,17 +25,36 @@ interface Turn {
 /** Groups every published comment into conversations: threads, then reviews, then general comments. */
 export function conversationsOf(review: Comments, trust: Trust): Conversation[] {
   const access = new Map<string, boolean>();
+  const isUs = (author: Actor): boolean =>
+    sameActor(author, review.viewer) || isNamed(withBotList(author, trust.bots), trust.writers);
   const isTrusted = (author: Actor): boolean => {
-    if (sameActor(author, review.viewer) || isNamed(withBotList(author, trust.bots), trust.writers)) return true;
+    if (isUs(author)) return true;
     const key = `${author.bot} ${author.login}`;
     const allowed = access.get(key) ?? trust.hasWriteAccess(author);
     access.set(key, allowed);
     return allowed;
   };
   return [
-    ...review.threads.flatMap((thread) => assemble(threadTurns(thread, isTrusted), trust.bots, thread)),
+    ...review.threads.flatMap((thread) => {
+      const [opening] = thread.comments as [Comment];
+      const finding = isUs(opening.author) ? findingIn(opening) : undefined;
+      // The pull request's author has write access, and could otherwise answer a finding in our name.
+      const counts = finding ? (author: Actor): boolean => sameActor(author, opening.author) : isTrusted;
+      return assemble(threadTurns(thread, counts), trust.bots, thread).map((one) =>
+        finding ? { ...one, finding } : one
+      );
+    }),
     ...generalTurns(review, isTrusted).flatMap((turns) => assemble(turns, trust.bots)),
   ];
+}
+
+function findingIn(opening: Comment): Conversation["finding"] {
+  const [part] = readMarked(opening.body);
+  // The older `claude-pr-review` marker names nothing, and its findings came as review JSON.
+  const tool = part?.itemId === undefined ? "review" : /^finding:([a-z0-9-]+):/.exec(part.itemId)?.[1];
+  return part && tool
+    ? { id: part.itemId, tool, rule: part.rule, fingerprint: part.fingerprint, posted: replyOf(part, opening) }
+    : undefined;
 }
 
 function idsOf(comment: Comment): string[] {

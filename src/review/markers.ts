@@ -14,6 +14,9 @@ export interface MarkerFields {
   finalSha: string;
   supersedesReplyId: string | null;
   seen: string;
+  /** For a finding: what the next report is matched by. */
+  rule?: string;
+  fingerprint?: string;
 }
 
 /** A marker and the text that it closes. */
@@ -26,6 +29,8 @@ export interface MarkedPart {
   seen?: string;
   textHash?: string;
   supersedesReplyId?: string;
+  rule?: string;
+  fingerprint?: string;
   /** The marker itself, as it stands in the body. */
   markerLine: string;
   /** Set when words follow the body's last marker. They end `text`. */
@@ -65,6 +70,8 @@ export function withMarker(text: string, fields: MarkerFields): string {
     supersedes_reply_id: fields.supersedesReplyId,
     seen: fields.seen,
     text: textHash(text),
+    rule: fields.rule,
+    fingerprint: fields.fingerprint,
   });
   // Nothing in it may close the comment, and as plain ASCII it survives whatever garbles the text.
   const safe = json.replace(/[<>]|-(?=-)|[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
@@ -135,10 +142,16 @@ function claimOf(groups: Record<string, string | undefined>, text: string): Clai
     return { disposition: resolves ? "fixed" : "confirmed|rejection-disputed" };
   }
   const fields = stringFields(json);
-  const { item_id: itemId, seen, text: sentHash, supersedes_reply_id: supersedesReplyId } = fields;
+  const { item_id: itemId, seen, text: sentHash, supersedes_reply_id: supersedesReplyId, rule, fingerprint } = fields;
   const disposition = ours ? fields.disposition : RESOLVE_DISPOSITIONS.get(fields.disposition ?? "");
   if (itemId === undefined || disposition === undefined) return undefined;
-  const claim = { itemId, disposition, ...(supersedesReplyId && { supersedesReplyId }) };
+  const claim = {
+    itemId,
+    disposition,
+    ...(supersedesReplyId && { supersedesReplyId }),
+    ...(rule && { rule }),
+    ...(fingerprint && { fingerprint }),
+  };
   if (!ours) return claim;
   return seen === undefined || sentHash === undefined ? undefined : { ...claim, seen, textHash: sentHash };
 }

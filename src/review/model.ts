@@ -181,6 +181,8 @@ export interface Conversation {
   remarks: Remark[];
   /** Our replies, oldest first. */
   replies: OurReply[];
+  /** For a thread that we opened, known by author and marker together. */
+  finding?: { id?: string; tool: string; rule?: string; fingerprint?: string; posted: OurReply };
   /** The fingerprint of every remark that is feedback. */
   seen: string;
   /** Who has added or changed feedback since our last reply. `nobody` when there is no reply. */

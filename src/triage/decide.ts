@@ -6,7 +6,7 @@ import { type Checked, type Facts, fails, holds } from "./facts.ts";
 import { whyCommitIsMissing } from "./named-commits.ts";
 import { parsePlace } from "./place.ts";
 import { withoutSpentAdvice } from "./questions.ts";
-import { dispositionOf, isTyped, type Item, withDraftedReply } from "./replies.ts";
+import { dispositionOf, isOwnText, isTyped, type Item, withDraftedReply } from "./replies.ts";
 import type { Acceptance, Action, Evidence, Policy } from "./schema.ts";
 import { commentIdOf } from "./selection.ts";
 import { isStaleBecause } from "./staleness.ts";
@@ -54,6 +54,9 @@ export function recordChoice(item: Item, indexes: readonly number[], choice: Cho
       "this is our own text and takes no verdict; use keep, with --reply to reword it or --no-reply to drop it",
     );
   }
+  if (entry.kind === "finding" && !["confirmed", "context", "keep"].includes(choice.verdict)) {
+    return fails("this finding is not posted yet; `confirmed` opens its thread, and `context` leaves it out");
+  }
   const actions = [...entry.actions];
   const chosen = indexes.filter((index) =>
     choice.verdict === "accept"
@@ -78,7 +81,7 @@ export function recordChoice(item: Item, indexes: readonly number[], choice: Cho
   const isTemplate = !isTyped(item) || isTemplateAtAnyCommit(entry, policy);
   const isRevised = dispositionOf(next.entry) !== dispositionOf(entry);
   const reword = isTemplate && !isRevised && chosen.some((index) => isStaleBecause(entry.actions[index]!, "commit"));
-  if (isTemplate && isRevised) next.entry.reply = undefined;
+  if (isTemplate && isRevised && !isOwnText(entry.kind)) next.entry.reply = undefined;
   const reply = choice.reply ?? (reword ? draftReply(next.entry, finalSha, policy) : undefined);
   if (reply !== undefined) {
     next = {

@@ -5,7 +5,8 @@ export function deciderOf(action: Action, entry: Entry): Action["decided_by"] {
   const { verdict, decided_by, note, evidence = [] } = action;
   if (!decided_by) return verdict === "undecided" ? undefined : "person";
   if (decided_by === "memory") return (note ? note.includes(verdict) : evidence.length === 0) ? "memory" : "person";
-  if (decided_by === "judge") return verdict === "undecided" ? "person" : "judge";
+  if (decided_by === "judge") return note?.endsWith(` ${verdict}.`) ? "judge" : "person";
+  if (decided_by === "findings" && entry.kind === "thread") return isReportsWord(action) ? "findings" : "person";
   if (decided_by !== "rule") return decided_by;
   const isOpenThread = entry.kind === "thread" && entry.state === "open";
   const ruled = verdict === "fixed" ? "suggestion" : verdict === "superseded" ? "gone" : undefined;
@@ -13,4 +14,10 @@ export function deciderOf(action: Action, entry: Entry): Action["decided_by"] {
     ? evidence.length === 0 && (!isOpenThread || !!note)
     : !!ruled && evidence.length === 1 && ruled in evidence[0]!;
   return isRuled ? "rule" : "person";
+}
+
+function isReportsWord({ verdict, reason, evidence = [] }: Action): boolean {
+  if (verdict === "fixed") return evidence.length === 1 && "findings" in evidence[0]!;
+  if (evidence.length > 0) return false;
+  return (reason ? ["confirmed", "rejection-disputed"] : ["context", "undecided"]).includes(verdict);
 }

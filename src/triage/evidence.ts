@@ -84,6 +84,8 @@ function checkPiece(piece: Evidence, subject: Subject): Checked<Evidence> {
     ? whyNotApplied(piece.suggestion, subject)
     : "check" in piece
     ? whyNotPassed(piece.check, subject)
+    : "findings" in piece
+    ? whyNotReported(piece, subject)
     : whyLapsed(piece, subject);
   return problem ? fails(problem) : holds(piece);
 }
@@ -162,6 +164,16 @@ function whyNotPassed(name: string, { facts, finalSha }: Subject): string | unde
   // Unrelated workflows can share a job name, and we cannot tell which one was meant.
   const other = named.find((check) => check.status !== "passed");
   return other && `the check "${name}" has not passed at ${shortSha(finalSha)} (${other.status})`;
+}
+
+function whyNotReported(
+  { findings: tool, sha }: Extract<Evidence, { findings: string }>,
+  { conversation, finalSha }: Subject,
+): string | undefined {
+  if (sha !== finalSha) return `the report of ${tool} is of ${shortSha(sha)}, not of ${shortSha(finalSha)}`;
+  return conversation && conversation.finding?.tool !== tool
+    ? `this is not a thread that this account opened for ${tool}`
+    : undefined;
 }
 
 function whyLapsed({ sha }: Attestation, { observation, facts, finalSha }: Subject): string | undefined {

@@ -25,6 +25,11 @@ export function firstVerdict(claim: string, opening: Opening): { action: Action;
   const { role, comment } = conversation.opening;
   // Our own words, an approval and a walkthrough ask for nothing.
   if (role === "ours" || comment.requests?.length === 0) return { action: context };
+  if (conversation.finding) {
+    return {
+      action: { ...context, note: `Our own finding, which the reports of ${conversation.finding.tool} settle.` },
+    };
+  }
   if (opening.planPaths.includes(conversation.thread?.path ?? "")) {
     return { action: { ...context, note: "It is about the plan's own file." } };
   }

@@ -78,7 +78,7 @@ export function judged(
     return holds({ ...action, note: `The judge only proposes: ${doubt}.`, proposal });
   }
   const decision = { verdict, seen: observation.seen, decided_by: "judge" as const, evidence, reason: reason.value };
-  return holds({ ...action, ...decision, note: undefined, proposal: undefined });
+  return holds({ ...action, ...decision, note: `The judge found it ${verdict}.`, proposal: undefined });
 }
 
 /** The reason is published under a person's name, so it is one line of prose that leads nowhere. */

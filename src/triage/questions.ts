@@ -1,7 +1,7 @@
 import type { Actor, Conversation } from "../review/model.ts";
 import type { Facts } from "./facts.ts";
 import { formatPlace, parsePlace, type Place } from "./place.ts";
-import type { Item } from "./replies.ts";
+import { isOwnText, type Item } from "./replies.ts";
 import type { Action, Policy } from "./schema.ts";
 
 /** One action with all that is known of it: what the passes after the ledger, the judge and a fixer work on. */
@@ -38,7 +38,7 @@ export function questionsOf(items: readonly Item[], conversations: ReadonlyMap<s
   return items.flatMap((item) => {
     const { entry, observation } = item;
     const conversation = conversations.get(observation.id);
-    if (!conversation || entry.kind === "summary" || entry.kind === "metadata") return [];
+    if (!conversation || isOwnText(entry.kind)) return [];
     const { body, requests = [] } = conversation.opening.comment;
     const byId = new Map(requests.map((request) => [request.id, request]));
     return entry.actions.map((action, index): Question => {

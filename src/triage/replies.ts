@@ -1,5 +1,6 @@
 import { normalise, textHash } from "../review/hash.ts";
 import { covers } from "../review/markers.ts";
+import { findingText } from "./findings/wording.ts";
 import type { Entry, Observation, Policy } from "./schema.ts";
 import { draftReply, quoteClaim } from "./templates.ts";
 import { isSpoken } from "./verdicts.ts";
@@ -20,6 +21,11 @@ export function dispositionOf({ actions }: Entry): string {
   return decided.map(({ verdict, index }) => `${index + 1}:${verdict}`).join(",");
 }
 
+/** These entries hold words of ours, and answer nobody's. */
+export function isOwnText(kind: string): boolean {
+  return kind === "finding" || kind === "summary" || kind === "metadata";
+}
+
 export function saysNoReply(entry: Entry): boolean {
   return entry.reply?.trim().toLowerCase() === NO_REPLY;
 }
@@ -28,7 +34,8 @@ export function saysNoReply(entry: Entry): boolean {
 export function replyText(entry: Entry): string | undefined {
   const reply = normalise(entry.reply ?? "");
   if (!reply || saysNoReply(entry)) return undefined;
-  if (entry.kind === "thread" || entry.kind === "summary" || entry.kind === "metadata") return reply;
+  if (entry.kind === "finding" && entry.finding) return findingText(entry.finding, reply);
+  if (entry.kind === "thread" || isOwnText(entry.kind)) return reply;
   const quote = entry.actions.length === 1 ? [quoteClaim(entry.actions[0]!)] : [];
   return [`Re: ${entry.url}`, ...quote, reply].join("\n\n");
 }
@@ -50,6 +57,7 @@ export function replyNeed({ entry, observation: { published } }: Item): "post" |
 
 /** Makes a template reply follow its verdict. A typed one is left alone, unless it is public under another verdict. */
 export function withDraftedReply(item: Item, finalSha: string, policy: Policy): Item {
+  if (isOwnText(item.entry.kind)) return item;
   if (isTyped(item) && !statesAnEarlierVerdict(item)) {
     return { ...item, observation: { ...item.observation, drafted: undefined } };
   }

@@ -19,6 +19,10 @@ export function summarySource(pull: Pull, finalSha: string): Comment {
   return { id, number: id, kind: "summary", url: pull.url, author, body: finalSha, edited: false, reacted: false };
 }
 
+export function isClosingSummary({ kind, id }: Conversation): boolean {
+  return kind === "summary" && id.startsWith(`${SUMMARY}-`);
+}
+
 export function summaryItem(conversation: Conversation, before: Item | undefined, comments: readonly Comment[]): Item {
   const { opening, seen } = conversation;
   const claim = "Tell the people who reviewed that this round is answered.";
@@ -101,7 +105,7 @@ export function withCommandsDated(items: readonly Item[], earlier: readonly Item
 
 /** The bots that have written here, may be asked, and have neither seen nor been asked about the final commit. */
 export function botsToAsk({ review, conversations, requests, finalSha, commands, items, runs }: Round): string[] {
-  const summary = conversations.find(({ kind }) => kind === "summary")?.replies[0]?.comment;
+  const summary = conversations.find(isClosingSummary)?.replies[0]?.comment;
   const dated = new Set(items.flatMap(({ observation }) => observation.reviewed === finalSha ? [observation.id] : []));
   const start = summary ? review.comments.indexOf(summary) : Infinity;
   const ofThisRound = review.comments.filter(({ id }, index) => index > start || dated.has(id));
@@ -129,5 +133,6 @@ function isReviewOf({ kind, body, reviewedSha }: Comment, sha: string): boolean 
 }
 
 function isAnswered({ entry, observation }: Item): boolean {
-  return isActionable(entry, observation) && entry.actions.some((action) => isSpoken(action.verdict));
+  return isActionable(entry, observation) &&
+    entry.actions.some(({ verdict, decided_by }) => isSpoken(verdict) && decided_by !== "findings");
 }

@@ -22,6 +22,7 @@ export const Evidence = Union([
   }),
   closed({ suggestion: text("The id of the comment whose suggestion is applied at its anchor.") }),
   closed({ check: text("The name of a check that passed at the final commit.") }),
+  closed({ findings: text("The tool whose complete report lacks it."), sha: sha("The commit of that report.") }),
   closed({
     attest: text("What the deciding person vouches for.", NON_BLANK),
     sha: Optional(sha("The commit it was said of. It lapses when the thread's file changes.")),
@@ -61,7 +62,7 @@ export const Action = closed({
   stale: Optional(text("Why this decision yields no steps until it is reaffirmed.")),
   evidence: Optional(List(Evidence)),
   accepted: Optional(Acceptance),
-  reason: Optional(text("A judge's explanation, which the template publishes.")),
+  reason: Optional(text("The explanation of a judge or a report, which the reply publishes.")),
   note: Optional(text("Why this is still undecided, or where its verdict was remembered from.")),
   proposal: Optional(Proposal),
   group: Optional(text("The first action about the same problem. Deciding one of them decides those still undecided.")),
@@ -77,7 +78,7 @@ export const Followup = closed({
 
 export const Entry = closed({
   key: Key,
-  kind: Enum(["thread", "comment", "review", "output", "summary", "metadata"]),
+  kind: Enum(["thread", "comment", "review", "output", "finding", "summary", "metadata"]),
   by: text("Who opened the conversation."),
   requested_by: Optional(text("The person who asked for this bot's review.")),
   at: Optional(
@@ -93,6 +94,17 @@ export const Entry = closed({
   })),
   replaced_by: Optional(text("For an output of an older commit, or one that has expired: the same check's later run.")),
   note: Optional(text("What `plan` wants the reader to know. It is rewritten on every run.")),
+  finding: Optional(closed({
+    tool: shaped("The tool's namespace.", "^[a-z0-9-]+$", "lower-case letters, digits and dashes"),
+    rule: Optional(text("The tool's rule.")),
+    severity: Optional(text("The tool's own word for it.")),
+    side: Optional(Enum(["old"], { description: "It is about removed lines." })),
+    fingerprint: Optional(text("The tool's identity for it.")),
+    suggestion: Optional(text("What is to replace its lines.")),
+    verdict: Optional(
+      Enum(["APPROVE", "REQUEST_CHANGES", "COMMENT"], { description: "On a summary. It is never submitted." }),
+    ),
+  }, { description: "For a new finding, whose words are the `reply`, or for a tool's summary." })),
   followups: Optional(List(Followup, { description: "The later comments, oldest first." })),
   actions: List(Action, { minItems: 1, description: "One for each independent request." }),
   resolve: Optional(Flag({ description: "`false` leaves the thread as it is." })),
@@ -136,6 +148,7 @@ export const Observation = closed({
   resolved_by: Optional(text("Who resolved the thread, where the forge says.")),
   reopened: Optional(Type.Integer({ minimum: 1, description: "How often it was reopened after we resolved it." })),
   decided: Optional(sha("The final commit when a person last dismissed it, for remembering that.")),
+  thank: Optional(text("The comment that gets our thumbs-up, where that is not the first.")),
   reacted: Optional(Flag({ description: "Our thumbs-up is there." })),
   excerpt: text("The hash of the claim that `plan` wrote, to tell it from an edited one."),
   drafted: Optional(text("The hash of the reply that a template wrote, to tell it from a typed one.")),

@@ -44,9 +44,11 @@ export function selectByFilter(
   return items.flatMap(({ entry, observation }) => {
     if (entry.state === "deleted") return [];
     if (filter.by && !isNamed({ login: entry.by, bot: !!observation.bot }, filter.by)) return [];
-    if (filter.path && !filter.path.some((glob) => entry.at && isUnder(parsePlace(entry.at).path, glob))) return [];
+    const isOnPath = (at: string | undefined): boolean =>
+      !filter.path || filter.path.some((glob) => at && isUnder(parsePlace(at).path, glob));
     const actions = entry.actions.flatMap((action, index) =>
       ({ stale: action.stale, proposed: action.proposal, undecided: action.verdict === "undecided" })[wanted] &&
+        isOnPath(action.at ?? entry.at) &&
         action.claim.toLowerCase().includes(filter.match?.toLowerCase() ?? "")
         ? [index]
         : []

@@ -93,6 +93,6 @@ function isFinished(action: Action, now: Item): boolean {
   const { entry, observation } = now;
   const closed = entry.kind === "thread" ? entry.state === "resolved" : !!observation.published;
   const canRegress = (action.verdict === "fixed" || action.verdict === "superseded") &&
-    !action.evidence?.some((piece) => "attest" in piece || "check" in piece);
+    !action.evidence?.some((piece) => "attest" in piece || "check" in piece || "findings" in piece);
   return closed && !canRegress && replyNeed(now) === "nothing" && !wantsOpen(action, !!observation.bot);
 }

@@ -27,7 +27,8 @@ export function beforeThePush(policy: Policy): Policy {
 export function draftReply(entry: Entry, finalSha: string, policy: Policy): string | undefined {
   const paragraphs = entry.actions.flatMap((action) => {
     if (!isSpoken(action.verdict)) return [];
-    const text = fill(policy.templates?.[action.verdict] ?? TEMPLATES[action.verdict], action, entry, finalSha);
+    const text = (action.decided_by === "findings" && action.reason) ||
+      fill(policy.templates?.[action.verdict] ?? TEMPLATES[action.verdict], action, entry, finalSha);
     return [entry.actions.length === 1 ? text : `${quoteClaim(action)}\n\n${text}`];
   });
   return paragraphs.join("\n\n") || undefined;
@@ -58,6 +59,7 @@ function describe(piece: Evidence): string {
   if ("gone" in piece) return `${inlineCode(firstLine(piece.gone))} is gone from ${inlineCode(piece.from)}.`;
   if ("suggestion" in piece) return "The suggestion is applied.";
   if ("check" in piece) return `The ${inlineCode(piece.check)} check passes.`;
+  if ("findings" in piece) return `${inlineCode(piece.findings)} no longer reports it.`;
   return piece.attest.trim();
 }
 

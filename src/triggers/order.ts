@@ -2,9 +2,9 @@
 import type { Reaction } from "./schema.ts";
 import { isConsequential, type Trigger, TRIGGERS, type WriteKind } from "./writes.ts";
 
-/** A write to be placed. Every thread reply is a `reply`; the `submit` that publishes them is added here. */
+/** A write to be placed. The `submit` that publishes the replies and findings is added here. */
 export interface Wanted {
-  do: Exclude<WriteKind, "submit" | "delete"> | "reply";
+  do: Exclude<WriteKind, "submit" | "delete"> | "reply" | "finding";
   entry?: string;
   bot?: string;
   /** A resolve after which no thread is open, which is the only one that auto-merge waits for. */
@@ -41,10 +41,15 @@ export const SUMMARY = "summary";
 
 const CONTEXT: readonly Placed["do"][] = ["submit", "comment", "edit", "metadata"];
 
+/** Staged in silence, and published by the submit. */
+export function isCarried(step: { do: string; via?: string }): boolean {
+  return step.do === "reply" || step.do === "finding" || !!step.via;
+}
+
 /** The rows that say that a write wakes, or may wake, review automation. */
 export function wakersOf(write: Subject, automations: readonly Reaction[]): Reaction[] {
-  if (write.do === "reply" || write.via) return [];
-  const kind = write.do;
+  if (isCarried(write)) return [];
+  const kind = write.do as WriteKind;
   return automations.filter(({ effect, writes, only, trigger }) =>
     isConsequential(effect) && trigger !== "non-triggering" && writes.includes(kind) &&
     (!only || !write.entry || only.includes(write.entry)) &&
@@ -91,7 +96,7 @@ function place(wanted: readonly Wanted[], automations: readonly Reaction[], ride
     kinds.flatMap((kind) => wanted.filter((write) => write.do === kind && write.entry !== SUMMARY)).map(placed);
 
   const riders = ride ? all("comment").map(({ entry }) => placed({ do: "comment", entry, via: "submit" })) : [];
-  const carried = [...all("reply"), ...riders];
+  const carried = [...all("reply", "finding"), ...riders];
   const review = carried.length > 0 ? [[...carried, placed({ do: "submit" })]] : [];
   const singles = [...ride ? [] : all("comment"), ...all("edit", "metadata")].map((step) => [step]);
   const pushes = all("push").map((step) => [step]);

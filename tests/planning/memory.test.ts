@@ -103,4 +103,5 @@ test("a hand edit of a remembered verdict is the person's, and stays", async (t)
   s.editEntry(again, ({ actions }) => actions[0].verdict = "confirmed");
   await s.replan();
   assertEquals([s.action(again).verdict, s.action(again).decided_by], ["confirmed", "person"]);
+  assertEquals(s.entry(again).reply?.includes("Line 11 applies it."), false);
 });

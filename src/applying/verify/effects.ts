@@ -4,6 +4,9 @@ import { itemsOf } from "../../plan/steps.ts";
 import { BOTS, profileOf } from "../../review/bots.ts";
 import type { Conversation, Pull, ReviewRequest } from "../../review/model.ts";
 import { shortSha } from "../../triage/place.ts";
+import { isOwnText } from "../../triage/replies.ts";
+import { isClosingSummary } from "../../triage/rereview.ts";
+import { isCarried } from "../../triggers/order.ts";
 import { changesAround } from "../changes.ts";
 import { plannedHash, standingOf, whyStale } from "../guards.ts";
 import type { Look } from "./look.ts";
@@ -37,7 +40,7 @@ export function missingSteps(plan: Plan, look: Look, requests?: readonly ReviewR
     return step.do === "resolve" ? "the thread is open" : "it is not published";
   };
   const reasons = new Map(plan.steps.map((step) => [step, whyMissing(step)]));
-  const carried = plan.steps.filter((step) => step.do === "reply" || step.via);
+  const carried = plan.steps.filter(isCarried);
   return new Map(plan.steps.flatMap((step) => {
     const unsent = step.do === "submit" && carried.every((one) => reasons.get(one));
     const reason = unsent ? "none of its replies is published" : reasons.get(step);
@@ -57,7 +60,7 @@ function wasAsked({ do: kind, bot }: Step, plan: Plan, look: Look, requests?: re
   const command = rereview && "command" in rereview && rereview.command;
   const conversations = [...look.conversations.values()];
   // A command carries no marker. This round's follows its summary, and whatever the plan has seen.
-  const summary = conversations.find((one) => one.kind === "summary")?.replies[0]?.comment;
+  const summary = conversations.find(isClosingSummary)?.replies[0]?.comment;
   const known = new Set(plan.snapshot.map(({ id }) => id));
   return conversations.some(({ id, opening: { comment, role } }) =>
     role === "ours" && !known.has(id) && comment.body.trim() === command &&
@@ -74,7 +77,7 @@ export function feedbackSince(plan: Plan, look: Look): string[] {
   );
   const isNews = ({ id, kind, opening }: Conversation): boolean => {
     if (known.has(id)) return true;
-    if (kind !== "output") return kind !== "metadata" && kind !== "summary";
+    if (kind !== "output") return !isOwnText(kind);
     return !hashes.has(opening.hash) && !opening.comment.requests?.every(({ coveredBy }) => coveredBy);
   };
   const watched = items.filter(({ entry, observation }) =>

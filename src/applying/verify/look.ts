@@ -5,8 +5,7 @@ import { outputFingerprint } from "../../review/output-fingerprint.ts";
 import type { CheckRun } from "../../review/runs.ts";
 import { FIELDS, metadataConversation } from "../../triage/metadata.ts";
 import { outputsOf } from "../../triage/outputs.ts";
-import { summarySource } from "../../triage/rereview.ts";
-import type { View } from "../view.ts";
+import { conversationsFor, type View } from "../view.ts";
 
 /** One complete snapshot: the review, with the checks' outputs among its conversations, and the runs. */
 export interface Look extends View {
@@ -30,9 +29,8 @@ export async function takeLook(session: Session, plan: Plan): Promise<Look> {
     automations: plan.triggers.automations,
     snapshot: plan.snapshot,
   });
-  const extras = [...outputs, summarySource(review.pull, final_sha)];
   const conversations = [
-    ...await session.conversations({ ...review, extras }, plan.policy),
+    ...await conversationsFor(plan, review, outputs, session),
     ...FIELDS.map((field) => metadataConversation(field, review.pull)),
   ];
   return {

@@ -5,7 +5,7 @@ import type { Actor, Remark } from "../../review/model.ts";
 import { type CheckRun, declinesReview } from "../../review/runs.ts";
 import { isRunOf, profileOfRun, reviewerOfRun } from "../../triage/outputs.ts";
 import { shortSha } from "../../triage/place.ts";
-import type { Placed } from "../../triggers/order.ts";
+import { isCarried, type Placed } from "../../triggers/order.ts";
 import type { Reaction } from "../../triggers/schema.ts";
 import type { Effect } from "../../triggers/writes.ts";
 import type { Look } from "./look.ts";
@@ -52,10 +52,10 @@ export function wokenBy(steps: readonly Sent[], automations: readonly Reaction[]
 }
 
 function hears({ effect, trigger, paused, writes, only, bot }: Reaction, step: Sent): boolean {
-  if (step.do === "reply" || step.via || effect === "merge" || trigger === "non-triggering" || paused) return false;
+  if (isCarried(step) || effect === "merge" || trigger === "non-triggering" || paused) return false;
   // Of the bots, only the one that is asked hears a request or a command.
   if (asksBot(step) && bot && step.bot && bot !== step.bot) return false;
-  return writes.includes(step.do) && (!only || !step.entry || only.includes(step.entry));
+  return writes.some((kind) => kind === step.do) && (!only || !step.entry || only.includes(step.entry));
 }
 
 /** Chat may have nothing to say. Plain CI and comment workflows may run under a commit that we do not watch. */

@@ -34,6 +34,9 @@ version: 1
 ## Apply without asking when there are at most ten replies and none concerns a code change. The default is off.
 # auto_confirm: reply_only
 
+## The most threads that one tool keeps open with \`plan --findings\`. The most severe come first. The default is 30.
+# max_findings: 10
+
 ## Commands that have to pass after each fix that \`threadplan fix\` makes.
 # checks: [npm test]
 

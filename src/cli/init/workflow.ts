@@ -49,20 +49,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - uses: actions/setup-node@v6
-        with:
-          node-version: 22
-          package-manager-cache: false
-
-      - name: Install threadplan
-        env:
-          THREADPLAN_PACKAGE: ${spec === undefined ? expression("vars.THREADPLAN_PACKAGE") : `"${checked(spec)}"`}
-        run: |
-${spec === undefined ? REQUIRE_VARIABLE : ""}\
-          cd "$(mktemp -d)"
-          npm pack -- "$THREADPLAN_PACKAGE"
-          npm install --global --ignore-scripts ./*.tgz
-
+${installSteps(spec)}
       - name: Plan, once the review bots have finished
         env:
           GITHUB_TOKEN: ${expression("github.token")}
@@ -79,6 +66,24 @@ ${spec === undefined ? REQUIRE_VARIABLE : ""}\
 `;
 }
 
+export function installSteps(spec: string | undefined): string {
+  return `\
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 22
+          package-manager-cache: false
+
+      - name: Install threadplan
+        env:
+          THREADPLAN_PACKAGE: ${spec === undefined ? expression("vars.THREADPLAN_PACKAGE") : `"${checked(spec)}"`}
+        run: |
+${spec === undefined ? REQUIRE_VARIABLE : ""}\
+          cd "$(mktemp -d)"
+          npm pack -- "$THREADPLAN_PACKAGE"
+          npm install --global --ignore-scripts ./*.tgz
+`;
+}
+
 const REQUIRE_VARIABLE = `\
           if [ -z "$THREADPLAN_PACKAGE" ]; then
             echo "::error::Set the repository variable THREADPLAN_PACKAGE to threadplan's git URL or tarball URL." \\
@@ -87,7 +92,7 @@ const REQUIRE_VARIABLE = `\
           fi
 `;
 
-function expression(text: string): string {
+export function expression(text: string): string {
   return `\${{ ${text} }}`;
 }
 

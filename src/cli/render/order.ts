@@ -1,5 +1,5 @@
 import type { Plan, Step } from "../../plan/schema.ts";
-import { isContext, obeysTheLaw, SUMMARY, wakersOf, wakes } from "../../triggers/order.ts";
+import { isCarried, isContext, obeysTheLaw, SUMMARY, wakersOf, wakes } from "../../triggers/order.ts";
 import type { Reaction } from "../../triggers/schema.ts";
 import { isConsequential } from "../../triggers/writes.ts";
 import { stepTally } from "./words.ts";
@@ -7,6 +7,7 @@ import { stepTally } from "./words.ts";
 const SUBJECTS: Readonly<Record<Step["do"], string>> = {
   "push": "The push",
   "reply": "A reply",
+  "finding": "A finding",
   "submit": "Submitting the replies",
   "comment": "A general comment",
   "edit": "An edit",
@@ -37,7 +38,7 @@ export function orderLines({ steps, triggers }: Plan): string[] {
   });
   const others = triggers.automations.filter(({ effect, trigger, writes }) =>
     !isConsequential(effect) && trigger !== "non-triggering" &&
-    steps.some((step) => step.do !== "reply" && writes.includes(step.do))
+    steps.some((step) => writes.some((kind) => kind === step.do))
   );
   return [
     isSafe ? `Order: ${phasesOf(steps).map(stepTally).join("; then ")}.` : "There is no safe order.",
@@ -63,7 +64,7 @@ function consequenceOf(step: Step): string {
 }
 
 function phasesOf(steps: readonly Step[]): Step[][] {
-  const phaseOf = (step: Step): string => step.do === "reply" || step.via ? "submit" : step.do;
+  const phaseOf = (step: Step): string => isCarried(step) ? "submit" : step.do;
   const phases: Step[][] = [];
   for (const step of steps) {
     const last = phases.at(-1);

@@ -17,6 +17,7 @@ export function summaryLines({ ledger, steps }: Plan): string[] {
     `Feedback: ${counted(kinds.get("thread") ?? 0, "thread")} (${open} open), ` +
     `${counted(kinds.get("review") ?? 0, "review body", "review bodies")}, ` +
     counted(kinds.get("comment") ?? 0, "general comment") +
+    (kinds.has("finding") ? `, ${counted(kinds.get("finding")!, "new finding")}` : "") +
     (kinds.has("output") ? `, ${counted(kinds.get("output")!, "check output")}` : ""),
     `Verdicts: ${named.join(", ") || "none"}`,
     `Steps:    ${stepTally(steps) || "none"}`,

@@ -30,7 +30,7 @@ function quietLine({ entry }: Row): string {
 }
 
 function rowAsText({ entry, steps }: Row): string {
-  const publishesText = steps.some((step) => ["reply", "comment", "edit", "metadata"].includes(step.do));
+  const publishesText = steps.some((step) => ["reply", "finding", "comment", "edit", "metadata"].includes(step.do));
   const lines = [
     ...entry.actions.map(({ claim, at }, index) =>
       `${entry.actions.length > 1 ? `${index + 1}. ` : ""}${at ? `${at}: ` : ""}${claim}`

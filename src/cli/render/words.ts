@@ -7,6 +7,7 @@ const NOUNS: Readonly<Record<Step["do"], [one: string, many?: string]>> = {
   "request-review": ["review request"],
   command: ["bot command"],
   reply: ["reply", "replies"],
+  finding: ["new thread"],
   submit: ["review submission"],
   comment: ["general comment"],
   edit: ["edit"],
@@ -53,6 +54,7 @@ export function evidenceLabel(piece: Evidence): string {
   if ("gone" in piece) return `gone from ${piece.from}: ${oneLine(piece.gone)}`;
   if ("suggestion" in piece) return "the suggestion is applied";
   if ("check" in piece) return `check "${piece.check}" passed`;
+  if ("findings" in piece) return `not in the report of ${piece.findings}`;
   return `attested: ${oneLine(piece.attest)}`;
 }
 

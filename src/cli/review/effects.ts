@@ -1,7 +1,7 @@
 import { ThreadplanError } from "../../errors.ts";
 import { readTextFile, replaceFile } from "../../files.ts";
 import type { World } from "../../forge/ports.ts";
-import { formatPlan, parsePlan } from "../../plan/codec.ts";
+import { parsePlan } from "../../plan/codec.ts";
 import { decide } from "../../planning/decide.ts";
 import { readPlanFile } from "../../planning/plan-file.ts";
 import { anchorOf } from "./cards.ts";

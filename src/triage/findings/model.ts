@@ -31,6 +31,8 @@ export interface FindingsReport {
   findings: Finding[];
   /** Why the absence of a finding proves nothing. Undefined for a complete report of the final commit. */
   incomplete?: string;
+  /** Its lines are those of another commit, so nothing is published from it. */
+  otherCommit?: boolean;
   /** A reviewer's overall verdict and words, where the format has them. */
   verdict?: "APPROVE" | "REQUEST_CHANGES" | "COMMENT";
   summary?: string;

@@ -35,6 +35,7 @@ export function joinReports(reports: readonly PlacedReport[], repository: Reposi
         parts.flatMap(({ findings, paths }) => findings.map((one) => findingOf(one, paths, repository.texts))),
       ),
       incomplete: distinct(parts.flatMap((part) => gapsOf(part, repository.shas))).join("; ") || undefined,
+      otherCommit: parts.some((part) => isOfOtherCommit(part, repository.shas)) || undefined,
       verdict: VERDICTS.find((verdict) => parts.some((part) => part.verdict === verdict)),
       summary: distinct(parts.flatMap((part) => part.summary ?? [])).join("\n\n") || undefined,
     })
@@ -48,13 +49,18 @@ function namespaceOf(name: string): string {
   return `${slug.slice(0, 24).replace(/-$/, "") || "tool"}-${textHash(name)}`;
 }
 
-function gapsOf({ gaps, commits = [], findings, paths }: PlacedReport, shas: readonly string[]): string[] {
-  const isOurs = (commit: string): boolean =>
-    commit.length >= 7 && shas.some((sha) => sha.startsWith(commit.toLowerCase()));
+/** A run may name its submodules' commits too, so one of ours among them is enough. */
+function isOfOtherCommit({ commits = [] }: ParsedReport, shas: readonly string[]): boolean {
+  return commits.length > 0 &&
+    !commits.some((commit) => commit.length >= 7 && shas.some((sha) => sha.startsWith(commit.toLowerCase())));
+}
+
+function gapsOf(report: PlacedReport, shas: readonly string[]): string[] {
+  const { gaps, findings, paths } = report;
   const isUnplaced = ({ file }: ParsedFinding): boolean => file !== undefined && !paths.has(file);
   return [
     ...gaps,
-    ...commits.length > 0 && !commits.some(isOurs) ? ["it is about another commit"] : [],
+    ...isOfOtherCommit(report, shas) ? ["it is about another commit"] : [],
     ...findings.some(isUnplaced) ? ["it names a file that is not in the repository"] : [],
     ...findings.some(({ rule }) => UNPARSED.has(rule ?? "")) ? ["the tool could not parse a file"] : [],
   ];

@@ -1,0 +1,59 @@
+import { ThreadplanError } from "../errors.ts";
+import type { World } from "../forge/ports.ts";
+import { redact } from "../forge/secrets.ts";
+import type { Target } from "../plan/schema.ts";
+import { findClone } from "../repo/git.ts";
+import type { Pull } from "../review/model.ts";
+import type { FindingsReport } from "../triage/findings/model.ts";
+import { madeSafe } from "../triage/findings/safe-text.ts";
+import { shortSha } from "../triage/place.ts";
+import { readReports } from "./findings-files.ts";
+import type { Session } from "./session.ts";
+
+export interface FindingsInput {
+  files: readonly { name: string; text: string }[];
+  /** The commit that was analysed, for formats that do not say. */
+  commit?: string;
+}
+
+/** The reports, one for each tool, with text that is safe to put in a plan and a comment. */
+export async function loadFindings(
+  { files, commit }: FindingsInput,
+  { pull, target }: { pull: Pull; target: Target },
+  { code, planCommits }: Session,
+  { cwd, env }: World,
+): Promise<{ reports: FindingsReport[]; warnings: string[] }> {
+  const finalSha = target.final_sha;
+  if (finalSha !== target.head_sha) {
+    throw new ThreadplanError("usage", {
+      problem: "A thread can only be opened on a commit that is pushed, so findings and a push cannot share a plan",
+      next: "push first, or plan with --no-push",
+    });
+  }
+  const tipSha = pull.branchSha ?? pull.tipSha;
+  const read = (paths: readonly string[]): ReturnType<typeof code.readFiles> =>
+    code.readFiles(paths.map((path) => ({ sha: finalSha, path })));
+  const heads = await planCommits.chainFrom(tipSha, pull.number);
+  const { reports, warnings } = await readReports(files, {
+    finalSha,
+    tipSha,
+    roots: [(await findClone(cwd, env))?.root, env.GITHUB_WORKSPACE].filter((root) => root !== undefined),
+    exists: async (paths) =>
+      new Set((await read(paths)).flatMap((file, index) => file.kind === "missing" ? [] : [paths[index]!])),
+    read: async (paths) =>
+      new Map((await read(paths)).flatMap((file, index) => file.kind === "text" ? [[paths[index]!, file.text]] : [])),
+  });
+  const isOther = commit !== undefined &&
+    (commit.length < 7 || !heads.some((sha) => sha.startsWith(commit.toLowerCase())));
+  const safe: FindingsReport[] = [];
+  for (const report of reports) {
+    const dated = isOther
+      ? { ...report, otherCommit: true, incomplete: `it is of ${shortSha(commit)}, not of ${shortSha(finalSha)}` }
+      : report;
+    safe.push(await madeSafe(dated, (text) => redact(text, env)));
+  }
+  const doubts = safe.flatMap(({ tool, incomplete, otherCommit }) =>
+    incomplete ? [`The report of ${tool} ${otherCommit ? "publishes" : "resolves"} nothing: ${incomplete}`] : []
+  );
+  return { reports: safe, warnings: [...warnings, ...doubts] };
+}

@@ -1,0 +1,46 @@
+// A finding that is still to be posted, and a tool's summary, answer nothing. Each is given a conversation of one
+// stand-in comment, so that markers, guards and the journal treat them like any reply.
+import { seenOf } from "../../review/fingerprint.ts";
+import { textHash } from "../../review/hash.ts";
+import { readMarked } from "../../review/markers.ts";
+import type { Comment, Conversation, Pull } from "../../review/model.ts";
+
+const SUMMARY_PREFIX = "findings-";
+
+export function summaryKey(tool: string): string {
+  return `${SUMMARY_PREFIX}${tool}`;
+}
+
+export function isFindingsSummary(id: string): boolean {
+  return id.startsWith(SUMMARY_PREFIX);
+}
+
+/** The summaries that stand on the pull request, and those that are named. */
+export function summarySources(pull: Pull, comments: readonly Comment[], named: readonly string[]): Comment[] {
+  const posted = comments.filter(({ body }) => body.includes(`"item_id":"${SUMMARY_PREFIX}`))
+    .flatMap(({ body }) => readMarked(body)).flatMap(({ itemId = "" }) =>
+      /^[a-z0-9-]{1,80}$/.test(itemId) ? [itemId] : []
+    );
+  return [...new Set([...posted, ...named])].filter(isFindingsSummary).sort().map((id) => standIn(id, "summary", pull));
+}
+
+/** Each finding's "replies" are the threads that were opened for it. */
+export function findingConversations(
+  ids: readonly string[],
+  pull: Pull,
+  conversations: readonly Conversation[],
+): Conversation[] {
+  const posted = new Map(ids.map((id) => [id, [] as Conversation["replies"]]));
+  for (const { finding } of conversations) posted.get(finding?.id ?? "")?.push(finding!.posted);
+  return [...posted].map(([id, replies]) => {
+    const comment = standIn(id, "finding", pull);
+    const opening = { comment, author: comment.author, role: "feedback", hash: textHash(id) } as const;
+    const seen = seenOf([{ id, hash: opening.hash }]);
+    return { id, kind: "finding", opening, remarks: [opening], replies, seen, spokeSince: "nobody" };
+  });
+}
+
+function standIn(id: string, kind: Comment["kind"], pull: Pull): Comment {
+  const author = { login: pull.author.login, bot: false };
+  return { id, number: id, kind, url: pull.url, author, body: id, edited: false, reacted: false };
+}
