@@ -42,6 +42,6 @@ function findingOf(comment: Field): ParsedFinding {
     label,
     body: comment.get("body").words(),
     // A model fills a field that it has no use for with "", which must not become a deletion.
-    suggestion: end && side === "new" && suggestion?.trim() ? suggestion.replace(/\r?\n$/, "") : undefined,
+    suggestion: end && side === "new" && suggestion?.trim() ? suggestion.replace(/(?<=[^\r\n])\r?\n$/, "") : undefined,
   };
 }

@@ -61,7 +61,8 @@ export function suggest(fix: Fix, lines: LineRange, source: string): { lines: Li
   const plain = result.replaceAll("\r\n", "\n");
   // One blank line would read as a deletion.
   if (result === text.slice(top, bottom) || plain === "\n") return undefined;
-  return { lines: range, text: plain.replace(/\n$/, "") };
+  // A last line that is blank keeps its line break, or it would be lost.
+  return { lines: range, text: plain.replace(/(?<!\n)\n$/, "") };
 }
 
 function offsetsOf(span: Span, text: string, starts: number[], ambiguous?: RegExp): (number | undefined)[] {
