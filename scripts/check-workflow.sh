@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs actionlint on both forms of the workflow that `init` writes. It needs dist/, which `npm ci` builds.
+# Runs actionlint on both forms of the workflows that `init` writes. It needs dist/, which `npm ci` builds.
 set -euo pipefail
 cli="$(cd "$(dirname "$0")/.." && pwd)/dist/cli.js"
 work="$(mktemp -d)"
@@ -16,8 +16,8 @@ fi
 
 git init --quiet "$work/clone"
 cd "$work/clone"
-node "$cli" init >/dev/null
-actionlint .github/workflows/threadplan.yml
-node "$cli" init --force --package "git+https://example.com/acme/threadplan.git#v0.1.0" >/dev/null
-actionlint .github/workflows/threadplan.yml
-echo "actionlint accepts the workflow"
+node "$cli" init --findings >/dev/null
+actionlint .github/workflows/threadplan{,-findings}.yml
+node "$cli" init --findings --force --package "git+https://example.com/acme/threadplan.git#v0.1.0" >/dev/null
+actionlint .github/workflows/threadplan{,-findings}.yml
+echo "actionlint accepts the workflows"

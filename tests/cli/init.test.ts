@@ -1,11 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { parse } from "yaml";
 import configSchema from "../../schemas/config.schema.json" with { type: "json" };
 import { CONFIG } from "../../src/cli/init/config.ts";
+import { findingsWorkflow } from "../../src/cli/init/findings-workflow.ts";
 import { SKILL } from "../../src/cli/init/skill.ts";
 import { workflow } from "../../src/cli/init/workflow.ts";
 import { readDocument } from "../../src/document/read.ts";
@@ -13,6 +14,7 @@ import { policyOf } from "../../src/planning/config.ts";
 import { openStage, PLAN, source } from "../support/stage.ts";
 
 const WORKFLOW = ".github/workflows/threadplan.yml";
+const FINDINGS = ".github/workflows/threadplan-findings.yml";
 const SKILL_FILE = ".claude/skills/threadplan/SKILL.md";
 
 async function openClone(t) {
@@ -125,6 +127,62 @@ test("threadplan's own inventory takes the workflow for plain CI", async (t) => 
   stage.thread(5);
   const own = (await stage.plan()).triggers.automations.filter(({ name }) => name.includes("threadplan"));
   assertEquals(own.map(({ effect, writes }) => [effect, writes]), [["ci", ["push"]]]);
+});
+
+test("only init --findings writes the unattended workflow, and it points to the step to replace", async (t) => {
+  const { ok, has, file } = await openClone(t);
+  assertEquals([(await ok("init")).stdout.includes("REPLACE"), has(FINDINGS)], [false, false]);
+  const { stdout } = await ok("init", "--findings", "--force", "--package", "github:acme/threadplan");
+  assertEquals(file(FINDINGS), findingsWorkflow("github:acme/threadplan"));
+  for (const text of [stdout, file(FINDINGS)]) assertStringIncludes(text, "REPLACE");
+});
+
+test("in the findings workflow, the job that runs the pull request's code cannot write, and the other runs none", () => {
+  const text = findingsWorkflow(undefined);
+  const { on, permissions, concurrency, jobs: { analyse, publish } } = parse(text);
+  assertEquals([Object.keys(on), permissions, concurrency["cancel-in-progress"]], [["pull_request"], {}, false]);
+  assertEquals([analyse.permissions, analyse.steps[0].with["persist-credentials"]], [{ contents: "read" }, false]);
+  assertStringIncludes(analyse.if, "head.repo.full_name == github.repository");
+  assert(!/secrets\.|github\.token/.test(JSON.stringify(analyse)));
+  const writes = Object.keys(publish.permissions).filter((name) => publish.permissions[name] === "write");
+  assertEquals([publish.needs, publish.if, writes], ["analyse", undefined, ["contents", "pull-requests"]]);
+  assertEquals(publish.steps.flatMap((step) => step.uses?.split("@")[0] ?? []), [
+    "actions/setup-node",
+    "actions/download-artifact",
+  ]);
+  assert([...analyse.steps, ...publish.steps].every((step) => !step.run?.includes("${{")));
+});
+
+test("nothing but a push wakes the findings workflow", async (t) => {
+  const stage = await openStage(t, { base: { [FINDINGS]: findingsWorkflow(undefined) } });
+  stage.thread(5);
+  const own = (await stage.plan()).triggers.automations.filter(({ name }) => name.includes("threadplan"));
+  assertEquals(own.filter(({ trigger }) => trigger !== "non-triggering").map(({ writes }) => writes), [["push"]]);
+});
+
+test("the findings workflow's commands open a thread, and resolve it once the finding is gone", async (t) => {
+  const stage = await openStage(t, { base: { [FINDINGS]: findingsWorkflow(undefined) } });
+  const actions = stage.sandbox.bot("github-actions");
+  stage.repo.grant(actions, "write");
+  const script = parse(findingsWorkflow(undefined)).jobs.publish.steps.at(-1).run.replaceAll("\\\n", "");
+  async function publish(diagnostics) {
+    writeFileSync(join(stage.dir, "report.json"), JSON.stringify({ diagnostics }));
+    const values = { PR_URL: stage.pr.url, HEAD_SHA: stage.pr.head, REPORT: "report.json", PLAN };
+    for (const line of script.trim().split("\n")) {
+      const argv = line.replaceAll('"', "").split(/ +/).slice(1).map((word) => values[word.slice(1)] ?? word);
+      const { code, stdout, stderr } = await stage.run(argv, {
+        env: { GH_ENTERPRISE_TOKEN: stage.sandbox.token(actions) },
+      });
+      assertEquals(code, 0, stdout + stderr);
+    }
+    rmSync(join(stage.dir, PLAN));
+    stage.loseJournal();
+    return stage.pr.threads.map(({ comments, isResolved }) => [comments.length, isResolved]);
+  }
+  const location = { path: "src/cart.ts", range: { start: { line: 5 } } };
+  assertEquals(await publish([{ message: "value5 is never used.", location }]), [[1, false]]);
+  stage.pr.push({ "src/cart.ts": source(100, { 5: "" }) });
+  assertEquals(await publish([]), [[2, true]]);
 });
 
 test("the skill's example decisions are recorded, and none of its commands applies or attests", async (t) => {

@@ -43,8 +43,10 @@ version: 1
 ## Whose pull requests' code those commands may run outside a sandbox, besides your own.
 # trusted_authors: [release-manager]
 
-## Commands that make a fix and review the fixes. They count only in your own configuration, never in this file.
+## The command that makes a fix. It counts only in your own configuration, never in this file.
 # fixer: my-agent --fix
+
+## The command that reviews the fixes. It too counts only in your own configuration.
 # fix_reviewer: my-agent --review
 
 ## Reply text by verdict, in any language. It may use {sha}, {evidence}, {at} and {claim}.
