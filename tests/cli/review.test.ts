@@ -58,7 +58,7 @@ test("every verdict has a key, and undo restores each earlier text exactly", asy
   await desk.plan();
   desk.edit((text) => `${text}\n\n# kept   as is\n`);
   const texts: string[] = [];
-  const keys = ["f\r", "s\r", "i\r", "hJ\r", "d\r", "aNo.\r", "c", "x\r", "m\r", "t", "p0"];
+  const keys = ["f\r", "s\r", "i\rIt starts at 0.\r", "hJ\r\r", "d\r", "aNo.\r", "c", "x\r", "m\r", "t", "p0"];
   await review(desk, [
     "?",
     (screen) => assertEquals(VERDICTS.filter((verdict) => !screen.includes(` ${verdict}: `)), []),
@@ -72,6 +72,7 @@ test("every verdict has a key, and undo restores each earlier text exactly", asy
         { at: "src/cart.ts:15", quote: "const value15 = 15;" },
         { at: "src/cart.ts:20-21", quote: "const value20 = 20;\nconst value21 = 21;" },
       ]),
+    () => assertEquals(desk.read().ledger[2].reply?.trim(), "It starts at 0."),
     ...keys.flatMap(() => ["u", () => assertEquals(desk.text(), texts.pop())]),
     /10 left +1 of 10/,
   ]);

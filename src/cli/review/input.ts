@@ -1,3 +1,5 @@
+import type { Choice } from "../../triage/decide.ts";
+import { isTyped } from "../../triage/replies.ts";
 import type { Narrowing } from "./cards.ts";
 import type { Key } from "./keys.ts";
 import {
@@ -12,6 +14,24 @@ import {
   type Step,
   toNextLeft,
 } from "./state.ts";
+
+/** These disagree with the reviewer or answer them, so the person is asked for their own words. */
+const WANTS_REASON: readonly Choice["verdict"][] = [
+  "incorrect",
+  "rejection-upheld",
+  "declined",
+  "answered",
+  "rejection-disputed",
+  "uncertain",
+];
+
+export function decideWithReason(state: State, choice: Choice): Step {
+  const card = currentCard(state)!;
+  // One reply covers all of an entry's actions, so a reason typed for one would silence the others.
+  if (!WANTS_REASON.includes(choice.verdict) || card.entry.actions.length > 1) return decideCurrent(state, choice);
+  const typed = state.drafts[card.entry.key] ?? (isTyped(card) ? card.entry.reply?.trim() : "");
+  return { state: openInput(state, { for: "reason", choice }, typed) };
+}
 
 export function openInput(
   state: State,
@@ -78,7 +98,7 @@ function submit(state: State, { purpose }: Input, typed: string): Step {
     case "reply":
       return withReply(state, text);
     case "reason":
-      return decideCurrent(state, { verdict: purpose.verdict, reply: text });
+      return decideCurrent(state, { ...purpose.choice, reply: text });
     case "attest":
       return decideCurrent(state, { verdict: purpose.picker.verdict, attest: text });
     case "file":

@@ -3,7 +3,7 @@ import { formatPlace } from "../../triage/place.ts";
 import type { Verdict } from "../../triage/verdicts.ts";
 import { anchorOf, type Card } from "./cards.ts";
 import { type Code, hasText, nearestRow, rowsAt, type Side } from "./code.ts";
-import { openInput } from "./input.ts";
+import { decideWithReason, openInput } from "./input.ts";
 import { BROWSE, currentCard, decideCurrent, type Picker, say, type State, type Step } from "./state.ts";
 
 const PAGE = 10;
@@ -63,7 +63,7 @@ export function onPickerKey(state: State, picker: Picker, key: string): Step {
   if (key === "n" || key === "p") return become({ line: nextChange(picker, code, key === "n") ?? line });
   if (key !== "enter") return { state };
   const places = [formatPlace({ path: code.path, lines: pickedLines(picker) })];
-  return decideCurrent(state, side === "now" ? { verdict, cite: places } : { verdict, gone: places });
+  return decideWithReason(state, side === "now" ? { verdict, cite: places } : { verdict, gone: places });
 }
 
 function onSide({ side, line }: Picker, code: Code, wanted: Side): Partial<Picker> {

@@ -32,7 +32,7 @@ export interface Input {
   kind: "input";
   purpose:
     | { for: "reply" | "by" | "path" }
-    | { for: "reason"; verdict: Verdict }
+    | { for: "reason"; choice: Choice }
     | { for: "attest" | "file"; picker: Picker };
   /** The text on each side of the cursor. */
   before: string;

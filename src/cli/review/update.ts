@@ -3,15 +3,12 @@ import { isSpoken, needsEvidence, type Verdict, VERDICTS } from "../../triage/ve
 import { VERDICT_KEYS } from "./bindings.ts";
 import { anchorOf, type Card, proposalOf } from "./cards.ts";
 import { offerProposals, offerRepeat } from "./groups.ts";
-import { narrowed, onInputKey, openInput, withReply, withTypingKept } from "./input.ts";
+import { decideWithReason, narrowed, onInputKey, openInput, withReply, withTypingKept } from "./input.ts";
 import type { Key } from "./keys.ts";
 import { onPickerKey, pickerFor } from "./picker.ts";
 import { BROWSE, codeOf, currentCard, decideCurrent, goTo, listed, say, type State, type Step } from "./state.ts";
 import type { Size } from "./terminal.ts";
 import { scrollRoom } from "./view/screen.ts";
-
-/** Their templates give no reason, so one is asked for. */
-const WANTS_REASON: readonly Verdict[] = ["declined", "answered", "rejection-disputed", "uncertain"];
 
 export function update(before: State, key: Key, size: Size): Step {
   if (key === "ctrl-c") return { state: withTypingKept(before), effect: { do: "quit" } };
@@ -74,11 +71,7 @@ function onCardKey(state: State, card: Card, key: string): Step | undefined {
 }
 
 function onVerdict(state: State, card: Card, verdict: Verdict): Step {
-  if (needsEvidence(verdict)) return pick(state, card, verdict);
-  // One reply covers all of an entry's actions, so a reason typed for one would silence the others.
-  if (!WANTS_REASON.includes(verdict) || card.entry.actions.length > 1) return decideCurrent(state, { verdict });
-  const typed = state.drafts[card.entry.key] ?? (isTyped(card) ? card.entry.reply?.trim() : "");
-  return { state: openInput(state, { for: "reason", verdict }, typed) };
+  return needsEvidence(verdict) ? pick(state, card, verdict) : decideWithReason(state, { verdict });
 }
 
 function pick(state: State, card: Card, verdict: Verdict): Step {

@@ -81,7 +81,7 @@ function questionOf({ purpose }: Input): string {
     case "reply":
       return "Reply (blank for the template)";
     case "reason":
-      return `${purpose.verdict}: your reply (blank for the template)`;
+      return `${purpose.choice.verdict}: your reply (blank for the template)`;
     case "attest":
       return `${purpose.picker.verdict}: what did you check? The template publishes it`;
     case "file":
