@@ -51,7 +51,7 @@ export async function obtainConsent(
         ? ["Auto-merge is armed, and the last resolve could merge the pull request. That needs its own approval."]
         : [],
     ],
-    commits: pendingPush(run) && (await session.code.compare(plan.target.head_sha, plan.target.final_sha))?.commits ||
+    commits: pendingPush(run) && (await session.code.compare(plan.target.head_sha, run.setup.pushSha))?.commits ||
       [],
     envelope: describeEnvelope(envelope),
   });

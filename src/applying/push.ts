@@ -62,7 +62,7 @@ export async function pushFinalCommit(run: Run, task: Task): Promise<void> {
     await run.awaitTurn();
     await run.guard();
     if (task.status !== "pending" || holdIfEarly(run, [task])) return;
-    run.setup.world.progress(`Pushing ${shortSha(run.setup.plan.target.final_sha)} to ${run.view.pull.headRef}`);
+    run.setup.world.progress(`Pushing ${shortSha(run.setup.pushSha)} to ${run.view.pull.headRef}`);
     await run.sendTasks([task], () => pushOf(run), "unguarded");
     await run.lookFor(
       "the push",
@@ -71,7 +71,10 @@ export async function pushFinalCommit(run: Run, task: Task): Promise<void> {
     task.inFlight = false;
     run.requireCurrent();
   }
-  if (isComplete(task)) return await run.conclude([task], "confirmed");
+  if (isComplete(task)) {
+    run.notices.push("The push went to the pull request's URL, so `git status` shows it only after `git fetch`.");
+    return await run.conclude([task], "confirmed");
+  }
   if (task.status === "pending") {
     settle(task, "unknown", `it was sent twice, and the branch has not moved (${task.reason})`);
   }

@@ -110,6 +110,12 @@ async function planEach(options: PlanOptions, planOne: PlanOne, { out, world }: 
       next: "leave them out of --all-open, or plan that pull request by itself",
     });
   }
+  if (/\.ya?ml$/i.test(options.out ?? "")) {
+    throw new ThreadplanError("usage", {
+      problem: `--all-open writes a plan for each pull request, so --out names a folder, not ${options.out}`,
+      next: "give --out a folder, such as plans",
+    });
+  }
   const outcomes = await planAllOpen(
     options.pull,
     options.out,

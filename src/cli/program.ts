@@ -123,8 +123,8 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
 
   program.command("diff")
     .description("say what changed between two rounds of a plan, offline")
-    .argument("<a>", "a file or REV:PATH; alone, it is compared with its last different committed version")
-    .argument("[b]", "the later plan")
+    .argument("<plan>", "a file or REV:PATH; alone, it is compared with its last different committed version")
+    .argument("[later]", "the later plan")
     .addOption(new Option("--format <format>", "how to print it").choices(["text", "markdown", "json"]).default("text"))
     .addHelpText("after", example("diff HEAD~3:plans/pr-123.yaml plans/pr-123.yaml"))
     .action((a, b, flags) => run(async (context) => (await import("./diff.ts")).diffCommand(a, b, flags, context)));

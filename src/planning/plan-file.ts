@@ -45,13 +45,13 @@ export async function writePlanFile(
   return text;
 }
 
-/** The editor hint at the top of a plan names this file. */
+/** The editor hint at the top of a plan names this file. It is one line, since it may be committed for review. */
 export async function writeSchemaBeside(planPath: string): Promise<void> {
   const path = join(dirname(planPath), PLAN_SCHEMA_FILE);
   const present = await readTextFile(path);
   if (present !== undefined && !present.includes(JSON.stringify(schema.title))) return;
   // Another plan in the same folder may be writing the same bytes, and an editor's hint is not worth failing for.
-  await replaceFile(path, `${JSON.stringify(schema, null, 2)}\n`, present).catch(() => {});
+  await replaceFile(path, `${JSON.stringify(schema)}\n`, present).catch(() => {});
 }
 
 export function locate(problem: Problem, { name, lineOf }: Pick<PlanFile, "name" | "lineOf">): string {

@@ -20,7 +20,7 @@ test("the preview states what the run may do", async (t) => {
   const { stage } = await fixedThreads(t, 1, configured("forbid: [metadata, edit]\ncommands: [gemini]\n"));
   assertStringIncludes(
     (await stage.ok("apply", PLAN, "--dry-run", "--lease")).stdout,
-    "This run may: reply, comment, react, resolve, reopen, request-review, command gemini, take the lease\n",
+    "Allowed by the configuration: reply, finding, comment, react, resolve, reopen, request-review, command gemini, take the lease\n",
   );
 });
 

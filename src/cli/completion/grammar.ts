@@ -32,8 +32,7 @@ const PLACEHOLDERS: Readonly<Record<string, Values>> = {
   "plans": "file",
   "pr-or-plan": "file",
   "source": "file",
-  "a": "file",
-  "b": "file",
+  "later": "file",
   "path:line": "file",
   "glob": "file",
   "folder": "folder",
@@ -58,7 +57,7 @@ export function grammarOf(program: Command): Grammar {
 }
 
 function flagOf({ short, long, description, required, argChoices, flags }: Option): Flag {
-  const placeholder = /<(.+)>/.exec(flags)?.[1] ?? "";
+  const placeholder = /<(.+?)\.*>/.exec(flags)?.[1] ?? "";
   return {
     names: [short, long].filter((name) => name !== undefined),
     description,

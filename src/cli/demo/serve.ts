@@ -26,6 +26,7 @@ export async function serve(folder: string, { host, out }: Context): Promise<num
       `  export GH_HOST=${sandbox.host} GH_ENTERPRISE_TOKEN=${sandbox.token(author)}`,
       "  threadplan plan",
       "",
+      "It has no CI and its bots do not answer: leave out `--from artifact`, and give `verify` a short --timeout.",
       "Ctrl-C stops it. The folder stays, and is yours to delete.",
     ].join("\n"));
     await interrupted;

@@ -30,7 +30,7 @@ export function previewAsText(
     ...pending.length > 0 && !isDryRun ? unfinishedLines(steps) : [],
     ...commits.length > 0 ? [`Commits to push to ${plan.target.head_ref}:`] : [],
     ...commits.map(({ sha, message }) => `  ${shortSha(sha)} ${message.split("\n", 1)[0]}`),
-    ...pending.length > 0 ? [...orderLines(plan), `This run may: ${envelope.join(", ")}`] : [],
+    ...pending.length > 0 ? [...orderLines(plan), `Allowed by the configuration: ${envelope.join(", ")}`] : [],
     ...(plan.policy.automations ?? []).map(({ name, reason }) => `Declared about ${name}: ${reason}`),
     ...widenings.map((widening) => `Wider than the base branch's configuration: ${widening}`),
   ];
