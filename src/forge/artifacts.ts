@@ -39,7 +39,9 @@ export async function fetchArtifact(
   if (!artifact) {
     throw new ThreadplanError("not-found", {
       problem: `${run ? `Run ${run}` : pull.repository.name} has no artifact named ${wanted}`,
-      next: `wait for the workflow that plans (\`threadplan init\` writes one), or run ${planHere}`,
+      next: run
+        ? `check the run's id, take CI's newest plan with \`--from artifact\`, or run ${planHere}`
+        : `wait for the workflow that plans (\`threadplan init\` writes one), or run ${planHere}`,
     });
   }
   const name = `artifact ${wanted}${artifact.run ? ` of run ${artifact.run}` : ""}`;

@@ -1,8 +1,10 @@
 // Joins what two plans say of one conversation.
 import { normalise, textHash } from "../review/hash.ts";
 import { deciderOf } from "../triage/decider.ts";
-import { isTyped, type Item, replyText } from "../triage/replies.ts";
+import { dispositionOf, isTyped, type Item } from "../triage/replies.ts";
 import type { Action } from "../triage/schema.ts";
+import { heldBack, isPublished, overwritesUnseen, type Published } from "./merge-published.ts";
+import { evidenceBeyond } from "./merge-records.ts";
 import { pairActions } from "./pairing.ts";
 import type { Disagreement } from "./schema.ts";
 
@@ -15,7 +17,12 @@ interface Sides {
 }
 
 /** The snapshot line stays the person's own, so that planning reports what has happened since they last looked. */
-export function mergeItems(own: Item, theirs: Item, source: string): { item: Item; disagreements: Disagreement[] } {
+export function mergeItems(
+  own: Item,
+  theirs: Item,
+  source: string,
+  standing: Published,
+): { item: Item; disagreements: Disagreement[] } {
   const sides = { own, theirs, source };
   const pairs = pairActions(own.entry.actions, theirs.entry.actions)
     .filter(([ours, other]) =>
@@ -29,7 +36,7 @@ export function mergeItems(own: Item, theirs: Item, source: string): { item: Ite
     return { entry: own.entry.key, action: index + 1, source, verdict, seen, decided_by, evidence, accepted };
   };
   const disagreements = pairs.flatMap(([ours, other], index) =>
-    ours && other && other.verdict !== actions[index]!.verdict && isWorthShowing(ours, other, sides)
+    ours && other && differs(actions[index]!, other, theirs) && isWorthShowing(ours, other, sides)
       ? [record(index)]
       : []
   );
@@ -39,22 +46,31 @@ export function mergeItems(own: Item, theirs: Item, source: string): { item: Ite
     entry: { ...own.entry, actions, resolve: own.entry.resolve ?? theirs.entry.resolve },
     observation: { ...own.observation, reopened },
   };
-  if (!isTyped(theirs) || (isTyped(own) && hasSameReply(sides))) return { item, disagreements };
-
+  const hasOtherWords = isTyped(theirs) && !(isTyped(own) && hasSameReply(sides));
   // Their words are published only under the verdicts, and on the conversation, that they were written for.
   const fits = pairs.every(([, other], index) => {
     const { verdict, seen } = actions[index]!;
     return verdict === (other?.verdict ?? "undecided") && (verdict === "undecided" || seen === other!.seen);
   });
-  const isOvertaken = isPublished(theirs, theirs) && !!own.observation.published && !isPublished(theirs, own);
-  if (!isTyped(own) && fits && !isOvertaken) {
+  const takesReply = hasOtherWords && fits && prefersTheirReply(sides, standing);
+  if (takesReply) {
     item.entry.reply = theirs.entry.reply;
     item.observation.drafted = undefined;
-  } else if (disagreements.length > 0 || !(isPublished(theirs, theirs) || isPublished(theirs, own))) {
+  }
+  const isTheirs = takesReply || (!isTyped(own) && dispositionOf(item.entry) !== dispositionOf(own.entry));
+  const isHeld = overwritesUnseen(item, isTheirs ? theirs : own, standing);
+  if (hasOtherWords && !takesReply && (isHeld || disagreements.length > 0 || !wasPublished(theirs, sides))) {
     const decided = pairs.findIndex(([, other]) => other && other.verdict !== "undecided");
     disagreements[0] = { ...disagreements[0] ?? record(Math.max(decided, 0)), reply: theirs.entry.reply };
   }
-  return { item, disagreements };
+  return { item: isHeld ? heldBack(item) : item, disagreements };
+}
+
+/** Words that were published give way to those that stand now, and other typed words to none. */
+function prefersTheirReply(sides: Sides, standing: Published): boolean {
+  const { own, theirs } = sides;
+  if (isPublished(theirs, standing)) return !isTyped(own) || wasPublished(own, sides);
+  return !isTyped(own) && !(standing && wasPublished(theirs, sides));
 }
 
 function mergeActions(ours: Action | undefined, other: Action | undefined, sides: Sides): Action {
@@ -75,7 +91,7 @@ function mergeActions(ours: Action | undefined, other: Action | undefined, sides
 function adopted(other: Action, replaced: Action | undefined, sides: Sides): Action {
   const { own, theirs, source } = sides;
   const action = afterReopening({ ...other, decided_by: deciderIn(other, theirs) }, theirs, own);
-  const holdsDraft = isTyped(own) && !hasSameReply(sides) && !isPublished(own, own);
+  const holdsDraft = isTyped(own) && !hasSameReply(sides) && !isPublished(own, own.observation.published);
   if (!holdsDraft || other.verdict === "undecided" || other.verdict === replaced?.verdict) return action;
   if (action.decided_by === "rule") return action;
   return { ...action, stale: `edited: this verdict comes from ${source}, and your reply was typed without it` };
@@ -86,6 +102,14 @@ function afterReopening(action: Action, from: Item, other: Item): Action {
   const isUnaware = (from.observation.reopened ?? 0) < (other.observation.reopened ?? 0);
   if (!isUnaware || action.verdict === "undecided" || action.verdict === "context") return action;
   return { ...action, stale: "reopened: someone reopened this thread after it was resolved" };
+}
+
+/** Joining evidence would reword a template's reply. A citation that is out of date is no loss, but typed words are. */
+function differs(merged: Action, other: Action, theirs: Item): boolean {
+  if (merged.verdict !== other.verdict) return true;
+  const isCurrent = !other.stale && other.seen === merged.seen;
+  return deciderIn(other, theirs) === "person" &&
+    evidenceBeyond(merged.evidence, other.evidence).some((piece) => isCurrent || "attest" in piece);
 }
 
 /** That a thread is closed, or what we once replied, is no second opinion. */
@@ -113,8 +137,7 @@ function hasSameReply({ own, theirs }: Sides): boolean {
   return normalise(own.entry.reply ?? "") === normalise(theirs.entry.reply ?? "");
 }
 
-/** Whether the reply of `author` stood on the forge when `witness` was planned. */
-function isPublished(author: Item, witness: Item): boolean {
-  const text = replyText(author.entry);
-  return !!text && textHash(text) === witness.observation.published?.text;
+/** Whether the reply of `author` stood on the forge when either side was planned. */
+function wasPublished(author: Item, { own, theirs }: Sides): boolean {
+  return [own, theirs].some(({ observation }) => isPublished(author, observation.published));
 }

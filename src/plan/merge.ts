@@ -3,33 +3,49 @@ import { DEFAULT_POLICY } from "../triage/policy.ts";
 import type { Item } from "../triage/replies.ts";
 import type { Entry } from "../triage/schema.ts";
 import { mergeItems } from "./merge-entry.ts";
-import { pairEntries, spelling } from "./pairing.ts";
+import { heldBack, overwritesUnseen, type Published } from "./merge-published.ts";
+import { evidenceBeyond, takenInto, tidyRecords } from "./merge-records.ts";
+import { pairEntries } from "./pairing.ts";
 import type { Disagreement, Plan } from "./schema.ts";
 
-/** Only the ledger, with its snapshot and disagreements, is taken from `incoming`, which `source` names. */
-export function mergePlans(own: Plan | undefined, incoming: Plan, source: string): Plan {
+/**
+ * Only the ledger, with its snapshot and disagreements, is taken from `incoming`, which `source` names.
+ * `standing` holds our replies as the forge has them now, by conversation: neither plan can tell which is the later.
+ */
+export function mergePlans(
+  own: Plan | undefined,
+  incoming: Plan,
+  source: string,
+  standing: ReadonlyMap<string, Published>,
+): Plan {
   const base = own ?? blankFor(incoming);
   const theirs = { ...incoming, ledger: incoming.ledger.map((entry) => withAttestationsPinned(entry, incoming)) };
-  const taken = new Set(base.ledger.map(({ key }) => key));
+  const keys = new Set(base.ledger.map(({ key }) => key));
   const items: Item[] = [];
   const disagreements = [...base.disagreements ?? []];
+  const taken = [...base.taken ?? []];
   for (const [ours, other] of pairEntries(base, theirs)) {
     if (!other) {
       items.push(ours!);
       continue;
     }
-    const merged = ours ? mergeItems(ours, other, source) : { item: withFreeKey(other, taken), disagreements: [] };
+    const published = standing.get((ours ?? other).observation.id);
+    const merged = ours ? mergeItems(ours, other, source, published) : {
+      item: withFreeKey(overwritesUnseen(other, other, published) ? heldBack(other) : other, keys),
+      disagreements: [],
+    };
     const { entry } = merged.item;
     const inherited = (incoming.disagreements ?? []).filter((one) =>
       one.entry === other.entry.key && !isMet(one, entry)
     );
     items.push(merged.item);
+    taken.push(...takenInto(merged.item, ours, source));
     disagreements.push(...merged.disagreements, ...inherited.map((one) => ({ ...one, entry: entry.key })));
   }
   return {
     ...base,
     ledger: items.map(({ entry }) => entry),
-    disagreements: disagreements.length > 0 ? distinct(disagreements) : undefined,
+    ...tidyRecords({ disagreements, taken, dismissed: base.dismissed }),
     snapshot: items.map(({ observation }) => observation).filter(({ comments }) => comments.length > 0),
   };
 }
@@ -61,22 +77,15 @@ function withAttestationsPinned(entry: Entry, { target }: Plan): Entry {
   return { ...entry, actions };
 }
 
-function withFreeKey({ entry, observation }: Item, taken: Set<string>): Item {
+function withFreeKey({ entry, observation }: Item, keys: Set<string>): Item {
   let key = entry.key;
-  for (let count = 2; taken.has(key); count++) key = `${entry.key}-${count}`;
-  taken.add(key);
+  for (let count = 2; keys.has(key); count++) key = `${entry.key}-${count}`;
+  keys.add(key);
   return { entry: { ...entry, key }, observation: { ...observation, entry: key } };
 }
 
-function isMet({ action, verdict, reply }: Disagreement, entry: Entry): boolean {
-  return entry.actions[action - 1]?.verdict === verdict && (reply === undefined || reply === entry.reply);
-}
-
-/** Every run of CI repeats the same words under a new name. */
-function distinct(disagreements: readonly Disagreement[]): Disagreement[] {
-  const known = new Set<string>();
-  return disagreements.filter(({ entry, action, verdict, evidence = [], reply }) => {
-    const words = evidence.map((piece) => ({ ...piece, sha: undefined, at: undefined }));
-    return known.size < known.add(spelling({ entry, action, verdict, words, reply })).size;
-  });
+function isMet({ action, verdict, evidence, reply }: Disagreement, entry: Entry): boolean {
+  const ours = entry.actions[action - 1];
+  return ours?.verdict === verdict && evidenceBeyond(ours.evidence, evidence).length === 0 &&
+    (reply === undefined || reply === entry.reply);
 }

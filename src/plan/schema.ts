@@ -57,12 +57,21 @@ export const Disagreement = closed({
   reply: Optional(text("The reply that was typed there.")),
 }, { description: "What another plan said where yours stands. Nothing is published from it." });
 
+export const Taken = closed({
+  entry: Key,
+  action: Optional(Disagreement.properties.action),
+  part: Enum(["verdict", "reply", "resolve"], { description: "A verdict comes with its evidence and acceptance." }),
+  source: Disagreement.properties.source,
+}, { description: "Something in the ledger that came from another plan." });
+
 export const Plan = closed({
   version: Literal(1),
   target: Target,
   policy: Policy,
   ledger: List(Entry, { description: "One entry for each conversation. This is the part that people edit." }),
-  disagreements: Optional(List(Disagreement, { description: "Deciding an entry again clears its own." })),
+  disagreements: Optional(List(Disagreement, { description: "Deciding an action again clears its own." })),
+  dismissed: Optional(List(text("The fingerprint of a disagreement that was answered, and is not raised again."))),
+  taken: Optional(List(Taken, { description: "Deciding or rewording one makes it your own." })),
   steps: List(Step, { description: "Derived from the rest, in order." }),
   blockers: List(Blocker),
   rereview: Optional(List(text("A bot that has yet to be asked about the final commit."))),
@@ -74,4 +83,5 @@ export type Target = Static<typeof Target>;
 export type Step = Static<typeof Step>;
 export type Blocker = Static<typeof Blocker>;
 export type Disagreement = Static<typeof Disagreement>;
+export type Taken = Static<typeof Taken>;
 export type Plan = Static<typeof Plan>;

@@ -3,6 +3,7 @@ import { ThreadplanError } from "../errors.ts";
 import { parsePullUrl } from "../forge/address.ts";
 import type { World } from "../forge/ports.ts";
 import { checkKeys, checkReplies } from "../plan/check.ts";
+import { type Answers, recordsAfter } from "../plan/merge-records.ts";
 import type { Plan } from "../plan/schema.ts";
 import { complete, itemsOf, withItems, wordingOf } from "../plan/steps.ts";
 import { cautionsAbout } from "../triage/cautions.ts";
@@ -64,9 +65,8 @@ export async function decide(
   if (problems.length > 0) throw refusal(problems, file);
 
   const keys = [...new Set([...orders.map((order) => order.key), ...shared])];
-  // Deciding an entry again is the answer to a disagreement about it.
-  const open = file.plan.disagreements?.filter(({ entry }) => !keys.includes(entry));
-  const plan = complete({ ...withItems(file.plan, decided), disagreements: open?.length ? open : undefined });
+  const records = recordsAfter(file.plan, answersIn(orders, byKey, decided));
+  const plan = complete({ ...withItems(file.plan, decided), ...records });
   const touched = { ...plan, ledger: keys.map((key) => decided.get(key)!.entry) };
   const found = [...await checkReplies(touched), ...await secretsIn(touched.ledger, world.env)];
   const errors = found.filter((problem) => problem.severity === "error").map((problem) => problem.message);
@@ -75,6 +75,31 @@ export async function decide(
   const text = await writePlanFile(file.path, plan, { comments: [file.text], replacing: file.text });
   const cautions = keys.flatMap((key) => cautionsAbout(decided.get(key)!, byKey.get(key)!));
   return { plan, text, keys, warnings: [...found.map((problem) => problem.message), ...cautions, ...passedOver] };
+}
+
+/** A verdict that came from a group answers nothing, since the person did not look at that entry. */
+function answersIn(
+  orders: readonly Order[],
+  before: ReadonlyMap<string, Item>,
+  after: ReadonlyMap<string, Item>,
+): Answers {
+  return {
+    isDecided: (entry, action) =>
+      orders.some(({ key, actions, choice }) => {
+        if (key !== entry) return false;
+        const all = before.get(key)!.entry.actions;
+        // The action may be gone from an edited comment, and its disagreement still needs a way out.
+        const index = Math.min(action, all.length) - 1;
+        const { verdict, proposal } = all[index]!;
+        const isSkipped = choice.verdict === "keep"
+          ? verdict === "undecided"
+          : choice.verdict === "accept" && !proposal;
+        return actions.includes(index) && !isSkipped;
+      }),
+    isReworded: (entry) =>
+      before.get(entry)?.entry.reply !== after.get(entry)?.entry.reply ||
+      orders.some(({ key, choice }) => key === entry && choice.reply !== undefined),
+  };
 }
 
 function select(request: Request, items: readonly Item[], { name }: PlanFile): Selected[] {

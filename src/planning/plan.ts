@@ -116,12 +116,10 @@ export async function composePlan(options: PlanOptions, world: World): Promise<C
   const given = [namedConfig, { scope, writers, strict, rereview }];
   const policy = policyOf(...configured, previous?.plan.policy ?? {}, ...given);
   const { target, ...aim } = await aimAt(pull, { withPush, previous: previous?.plan.target }, session, world);
-  const incoming = options.from === undefined
+  const merging = options.from === undefined
     ? undefined
-    : await (await import("./incoming.ts")).loadIncoming(options.from, pull, session.code, world);
-  const merged = incoming
-    ? (await import("../plan/merge.ts")).mergePlans(previous?.plan, incoming.plan, incoming.name)
-    : previous?.plan;
+    : await (await import("./merging.ts")).mergeFrom(options.from, previous?.plan, { review, policy }, session, world);
+  const { incoming, merged = previous?.plan } = merging ?? {};
   const commands = [...configured, namedConfig].flatMap((config) => config.commands ?? []);
   const found = options.findings &&
     await (await import("./findings.ts")).loadFindings(options.findings, { pull, target }, session, world);
@@ -140,12 +138,14 @@ export async function composePlan(options: PlanOptions, world: World): Promise<C
     world,
     advisers: { judge: options.judge, verdicts },
   }, session);
-  const plan = { ...assembled.plan, disagreements: merged?.disagreements };
+  const { disagreements, dismissed, taken } = merged ?? {};
+  const plan = { ...assembled.plan, disagreements, dismissed, taken };
   const secrets = await secretsIn(plan.ledger.filter((entry) => entry.kind === "metadata"), world.env);
   if (secrets.length > 0) requireSound(secrets, { name, lineOf: () => undefined });
 
   const warnings = [
     ...aim.warnings,
+    ...merging?.warnings ?? [],
     ...found?.warnings ?? [],
     ...assembled.warnings,
     ...overriddenSettings(policy, configured, given).map((setting) =>

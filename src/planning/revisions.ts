@@ -56,10 +56,13 @@ export async function readRevision({ revision, path }: Revision, place: Place): 
   await requireClone(`Cannot read ${name}`, place);
   const commit = await commitOf(revision, place);
   if (!commit) {
+    const start = /^([^~^]+)[~^][~^\d]*$/.exec(revision)?.[1];
     throw new ThreadplanError("git", {
       problem: `Cannot read ${name}: this clone has no revision ${revision}`,
       next: await isShallow(place)
         ? "the clone is shallow: run `git fetch --unshallow`, then the command again"
+        : start && await commitOf(start, place)
+        ? `the history of ${start} does not go back that far: choose a commit from \`git log --oneline ${start}\``
         : "run `git fetch`, or find the right name with `git branch --all` or `git log --oneline`",
     });
   }

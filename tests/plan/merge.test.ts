@@ -2,9 +2,10 @@ import { test } from "node:test";
 import { assert, assertEquals, assertMatch } from "@std/assert";
 import fc from "fast-check";
 import { disagreementLines } from "../../src/cli/render/diff.ts";
+import { takenLines } from "../../src/cli/render/summary.ts";
 import { checkKeys } from "../../src/plan/check.ts";
 import { formatPlan, parsePlan } from "../../src/plan/codec.ts";
-import { mergePlans } from "../../src/plan/merge.ts";
+import { mergePlans as mergeAgainst } from "../../src/plan/merge.ts";
 import { textHash } from "../../src/review/hash.ts";
 import { DEFAULT_POLICY } from "../../src/triage/policy.ts";
 import { openDesk } from "../planning/setup.ts";
@@ -39,7 +40,8 @@ function planOf(threads, final_sha = HEAD) {
   };
 }
 
-const merged = (own, theirs) => mergePlans(planOf([own]), planOf([theirs]), "ci");
+const mergePlans = (own, theirs, source, standing?) => mergeAgainst(own, theirs, source, new Map([["T1", standing]]));
+const merged = (own, theirs, standing?) => mergePlans(own && planOf([own]), planOf([theirs]), "ci", standing);
 
 const cases = [
   ["takes a decision that only they have", {}, { action: said("declined") }, "declined", []],
@@ -83,6 +85,58 @@ test("mergePlans() publishes no typed reply under a verdict that it was not writ
   const [draft] = merged({ reply: "Perhaps not." }, { action: said("confirmed") }).ledger;
   assertEquals(draft.reply, "Perhaps not.");
   assertMatch(draft.actions[0].stale, /^edited: this verdict comes from ci/);
+});
+
+const onForge = (text, verdict = "answered") => ({ id: "9", verdict, text: textHash(text) });
+const answer = (reply, saw?, verdict = "answered") => ({
+  action: said(verdict),
+  reply,
+  observed: { published: saw && onForge(saw, verdict) },
+});
+const corrections = [
+  ["takes a correction that stands on the forge", answer("A", "A"), answer("B", "B"), onForge("B"), ["B", false, []]],
+  ["keeps one's own correction", answer("B", "B"), answer("A", "A"), onForge("B"), ["B", false, []]],
+  ["keeps a correction that is yet to go out", answer("B", "A"), answer("A", "A"), onForge("A"), ["B", false, []]],
+  ["holds both back from a third text", answer("A", "A"), answer("B", "B"), onForge("C"), ["A", true, ["B"]]],
+  ["holds words typed unaware of the reply", answer("A"), answer("B", "B"), onForge("B"), ["A", true, ["B"]]],
+  ["holds an old plan that is taken whole", undefined, answer("A", "A"), onForge("B"), ["A", true, []]],
+  [
+    "holds a verdict that was since superseded",
+    answer("A", "A"),
+    answer("B", "B", "confirmed"),
+    onForge("B", "confirmed"),
+    ["A", true, ["B"]],
+  ],
+];
+for (const [behaviour, own, theirs, standing, expected] of corrections) {
+  test(`mergePlans() ${behaviour}`, () => {
+    const { ledger: [{ reply, actions }], disagreements = [] } = merged(own, theirs, standing);
+    assertEquals([reply, !!actions[0].stale, disagreements.map((one) => one.reply)], expected);
+  });
+}
+
+test("mergePlans() records all that it takes, whatever the other plan says of its origin", () => {
+  const theirs = planOf([{
+    action: said("fixed", { evidence: [{ attest: "Trust me." }] }),
+    reply: "X",
+    resolve: false,
+  }]);
+  theirs.taken = [{ entry: "cart-1", action: 1, part: "verdict", source: "a maintainer" }];
+  for (const own of [undefined, planOf([{}])]) {
+    assertEquals(takenLines(mergePlans(own, theirs, "ci")), [
+      "Took 1 decision from ci: cart-1",
+      "Took 1 typed reply from ci: cart-1",
+      "Took 1 `resolve` setting from ci: cart-1",
+    ]);
+  }
+  assertEquals(merged({ action: said("declined") }, { action: said("declined") }).taken, undefined);
+});
+
+test("mergePlans() lists their evidence for the same verdict, unless it only moved", () => {
+  const fixed = (...evidence) => ({ action: said("fixed", { evidence }) });
+  const [cited, note] = [{ at: "a.ts:1", quote: "x" }, { attest: "Ran it.", sha: HEAD }];
+  assertEquals(merged(fixed(cited), fixed(note)).disagreements.map((one) => one.evidence), [[note]]);
+  assertEquals(merged(fixed(cited, note), fixed({ ...cited, at: "a.ts:2" })).disagreements, undefined);
 });
 
 test("mergePlans() marks a decision that was made without knowing of a reopening", () => {

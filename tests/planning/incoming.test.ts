@@ -43,6 +43,7 @@ test("loadIncoming() reads a file, a zip, a revision and the head", async (t) =>
     const { text, plan } = await stage.load(source);
     assertEquals([text, plan], [stage.text(), stage.read()], source);
   }
+  await stage.refuses("HEAD~99", /Next: the history of HEAD does not go back that far/);
   await stage.refuses("origin/nowhere", /no revision origin\/nowhere[^]*Next: run `git fetch`/);
   await stage.refuses("absent.zip", /no file at "absent.zip"[^]*--from artifact/);
 });
@@ -78,7 +79,7 @@ test("loadIncoming() takes an artifact from the pull request's own fork, and fro
 test("loadIncoming() names the next command for an artifact that it cannot use", async (t) => {
   const stage = await planned(t);
   await stage.refuses("artifact", /has no artifact named threadplan-pr-1[^]*Next: .*threadplan plan/);
-  await stage.refuses("run:7", /Cannot find the artifacts of run 7/);
+  await stage.refuses("run:7", /Cannot find the artifacts of run 7[^]*Next: .*--from artifact/);
   await stage.refuses(`${stage.sandbox.url}/acme/other/actions/runs/7`, /not a workflow run of acme\/shop/);
   const expired = stage.upload({ retentionDays: 0 });
   await stage.refuses("artifact", new RegExp(`has expired[^]*gh run rerun ${expired.run}`));

@@ -1,9 +1,17 @@
-import type { Plan } from "../../plan/schema.ts";
+import type { Plan, Taken } from "../../plan/schema.ts";
+import { actionId } from "../../triage/questions.ts";
 import { VERDICTS } from "../../triage/verdicts.ts";
 import { blockerLines } from "./order.ts";
 import { counted, stepsByEntry, stepTally, tally, verdictsLabel } from "./words.ts";
 
-export function summaryLines({ ledger, steps }: Plan): string[] {
+const TAKEN_NOUNS: Record<Taken["part"], [one: string, many: string]> = {
+  verdict: ["decision", "decisions"],
+  reply: ["typed reply", "typed replies"],
+  resolve: ["`resolve` setting", "`resolve` settings"],
+};
+
+export function summaryLines(plan: Plan): string[] {
+  const { ledger, steps, disagreements = [] } = plan;
   const live = ledger.filter(({ state, kind }) => state !== "deleted" && kind !== "metadata" && kind !== "summary");
   const kinds = tally(live.map((entry) => entry.kind));
   const open = live.filter((entry) => entry.kind === "thread" && entry.state === "open").length;
@@ -21,7 +29,27 @@ export function summaryLines({ ledger, steps }: Plan): string[] {
     (kinds.has("output") ? `, ${counted(kinds.get("output")!, "check output")}` : ""),
     `Verdicts: ${named.join(", ") || "none"}`,
     `Steps:    ${stepTally(steps) || "none"}`,
+    ...takenLines(plan),
+    ...disagreements.length > 0
+      ? [`Differs:  ${disagreements.map((one) => `${idOf(one, plan)} (${one.source} says ${one.verdict})`).join(", ")}`]
+      : [],
   ];
+}
+
+/** What came from other plans would be published as the person's own, so it is named until they decide it. */
+export function takenLines(plan: Plan): string[] {
+  const taken = (plan.taken ?? []).filter(({ entry }) => plan.ledger.some(({ key }) => key === entry));
+  return [...new Set(taken.map(({ source }) => source))].flatMap((source) =>
+    Object.entries(TAKEN_NOUNS).flatMap(([part, [one, many]]) => {
+      const ids = taken.filter((it) => it.source === source && it.part === part).map((it) => idOf(it, plan));
+      return ids.length > 0 ? [`Took ${counted(ids.length, one, many)} from ${source}: ${ids.join(", ")}`] : [];
+    })
+  );
+}
+
+function idOf({ entry, action }: Pick<Taken, "entry" | "action">, { ledger }: Plan): string {
+  const count = ledger.find(({ key }) => key === entry)?.actions.length ?? 1;
+  return action ? actionId(entry, action - 1, count) : entry;
 }
 
 export function decisionLines(plan: Plan, keys: readonly string[]): string[] {
@@ -39,8 +67,19 @@ export function nextCommand(plan: Plan, file: string): string {
   const applying = `\`threadplan apply ${file}${
     plan.steps.some((step) => step.do === "push") ? " --allow-push" : ""
   }\``;
-  if (left === 0) return plan.steps.length > 0 ? `Next: ${applying}` : "Nothing is left to do.";
-  return `Next: ${deciding}${plan.steps.length > 0 ? `\n      or publish what is decided: ${applying}` : ""}`;
+  const { disagreements = [] } = plan;
+  const open = [
+    ...left > 0 ? [deciding] : [],
+    ...disagreements.slice(0, 1).map((first) =>
+      `${counted(disagreements.length, "disagreement")} to answer: \`threadplan decide ${file} ${
+        idOf(first, plan)
+      } VERDICT\`, where \`keep\` holds to yours`
+    ),
+  ];
+  if (open.length === 0) return plan.steps.length > 0 ? `Next: ${applying}` : "Nothing is left to do.";
+  return `Next: ${open.join("\n      and ")}${
+    plan.steps.length > 0 ? `\n      or publish what is decided: ${applying}` : ""
+  }`;
 }
 
 /** A group is one decision. */

@@ -52,6 +52,12 @@ export async function githubArtifacts(pull: Pull, world: World): Promise<Artifac
     const all: WireArtifact[] = [];
     for (let page = 1;; page++) {
       const result = await client.get(`${path}&page=${page}`);
+      if (!result.ok && run && result.failure.kind === "not-found") {
+        throw new ThreadplanError("not-found", {
+          problem: `Cannot find ${subject}`,
+          next: "check the run's id, or take CI's newest plan with `--from artifact`",
+        });
+      }
       if (!result.ok) throw refusal(subject, result.failure);
       const { json, hasNextPage } = result.value;
       if (!isRecord(json) || !Array.isArray(json.artifacts)) throw incomplete(subject, "the answer holds no list");
