@@ -44,7 +44,7 @@ export function conversationsOf(review: Comments, trust: Trust): Conversation[] 
         finding ? { ...one, finding } : one
       );
     }),
-    ...generalTurns(review, isTrusted).flatMap((turns) => assemble(turns, trust.bots)),
+    ...generalTurns(review, isTrusted, isUs).flatMap((turns) => assemble(turns, trust.bots)),
   ];
 }
 
@@ -77,14 +77,20 @@ function threadTurns(thread: Thread, isTrusted: (author: Actor) => boolean): Tur
 }
 
 /** Review bodies and general comments are flat, so only a marker ties our reply to what it answers. */
-function generalTurns(review: Comments, isTrusted: (author: Actor) => boolean): Turn[][] {
+function generalTurns(
+  review: Comments,
+  isTrusted: (author: Actor) => boolean,
+  isUs: (author: Actor) => boolean,
+): Turn[][] {
   const inThreads = new Set(review.threads.flatMap(namesOf));
   const all = [...review.reviews, ...review.comments, ...review.extras ?? []];
   const general = new Set(all.flatMap(idsOf));
   const marked = all.map((comment): Turn => {
     const isPosted = comment.kind === "comment" || comment.kind === "review";
     const parts = (isPosted ? readMarked(comment.body) : []).filter(({ itemId }) =>
-      itemId !== undefined && !idsOf(comment).includes(itemId) && (general.has(itemId) || !inThreads.has(itemId))
+      itemId !== undefined && !idsOf(comment).includes(itemId) && (general.has(itemId) || !inThreads.has(itemId)) &&
+      // Like a finding's thread, a tool's summary is ours by the posting identity alone.
+      (!itemId.startsWith("findings-") || isUs(comment.author))
     );
     return { comment, parts: parts.length > 0 && isTrusted(comment.author) ? parts : [] };
   });

@@ -3,6 +3,7 @@ import type { Actor, Conversation } from "../review/model.ts";
 import { checkAcceptance } from "./acceptance.ts";
 import { checkEvidence, quoteAt, type Subject } from "./evidence.ts";
 import { type Checked, type Facts, fails, holds } from "./facts.ts";
+import { hasNoPlace } from "./findings/wording.ts";
 import { whyCommitIsMissing } from "./named-commits.ts";
 import { parsePlace } from "./place.ts";
 import { withoutSpentAdvice } from "./questions.ts";
@@ -56,6 +57,9 @@ export function recordChoice(item: Item, indexes: readonly number[], choice: Cho
   }
   if (entry.kind === "finding" && !["confirmed", "context", "keep"].includes(choice.verdict)) {
     return fails("this finding is not posted yet; `confirmed` opens its thread, and `context` leaves it out");
+  }
+  if (entry.kind === "finding" && choice.verdict === "confirmed" && hasNoPlace(entry.actions[0]!.note)) {
+    return fails("this finding has no line in the diff at this commit, so it cannot have a thread");
   }
   const actions = [...entry.actions];
   const chosen = indexes.filter((index) =>

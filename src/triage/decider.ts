@@ -16,8 +16,8 @@ export function deciderOf(action: Action, entry: Entry): Action["decided_by"] {
   return isRuled ? "rule" : "person";
 }
 
-function isReportsWord({ verdict, reason, evidence = [] }: Action): boolean {
+function isReportsWord({ verdict, reason, note, evidence = [] }: Action): boolean {
   if (verdict === "fixed") return evidence.length === 1 && "findings" in evidence[0]!;
-  if (evidence.length > 0) return false;
+  if (evidence.length > 0 || !(reason || note)) return false;
   return (reason ? ["confirmed", "rejection-disputed"] : ["context", "undecided"]).includes(verdict);
 }

@@ -118,7 +118,7 @@ function adopt(action: Action, excerpt: string, before: Item, previousSha: strin
     ...action,
     // Advice is worked out afresh in each round.
     ...{ proposal: undefined, group: undefined, contradicts: undefined, anchor: undefined },
-    note: decider === "memory" || decider === "judge" ? action.note : undefined,
+    note: decider === "memory" || decider === "judge" || decider === "findings" ? action.note : undefined,
     // The reason was for the verdict that the hand edit replaced.
     reason: action.decided_by && decider !== action.decided_by ? undefined : action.reason,
     claim: textHash(action.claim) === before.observation.excerpt ? excerpt : action.claim,

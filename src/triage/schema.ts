@@ -104,7 +104,7 @@ export const Entry = closed({
     verdict: Optional(
       Enum(["APPROVE", "REQUEST_CHANGES", "COMMENT"], { description: "On a summary. It is never submitted." }),
     ),
-  }, { description: "For a new finding, whose words are the `reply`, or for a tool's summary." })),
+  }, { description: "For a new finding, whose words are the `reply`, for its thread, or for a tool's summary." })),
   followups: Optional(List(Followup, { description: "The later comments, oldest first." })),
   actions: List(Action, { minItems: 1, description: "One for each independent request." }),
   resolve: Optional(Flag({ description: "`false` leaves the thread as it is." })),

@@ -2,27 +2,30 @@
 import type { Plan } from "../../plan/schema.ts";
 import { itemsOf } from "../../plan/steps.ts";
 import { parsePlace } from "../../triage/place.ts";
-import type { Item } from "../../triage/replies.ts";
+import { type Item, replyText } from "../../triage/replies.ts";
 import { stepsByEntry } from "./words.ts";
 
 const VERDICTS = ["REQUEST_CHANGES", "COMMENT", "APPROVE"] as const;
-const SEVERITY_WORDS: Readonly<Record<string, string>> = {
-  critical: "Critical",
-  major: "Major",
-  minor: "Minor",
-  note: "Minor",
-};
+const SEVERITY_WORDS = new Map([
+  ["critical", "Critical"],
+  ["major", "Major"],
+  ["error", "Major"],
+  ["minor", "Minor"],
+  ["warning", "Minor"],
+  ["info", "Minor"],
+  ["note", "Minor"],
+]);
 
 export function planAsActions(plan: Plan): unknown {
   const steps = stepsByEntry(plan.steps);
   const does = ({ entry }: Item, kind: string): boolean => !!steps.get(entry.key)?.some((step) => step.do === kind);
   const items = itemsOf(plan);
   const summaries = items.filter(({ entry }) => entry.kind === "summary" && entry.finding).map(({ entry }) => entry);
-  const updated = items.filter((item) => item.entry.actions[0]?.decided_by === "findings" && does(item, "reply"));
+  const updated = items.filter((item) => item.entry.finding && does(item, "reply"));
   return {
     verdict: VERDICTS.find((verdict) => summaries.some(({ finding }) => (finding?.verdict ?? "COMMENT") === verdict)) ??
       "COMMENT",
-    summary: summaries.flatMap(({ reply }) => reply?.trim() ?? []).join("\n\n") || "No findings.",
+    summary: summaries.flatMap((entry) => replyText(entry) ?? []).join("\n\n") || "Nothing to report.",
     inline_comments: items.filter((item) => does(item, "finding")).map(inlineComment),
     thread_updates: updated.map(threadUpdate),
   };
@@ -36,7 +39,7 @@ function inlineComment({ entry: { at = "", finding, reply = "" } }: Item): unkno
     start_line: lines?.start === lines?.end ? undefined : lines?.start,
     line: lines?.end,
     side: finding?.side === "old" ? "LEFT" : "RIGHT",
-    severity: SEVERITY_WORDS[severity.toLowerCase()] ?? severity,
+    severity: SEVERITY_WORDS.get(severity.toLowerCase()) ?? severity,
     body: reply.trim(),
     suggestion: finding?.suggestion,
   };

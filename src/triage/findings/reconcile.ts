@@ -12,7 +12,7 @@ import { type Finding, type FindingsReport, SEVERITIES } from "./model.ts";
 import { findingConversations, isFindingsSummary, summaryKey } from "./own-texts.ts";
 import { type Leftovers, summaryText } from "./summary.ts";
 import { reconcileThread, staysOpen } from "./threads.ts";
-import { bodyOfPosted } from "./wording.ts";
+import { bodyOfPosted, NOTES } from "./wording.ts";
 
 export interface Round {
   pull: Pull;
@@ -29,27 +29,37 @@ export interface Round {
   resolvedHere(observation: Observation): boolean;
 }
 
-const NOTES: Readonly<Record<keyof Leftovers, string>> = {
-  outside: "Outside the diff, so it goes in the summary.",
-  doubtful: "It may be what an earlier thread is about, so it goes in the summary. `confirmed` opens a thread.",
-  capped: "Over the cap on open threads, so it is only counted. `confirmed` opens a thread.",
-};
+/** A finding that has no thread. */
+interface Added {
+  id: string;
+  finding: Finding;
+  note?: string;
+  /** What a person made of it in the last plan. */
+  chosen?: Action;
+}
+
+type Summary = Pick<FindingsReport, "verdict"> & { reply?: string };
 
 /** The ledger with each report's word on its own threads, followed by the new findings and the summaries. */
 export function withFindings(ledger: readonly Item[], round: Round): Item[] {
   const { conversations, reports, earlier } = round;
   const items = new Map(ledger.map((item) => [item.observation.id, item]));
+  for (const thread of conversations.filter(({ finding }) => finding)) {
+    items.set(thread.id, reconcileThread(items.get(thread.id)!, thread));
+  }
   const keys = new Set([...ledger, ...earlier].map(({ entry }) => entry.key));
-  const texts = new Map<string, { reply?: string; report: FindingsReport }>();
+  const texts = new Map<string, Summary>();
   const fresh = reports.flatMap((report) => {
     const { added, leftovers } = reconcile(report, items, round);
     const hasWords = report.findings.length > 0 || !!report.summary ||
       isPublished(summaryKey(report.tool), conversations);
-    texts.set(summaryKey(report.tool), {
-      report,
-      reply: hasWords && !report.otherCommit ? summaryText(report, leftovers) : undefined,
-    });
-    return added.map(({ finding, note }) => findingItem(finding, report.tool, note, keys, round));
+    texts.set(
+      summaryKey(report.tool),
+      report.otherCommit
+        ? {}
+        : { verdict: report.verdict, reply: hasWords ? summaryText(report, leftovers) : undefined },
+    );
+    return added.map((one) => findingItem(one, report.tool, keys, round));
   });
 
   const opened = new Set(conversations.map(({ finding }) => finding?.id));
@@ -66,42 +76,69 @@ function reconcile(
   report: FindingsReport,
   items: Map<string, Item>,
   round: Round,
-): { added: { finding: Finding; note?: string }[]; leftovers: Leftovers } {
+): { added: Added[]; leftovers: Leftovers } {
   const { finalSha, facts, resolvedHere } = round;
-  const { findings, otherCommit } = report;
+  const { tool, findings, otherCommit, incomplete } = report;
   const leftovers: Leftovers = { outside: [], doubtful: [], capped: [] };
-  const threads = round.conversations.filter(({ finding }) => finding?.tool === report.tool);
+  const ids = findings.map(({ path, lines, side, rule, body }) =>
+    `finding:${tool}:${sha256(JSON.stringify([finalSha, path, lines, side, rule, body])).slice(0, 12)}`
+  );
   if (otherCommit) {
-    return { added: findings.map((finding) => ({ finding, note: "The report is of another commit." })), leftovers };
+    return {
+      added: findings.map((finding, index) => ({ id: ids[index]!, finding, note: NOTES.otherCommit })),
+      leftovers,
+    };
   }
 
-  const { sure, doubtful } = matchFindings(threads.map(earlierOf), findings, finalSha, facts);
+  const threads = round.conversations.filter(({ finding }) => finding?.tool === tool);
+  const byId = new Map(ids.map((id, index) => [id, findings[index]!]));
+  const known = threads.map((thread) => earlierOf(thread, byId.get(thread.finding!.id ?? "")));
+  const { sure, doubtful } = matchFindings(known, findings, finalSha, facts);
   for (const thread of threads) {
     const maybe = doubtful.get(thread.id)?.map((index) => findings[index]!);
-    const match = findings[sure.get(thread.id) ?? -1] ?? (maybe && { maybe });
+    const match = findings[sure.get(thread.id) ?? -1] ?? byId.get(thread.finding!.id ?? "") ?? (maybe && { maybe });
     items.set(thread.id, reconcileThread(items.get(thread.id)!, thread, { report, match, finalSha, resolvedHere }));
   }
 
   const [matched, doubted] = [new Set(sure.values()), new Set([...doubtful.values()].flat())];
   // The cap is on open threads, not on new ones, or every rerun would post the next few.
-  let room = round.cap - threads.filter((thread) => sure.has(thread.id) && staysOpen(thread)).length;
+  let room = round.cap -
+    threads.filter((one) =>
+      sure.has(one.id) ? staysOpen(one) : !one.thread?.resolved && (!!incomplete || doubtful.has(one.id))
+    ).length;
+  const choices = choicesIn(round.earlier);
   const unmatched = [...findings.entries()].filter(([index]) => !matched.has(index))
     .sort(([, a], [, b]) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
-  const added = unmatched.map(([index, reported]) => {
-    const anchored = inDiff(reported, round.hunks);
-    const reason = doubted.has(index) ? "doubtful" : !anchored ? "outside" : room-- <= 0 ? "capped" : undefined;
+  const added = unmatched.map(([index, reported]): Added => {
+    const [id, anchored] = [ids[index]!, inDiff(reported, round.hunks)];
+    const chosen = anchored && choices.get(id);
+    if (anchored && chosen) {
+      if (chosen.verdict === "confirmed") room--;
+      return { id, finding: anchored, chosen };
+    }
+    const reason = !anchored ? "outside" : doubted.has(index) ? "doubtful" : room-- <= 0 ? "capped" : undefined;
     if (reason) leftovers[reason].push(reported);
-    return { finding: anchored ?? reported, note: reason && NOTES[reason] };
+    return { id, finding: anchored ?? reported, note: reason && NOTES[reason] };
   });
   return { added, leftovers };
 }
 
-function earlierOf({ id, finding, thread, opening }: Conversation): Earlier {
+/** A hand edit leaves `decided_by`, but only a note makes a finding `context`. */
+function choicesIn(earlier: readonly Item[]): Map<string, Action> {
+  return new Map(earlier.flatMap(({ entry, observation }) => {
+    const action = entry.actions[0]!;
+    const isChosen = action.decided_by !== "findings" || action.verdict !== (action.note ? "context" : "confirmed");
+    return isChosen ? [[observation.id, { ...action, decided_by: "person", note: undefined }]] : [];
+  }));
+}
+
+/** `source` is the very finding that it was opened for, whose words a person may have changed. */
+function earlierOf({ id, finding, thread, opening }: Conversation, source: Finding | undefined): Earlier {
   return {
     id,
     rule: finding!.rule,
     fingerprint: finding!.fingerprint,
-    text: bodyOfPosted(finding!.posted.text),
+    text: source?.body ?? bodyOfPosted(finding!.posted.text),
     origin: { path: thread!.path, lines: thread!.reviewedLines },
     side: thread!.side,
     reviewedSha: opening.comment.reviewedSha,
@@ -124,9 +161,8 @@ function inDiff(finding: Finding, hunks: Round["hunks"]): Finding | undefined {
   };
 }
 
-function findingItem(finding: Finding, tool: string, note: string | undefined, keys: Set<string>, round: Round): Item {
+function findingItem({ id, finding, note, chosen }: Added, tool: string, keys: Set<string>, round: Round): Item {
   const { path, lines, side, rule, severity, label, body, suggestion, fingerprint } = finding;
-  const id = `finding:${tool}:${sha256(JSON.stringify([round.finalSha, path, lines, side, rule, body])).slice(0, 12)}`;
   const [conversation] = findingConversations([id], round.pull, []) as [Conversation];
   const before = round.earlier.find(({ observation }) => observation.id === id);
   const key = before?.entry.key ?? newKey({ id, kind: "finding", thread: path ? { path } : undefined }, keys);
@@ -138,10 +174,6 @@ function findingItem(finding: Finding, tool: string, note: string | undefined, k
     decided_by: "findings",
     note,
   };
-  const chosen = before?.entry.actions[0];
-  // A hand edit leaves `decided_by`, but only a note makes a finding `context`.
-  const isChosen = chosen &&
-    (chosen.decided_by !== "findings" || chosen.verdict !== (chosen.note ? "context" : "confirmed"));
   const entry: Entry = {
     key,
     kind: "finding",
@@ -157,7 +189,7 @@ function findingItem(finding: Finding, tool: string, note: string | undefined, k
       fingerprint,
       suggestion,
     },
-    actions: [isChosen ? { ...chosen, decided_by: "person", note: undefined } : action],
+    actions: [chosen ?? action],
     reply: body,
   };
   return withTypedWords(entry, conversation, before);
@@ -165,13 +197,13 @@ function findingItem(finding: Finding, tool: string, note: string | undefined, k
 
 function summaryItem(
   conversation: Conversation,
-  text: { reply?: string; report: FindingsReport } | undefined,
+  text: Summary | undefined,
   earlier: readonly Item[],
 ): Item[] {
   const { id: key, opening, seen, replies } = conversation;
   const before = earlier.find(({ entry }) => entry.key === key);
   const reply = text ? text.reply : before?.entry.reply;
-  if (!reply && replies.length === 0 && !text?.report.verdict) return [];
+  if (!reply && replies.length === 0 && !text?.verdict) return [];
   const tool = key.slice(summaryKey("").length);
   const entry: Entry = {
     key,
@@ -179,7 +211,7 @@ function summaryItem(
     by: tool,
     url: opening.comment.url,
     state: "open",
-    finding: { tool, verdict: text ? text.report.verdict : before?.entry.finding?.verdict },
+    finding: { tool, verdict: text ? text.verdict : before?.entry.finding?.verdict },
     actions: [{
       claim: "Keep one summary of this tool's findings current.",
       verdict: "context",

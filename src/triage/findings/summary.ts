@@ -1,9 +1,9 @@
-import { inlineCode } from "../../review/text.ts";
+import { inert, inlineCode } from "../../review/text.ts";
 import { formatPlace } from "../place.ts";
 import { type Finding, type FindingsReport, SEVERITIES } from "./model.ts";
 
 // A comment holds 65,536 characters, marker included.
-const LONGEST_LIST = 40_000;
+const LONGEST_TEXT = 55_000;
 const LONGEST_ITEM = 600;
 
 /** The findings that get no thread, by the reason. */
@@ -16,7 +16,7 @@ export interface Leftovers {
 /** It names no commit and nothing that publishing changes, so it is edited only when the findings do. */
 export function summaryText(report: FindingsReport, { outside, doubtful, capped }: Leftovers): string {
   const { tool, findings, summary, incomplete } = report;
-  const budget = { left: LONGEST_LIST };
+  const budget = { left: LONGEST_TEXT - (summary?.length ?? 0) };
   return [
     `${inlineCode(tool)} reports ${findings.length === 0 ? "no findings" : tally(findings)}.`,
     summary,
@@ -38,7 +38,8 @@ function tally(findings: readonly Finding[]): string {
 function listed(heading: string, findings: readonly Finding[], budget: { left: number }): string | undefined {
   if (findings.length === 0) return undefined;
   const lines = findings.map(({ path, lines, severity, rule, body }) => {
-    const words = body.replace(/^\s*(```|~~~).*$/gm, "").replace(/\s+/g, " ").trim();
+    // Words from two lines can make a bot's command once they stand on one.
+    const words = inert(body.replace(/^[^\S\n]*(```|~~~).*$/gm, "").replace(/\s+/g, " ").trim());
     const labels = [path && inlineCode(formatPlace({ path, lines })), `**${severity}**`, rule && inlineCode(rule)];
     return `- ${labels.filter(Boolean).join(" ")}: ${
       words.length > LONGEST_ITEM ? `${[...words].slice(0, LONGEST_ITEM).join("")} ...` : words

@@ -1,9 +1,10 @@
 // What a report means for a thread that we opened. It goes by the forge alone, since CI keeps no earlier plan.
 import { sameActor } from "../../review/bots.ts";
+import { textHash } from "../../review/hash.ts";
 import type { Conversation, Remark } from "../../review/model.ts";
 import { inlineCode } from "../../review/text.ts";
 import { formatPlace, shortSha } from "../place.ts";
-import type { Item } from "../replies.ts";
+import { isTyped, type Item } from "../replies.ts";
 import type { Action, Observation } from "../schema.ts";
 import type { Finding, FindingsReport } from "./model.ts";
 
@@ -15,16 +16,41 @@ export interface Sighting {
   resolvedHere(observation: Observation): boolean;
 }
 
-type Ruling = Pick<Action, "verdict" | "reason" | "note" | "evidence"> & { thank?: Remark };
+/** It has a reason or a note, which is how a hand edit of its verdict shows. */
+type Ruling = Pick<Action, "verdict" | "reason" | "note" | "evidence">;
 
-export function reconcileThread(item: Item, conversation: Conversation, sighting: Sighting): Item {
+/** Without a sighting, the last ruling stands. A person's decision always does. */
+export function reconcileThread(item: Item, conversation: Conversation, sighting?: Sighting): Item {
+  const { entry, observation } = sighting && isForTheReport(item) ? ruled(item, conversation, sighting) : item;
+  // The opening comment is ours, so a reaction is only ever for whoever answered it.
+  const thank = entry.actions[0]!.verdict === "fixed" ? lastWordOfAPerson(conversation) : undefined;
+  return {
+    entry: { ...entry, finding: { tool: conversation.finding!.tool } },
+    observation: {
+      ...observation,
+      thank: thank?.comment.number,
+      reacted: !thank || thank.comment.reacted || undefined,
+    },
+  };
+}
+
+/** A ruling that a person only kept or reworded is the report's again once it is published. */
+function isForTheReport(item: Item): boolean {
+  const [action, ...others] = item.entry.actions as [Action];
+  return others.length === 0 && (action.decided_by !== "person" || (!!action.reason && isReplyPublished(item)));
+}
+
+function isReplyPublished({ entry: { reply }, observation: { published } }: Item): boolean {
+  return !!reply && textHash(reply) === published?.text;
+}
+
+function ruled(item: Item, conversation: Conversation, sighting: Sighting): Item {
   const { entry } = item;
-  if (entry.actions.length > 1 || entry.actions[0]!.decided_by === "person") return item;
   // Each resolve and reopen of a finding that comes and goes is a write of its own to the journal.
   const fixes = conversation.replies.filter(({ disposition }) => disposition === "fixed").length;
   const observation = { ...item.observation, reopened: fixes || undefined };
   const { match } = sighting;
-  const { thank, ...ruling }: Ruling = !match
+  const ruling = !match
     ? whenGone(conversation, sighting, sighting.resolvedHere(observation))
     : "maybe" in match
     ? whenDoubtful(conversation, match.maybe)
@@ -35,13 +61,10 @@ export function reconcileThread(item: Item, conversation: Conversation, sighting
       ...entry,
       note: undefined,
       actions: [{ claim: entry.actions[0]!.claim, seen: observation.seen, decided_by: "findings", ...ruling }],
+      // Typed words that are already public would stand in the way of the next ruling's.
+      reply: isTyped(item) && isReplyPublished(item) ? undefined : entry.reply,
     },
-    observation: {
-      ...observation,
-      reopened: fixes + Number(posts) || undefined,
-      thank: thank?.comment.number,
-      reacted: !thank || thank.comment.reacted || undefined,
-    },
+    observation: { ...observation, reopened: fixes + Number(posts) || undefined },
   };
 }
 
@@ -51,19 +74,21 @@ export function staysOpen(conversation: Conversation): boolean {
 }
 
 function whenGone(conversation: Conversation, { report, finalSha }: Sighting, wasResolvedHere: boolean): Ruling {
-  if (conversation.thread?.resolved) return { verdict: "context" };
+  if (conversation.thread?.resolved) return { verdict: "context", note: "No longer reported." };
   if (report.incomplete) {
     return { verdict: "context", note: `Not in this report, which settles nothing: ${report.incomplete}` };
   }
-  const saidFixed = conversation.replies.at(-1)?.disposition === "fixed";
+  const last = conversation.replies.at(-1);
+  const saidFixed = last?.disposition === "fixed";
   if (saidFixed && (conversation.spokeSince === "people" || wasResolvedHere)) {
     return { verdict: "undecided", note: "No longer reported, but a person took it up again after we said so." };
   }
+  // An older poster only replied. Whether a person has reopened the thread since cannot be known.
+  if (saidFixed && last.condition === "foreign") return { verdict: "context", note: "Already answered as resolved." };
   return {
     verdict: "fixed",
     evidence: [{ findings: report.tool, sha: finalSha }],
     reason: `Resolved: ${inlineCode(report.tool)} no longer reports this as of ${shortSha(finalSha)}.`,
-    thank: lastWordOfAPerson(conversation),
   };
 }
 

@@ -1,8 +1,21 @@
 import { inlineCode } from "../../review/text.ts";
 import type { Entry } from "../schema.ts";
 
+/** Why a finding has no thread. */
+export const NOTES = {
+  outside: "Outside the diff, so it goes in the summary.",
+  otherCommit: "The report is of another commit.",
+  doubtful: "It may be what an earlier thread is about, so it goes in the summary. `confirmed` opens a thread.",
+  capped: "Over the cap on open threads, so it is only counted. `confirmed` opens a thread.",
+} as const;
+
 const HEADING = /^\*\*[^\n]*\*\*(?: `[^\n]*`)?\n\n/;
 const SUGGESTION = /\n\n(`{3,})suggestion\n[^]*\1$/;
+
+/** Whether the note says that the diff has no line for the finding, which no decision can change. */
+export function hasNoPlace(note: string | undefined): boolean {
+  return note === NOTES.outside || note === NOTES.otherCommit;
+}
 
 /** A finding as it is posted: severity and rule, its words, and its suggestion byte for byte. */
 export function findingText({ severity = "", rule, suggestion }: NonNullable<Entry["finding"]>, body: string): string {
