@@ -73,6 +73,14 @@ export function standingOf(kind: Step["do"], item: Item, live: Live): Standing {
   return reason ? { kind: "held", reason } : { kind: "pending" };
 }
 
+/** Whether the tool has a thread that the plan's findings were not matched against, and that may be one of them. */
+export function hasUnmatchedThread({ entry }: Item, { snapshot }: Plan, { conversations }: View): boolean {
+  const known = new Set(snapshot.map(({ id }) => id));
+  return [...conversations.values()].some(({ id, finding }) =>
+    finding && finding.tool === entry.finding?.tool && !known.has(id) && !known.has(finding.id ?? "")
+  );
+}
+
 /** Whether the effect of a step that belongs to no entry is there. */
 export function hasTakenEffect({ do: kind, bot = "" }: Step, { target, snapshot }: Plan, view: View): boolean {
   if (kind === "push") return view.pull.tipSha === target.final_sha;

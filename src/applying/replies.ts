@@ -28,6 +28,12 @@ export async function publishReplies(run: Run, own: OwnDraft): Promise<void> {
     if (run.pending("reply", "finding").length === 0 && !await own.catchUp(wanted())) return;
     if (wanted().length === 0) return;
     const id = await own.open();
+    // A new thread's lines are counted at its draft's commit, and a draft that we found may be of an older one.
+    if (!own.isNew() && run.pending("finding").length > 0) {
+      await own.discard(id);
+      run.requireCurrent();
+      continue;
+    }
     const staging = await stage(run, id, gapOf(own.visible(), wanted()).missing);
     await awaitStaged(run, own, staging);
     const draft = own.visible();

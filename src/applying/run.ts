@@ -8,7 +8,7 @@ import type { Session } from "../planning/session.ts";
 import type { Conversation } from "../review/model.ts";
 import type { Reaction } from "../triggers/schema.ts";
 import { changesAround } from "./changes.ts";
-import { hasTakenEffect, staleError, type Standing, standingOf, whyStale } from "./guards.ts";
+import { hasTakenEffect, hasUnmatchedThread, staleError, type Standing, standingOf, whyStale } from "./guards.ts";
 import { Pacer } from "./pacer.ts";
 import { type EntryTask, hasEntry, isComplete, settle, type Task, tasksOf } from "./task.ts";
 import { readView, refreshView, type View } from "./view.ts";
@@ -249,7 +249,10 @@ export class Run {
       return { kind: isTaken || hasTakenEffect(task.step, plan, view) ? "satisfied" : "pending" };
     }
     const conversation = view.conversations.get(task.item.observation.id);
-    return standingOf(task.step.do, task.item, { conversation, viewer: view.viewer, policy: plan.policy });
+    const standing = standingOf(task.step.do, task.item, { conversation, viewer: view.viewer, policy: plan.policy });
+    return standing.kind === "pending" && task.step.do === "finding" && hasUnmatchedThread(task.item, plan, view)
+      ? { kind: "held", reason: "another run has opened threads for this tool; plan again with its report" }
+      : standing;
   }
 
   #assess(tasks: readonly Task[]): void {

@@ -1,0 +1,186 @@
+// Kills `apply` at each write of a round of findings, carries on in every way, and judges by what the sandbox holds.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import process from "node:process";
+import { test } from "node:test";
+import { assertEquals } from "@std/assert";
+import { httpTransport } from "../../src/forge/transport.ts";
+import { killApply, LAG } from "../support/crash.ts";
+import { openStage, PLAN, source, type Stage } from "../support/stage.ts";
+import { actAsBot, forgetEverything, publishFindings, storyOf } from "./bench.ts";
+
+const FINDINGS = {
+  fixed: [10, "The total overflows for a large order."],
+  regressed: [30, "A missing coupon throws here."],
+  argued: [50, "This request blocks the event loop."],
+  fresh: [70, "Rounding loses a cent."],
+  alsoFresh: [90, "Nobody closes that file handle."],
+} as const;
+const REPORTS = ["--findings", "review.json", "--findings", "lint.json"];
+
+/** Each write request of an undisturbed run. The linter's summary is new, and the review's is edited. */
+const WRITES = [
+  "addPullRequestReview",
+  "addPullRequestReviewThreadReply",
+  "submitPullRequestReview",
+  "addComment",
+  "updateIssueComment",
+  "addReaction",
+  "unresolveReviewThread",
+];
+
+function report({ dir }: Stage, ...names: string[]) {
+  const inline_comments = names.map((name) => FINDINGS[name])
+    .map(([line, body]) => ({ path: "src/cart.ts", line, side: "RIGHT", severity: "major", body }));
+  writeFileSync(join(dir, "review.json"), JSON.stringify({ verdict: "COMMENT", summary: "Read.", inline_comments }));
+  const location = { path: "README.md", range: { start: { line: 1 } } };
+  const diagnostics = [{ message: "The heading is in lower case.", location }];
+  writeFileSync(join(dir, "lint.json"), JSON.stringify({ source: { name: "lint" }, diagnostics }));
+}
+
+const threadOf = ({ pr }: Stage, name: string) => pr.threads.find(({ anchor }) => anchor.line === FINDINGS[name][0])!;
+
+/** The sandbox's ids repeat, so the earlier rounds' write requests are recorded once and replayed after that. */
+const recordings = new Map();
+
+async function openRound(t, poster: string) {
+  const stage = await openStage(t);
+  const { pr, sandbox, author } = stage;
+  const account = poster === "a bot" ? actAsBot(stage) : stage.maintainer;
+  stage.env.GH_ENTERPRISE_TOKEN = sandbox.token(account);
+  const known = recordings.get(poster);
+  const recording = known ?? [];
+  const http = httpTransport(sandbox.url, {});
+
+  async function earlierRound(index: number, ...names: string[]) {
+    if (known) {
+      const authorization = `Bearer ${stage.env.GH_ENTERPRISE_TOKEN}`;
+      for (const request of known[index]) {
+        const url = sandbox.url + new URL(request.url).pathname;
+        const response = await http({ ...request, url, headers: { ...request.headers, authorization } });
+        assertEquals(response.status, 200);
+      }
+      return;
+    }
+    report(stage, ...names);
+    await stage.plan("--findings", "review.json");
+    const writes = recording[index] = [];
+    const transport = async (request) => {
+      const before = sandbox.writes.length;
+      const response = await http(request);
+      if (sandbox.writes.length > before) writes.push(request);
+      return response;
+    };
+    assertEquals((await stage.run(["apply", PLAN, "--yes"], { transport })).code, 0);
+    forgetEverything(stage);
+  }
+
+  await earlierRound(0, "fixed", "regressed", "argued");
+  pr.push({ "src/cart.ts": source(100, { 30: "guardCoupon();" }) });
+  await earlierRound(1, "fixed", "argued");
+  pr.push({ "src/cart.ts": source(100, { 10: "clampTotal();" }) });
+  threadOf(stage, "fixed").reply(author, "Done.");
+  threadOf(stage, "argued").reply(author, "Intended.");
+  report(stage, "regressed", "argued", "fresh", "alsoFresh");
+  await stage.plan(...REPORTS);
+  recordings.set(poster, recording);
+  return { stage, account };
+}
+
+function assertPublished(stage: Stage, account) {
+  const { pr, sandbox } = stage;
+  assertEquals(pr.threads.map((thread) => `${thread.anchor.line}: ${storyOf(thread)}`).sort(), [
+    "10: Done Resolved, resolved",
+    "30: Resolved Regression, open",
+    "50: Intended Re, open",
+    "70: silent, open",
+    "90: silent, open",
+  ]);
+  assertEquals(pr.comments.map(({ body }) => body.match(/`\w+` reports \d+/)?.[0]), [
+    "`review` reports 4",
+    "`lint` reports 1",
+  ]);
+  assertEquals(threadOf(stage, "fixed").comments[1].reactions.length, 1);
+  assertEquals(pr.draftOf(account), undefined, "a draft was left behind");
+  assertEquals(sandbox.events.filter(({ name }) => name.endsWith(".deleted")).length, 0);
+}
+
+/** Reruns, and adds --resume only where the report asks for it. */
+async function finish(stage: Stage) {
+  let { code, stdout } = await stage.apply();
+  if (code === 5 && stdout.includes("--resume")) ({ code, stdout } = await stage.apply("--resume"));
+  assertEquals(code, 0, stdout);
+  await stage.sandbox.settle();
+}
+
+const RECOVERIES: Record<string, (stage: Stage) => unknown> = {
+  "applied again with the journal": () => {},
+  "applied again without the journal": (stage) => stage.loseJournal(),
+  "planned again with the journal": (stage) => stage.plan(...REPORTS),
+  "planned again without the reports": (stage) => stage.plan(),
+  "planned again on a new machine": (stage) => {
+    forgetEverything(stage);
+    return stage.plan(...REPORTS);
+  },
+};
+
+test("an undisturbed round of findings sends exactly the write requests that the matrix disturbs", async (t) => {
+  const { stage, account } = await openRound(t, "a bot");
+  const earlier = stage.sandbox.writes.length;
+  await finish(stage);
+  assertEquals(stage.sandbox.writes.slice(earlier).map(({ operations }) => operations[0]), WRITES);
+  assertPublished(stage, account);
+});
+
+const POSTERS = ["a bot", "a person"];
+const KILLS = WRITES.flatMap((operation, index) =>
+  (["before", "after"] as const).map((at) => ({ operation, index, at }))
+);
+
+// The whole matrix takes minutes, so each kill gets one poster and one recovery unless FINDINGS_MATRIX is set.
+for (const [turn, { operation, index, at }] of KILLS.entries()) {
+  const recoveries = Object.keys(RECOVERIES);
+  const cases = process.env.FINDINGS_MATRIX
+    ? POSTERS.flatMap((poster) => recoveries.flatMap((way) => [[poster, way, LAG], [poster, way]]))
+    : [[POSTERS[0], recoveries[(turn + 4) % recoveries.length], LAG]];
+  for (const [poster, way, lag] of cases) {
+    test(`${poster} is killed ${at} ${operation}, and it is ${way}${lag ? ", with lagging reads" : ""}`, async (t) => {
+      const { stage, account } = await openRound(t, poster);
+      stage.sandbox.faults.lag = lag;
+      await killApply(stage, index, at);
+      await RECOVERIES[way](stage);
+      await finish(stage);
+      // A regression that has its reply and is still resolved looks like one that the person dismissed by hand.
+      const isBeforeReopen = turn > 4 && turn < KILLS.length - 1;
+      if (poster === "a person" && isBeforeReopen && /planned again (with the journal|on a new)/.test(way)) {
+        threadOf(stage, "regressed").reopen(account);
+      }
+      assertPublished(stage, account);
+    });
+  }
+}
+
+test("a draft that a killed run opened on an earlier commit gets no new threads", async (t) => {
+  const stage = await openStage(t);
+  report(stage, "fresh");
+  await stage.plan("--findings", "review.json");
+  await killApply(stage, 0, "after", () => stage.sandbox.faults.lag = LAG);
+  const head = stage.pr.push({ "src/cart.ts": `// Prices are in cents.\n${source(100)}` });
+  await publishFindings(stage, "review.json");
+  assertEquals(stage.pr.threads.map(({ anchor, position }) => [anchor.commit, position.line]), [[head, 70]]);
+});
+
+test("a plan that could not yet see a killed run's thread does not open it again for the next commit", async (t) => {
+  const stage = await openStage(t);
+  report(stage, "fresh");
+  await stage.plan("--findings", "review.json");
+  await killApply(stage, 2, "after", () => stage.sandbox.faults.lag = LAG);
+  stage.pr.push({ "other.ts": "1\n" });
+  forgetEverything(stage);
+  await stage.plan("--findings", "review.json");
+  const { code } = await stage.apply();
+  await stage.sandbox.settle();
+  assertEquals([stage.pr.threads.length, code], [1, 5]);
+  await publishFindings(stage, "review.json");
+  assertEquals([stage.pr.threads.length, stage.pr.comments.length], [1, 1]);
+});
