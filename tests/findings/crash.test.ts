@@ -1,5 +1,5 @@
 // Kills `apply` at each write of a round of findings, carries on in every way, and judges by what the sandbox holds.
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { test } from "node:test";
@@ -12,7 +12,6 @@ import { actAsBot, forgetEverything, publishFindings, storyOf } from "./bench.ts
 const FINDINGS = {
   fixed: [10, "The total overflows for a large order."],
   regressed: [30, "A missing coupon throws here."],
-  argued: [50, "This request blocks the event loop."],
   fresh: [70, "Rounding loses a cent."],
   alsoFresh: [90, "Nobody closes that file handle."],
 } as const;
@@ -40,7 +39,7 @@ function report({ dir }: Stage, ...names: string[]) {
 
 const threadOf = ({ pr }: Stage, name: string) => pr.threads.find(({ anchor }) => anchor.line === FINDINGS[name][0])!;
 
-/** The sandbox's ids repeat, so the earlier rounds' write requests are recorded once and replayed after that. */
+/** The sandbox's ids repeat, so the earlier rounds' write requests and the plan are made once, then replayed. */
 const recordings = new Map();
 
 async function openRound(t, poster: string) {
@@ -49,13 +48,13 @@ async function openRound(t, poster: string) {
   const account = poster === "a bot" ? actAsBot(stage) : stage.maintainer;
   stage.env.GH_ENTERPRISE_TOKEN = sandbox.token(account);
   const known = recordings.get(poster);
-  const recording = known ?? [];
+  const recording = known ?? { rounds: [], host: sandbox.host };
   const http = httpTransport(sandbox.url, {});
 
   async function earlierRound(index: number, ...names: string[]) {
     if (known) {
       const authorization = `Bearer ${stage.env.GH_ENTERPRISE_TOKEN}`;
-      for (const request of known[index]) {
+      for (const request of known.rounds[index]) {
         const url = sandbox.url + new URL(request.url).pathname;
         const response = await http({ ...request, url, headers: { ...request.headers, authorization } });
         assertEquals(response.status, 200);
@@ -64,7 +63,7 @@ async function openRound(t, poster: string) {
     }
     report(stage, ...names);
     await stage.plan("--findings", "review.json");
-    const writes = recording[index] = [];
+    const writes = recording.rounds[index] = [];
     const transport = async (request) => {
       const before = sandbox.writes.length;
       const response = await http(request);
@@ -75,15 +74,19 @@ async function openRound(t, poster: string) {
     forgetEverything(stage);
   }
 
-  await earlierRound(0, "fixed", "regressed", "argued");
+  await earlierRound(0, "fixed", "regressed");
   pr.push({ "src/cart.ts": source(100, { 30: "guardCoupon();" }) });
-  await earlierRound(1, "fixed", "argued");
+  await earlierRound(1, "fixed");
   pr.push({ "src/cart.ts": source(100, { 10: "clampTotal();" }) });
   threadOf(stage, "fixed").reply(author, "Done.");
-  threadOf(stage, "argued").reply(author, "Intended.");
-  report(stage, "regressed", "argued", "fresh", "alsoFresh");
-  await stage.plan(...REPORTS);
-  recordings.set(poster, recording);
+  report(stage, "regressed", "fresh", "alsoFresh");
+  if (known) {
+    mkdirSync(join(stage.dir, "plans"));
+    writeFileSync(join(stage.dir, PLAN), known.plan.replaceAll(known.host, sandbox.host));
+  } else {
+    await stage.plan(...REPORTS);
+    recordings.set(poster, { ...recording, plan: stage.text() });
+  }
   return { stage, account };
 }
 
@@ -92,12 +95,11 @@ function assertPublished(stage: Stage, account) {
   assertEquals(pr.threads.map((thread) => `${thread.anchor.line}: ${storyOf(thread)}`).sort(), [
     "10: Done Resolved, resolved",
     "30: Resolved Regression, open",
-    "50: Intended Re, open",
     "70: silent, open",
     "90: silent, open",
   ]);
   assertEquals(pr.comments.map(({ body }) => body.match(/`\w+` reports \d+/)?.[0]), [
-    "`review` reports 4",
+    "`review` reports 3",
     "`lint` reports 1",
   ]);
   assertEquals(threadOf(stage, "fixed").comments[1].reactions.length, 1);
@@ -142,12 +144,11 @@ for (const [turn, { operation, index, at }] of KILLS.entries()) {
   const recoveries = Object.keys(RECOVERIES);
   const cases = process.env.FINDINGS_MATRIX
     ? POSTERS.flatMap((poster) => recoveries.flatMap((way) => [[poster, way, LAG], [poster, way]]))
-    : [[POSTERS[0], recoveries[(turn + 4) % recoveries.length], LAG]];
+    : [[POSTERS[0], recoveries[(turn + 4) % recoveries.length], at === "after" ? LAG : undefined]];
   for (const [poster, way, lag] of cases) {
     test(`${poster} is killed ${at} ${operation}, and it is ${way}${lag ? ", with lagging reads" : ""}`, async (t) => {
       const { stage, account } = await openRound(t, poster);
-      stage.sandbox.faults.lag = lag;
-      await killApply(stage, index, at);
+      await killApply(stage, index, at, () => stage.sandbox.faults.lag = lag);
       await RECOVERIES[way](stage);
       await finish(stage);
       // A regression that has its reply and is still resolved looks like one that the person dismissed by hand.

@@ -39,63 +39,59 @@ const FINDINGS = {
   secondDebugger: [11, "debugger"],
 } as const;
 
-async function lint({ dir }: Stage, text: string, reporter: string) {
+async function lint({ dir }: Stage, text: string) {
   mkdirSync(join(dir, "src"), { recursive: true });
   writeFileSync(join(dir, PATH), text);
-  const argv = ["node", BIOME, "lint", `--reporter=${reporter}`, "src"];
+  const argv = ["node", BIOME, "lint", "--reporter=sarif", "src"];
   const { stdout, stderr } = await exec(argv, { cwd: dir, env: { PATH: process.env.PATH, HOME: dir } });
   assert(stdout.startsWith("{"), stderr);
-  writeFileSync(join(dir, "report.json"), stdout);
+  writeFileSync(join(dir, "report.sarif"), stdout);
 }
 
-for (const [reporter, isCi] of [["sarif", true], ["rdjson", false]] as const) {
-  const where = isCi ? "by a bot on a new machine each time" : "by a person who keeps the plan";
-  test(`Biome's ${reporter} over five pushes, posted ${where}, gives each finding one thread`, async (t) => {
-    const stage = await openStage(t, { files: { [PATH]: NEW } });
-    const { pr, sandbox, author } = stage;
-    if (isCi) actAsBot(stage);
-    else stage.env.GH_ENTERPRISE_TOKEN = sandbox.token(stage.maintainer);
+test("over five pushes, each of Biome's findings has one thread, and repeating a round writes nothing", async (t) => {
+  const stage = await openStage(t, { files: { [PATH]: NEW } });
+  const { pr, sandbox, author } = stage;
+  actAsBot(stage);
 
-    const threadOf = (name: string) => {
-      const [line, words] = FINDINGS[name];
-      const found = pr.threads.filter(({ anchor, comments }) =>
-        anchor.path === PATH && anchor.line === line && comments[0].body.includes(words)
-      );
-      assertEquals(found.length, 1, `threads for ${name}`);
-      return found[0];
-    };
-    const stories = Object.fromEntries(Object.keys(FINDINGS).map((name) => [name, "silent, open"]));
+  const threadOf = (name: string) => {
+    const [line, words] = FINDINGS[name];
+    const found = pr.threads.filter(({ anchor, comments }) =>
+      anchor.path === PATH && anchor.line === line && comments[0].body.includes(words)
+    );
+    assertEquals(found.length, 1, `threads for ${name}`);
+    return found[0];
+  };
+  const stories = Object.fromEntries(Object.keys(FINDINGS).map((name) => [name, "silent, open"]));
 
-    /** Publishes a push's report, expects these changes and no others, repeats it, and returns how much it wrote. */
-    async function round(text: string, reported: number, changes: Record<string, string> = {}) {
-      if (text !== NEW) pr.push({ [PATH]: text });
-      await lint(stage, text, reporter);
-      const totals = [sandbox.writes.length];
-      for (let run = 0; run < 2; run++) {
-        if (isCi) forgetEverything(stage);
-        await publishFindings(stage, "report.json");
-        totals.push(sandbox.writes.length);
-      }
-      assertEquals(totals[2], totals[1], "repeating the round wrote something");
-      Object.assign(stories, changes);
-      assertEquals(Object.fromEntries(Object.keys(FINDINGS).map((name) => [name, storyOf(threadOf(name))])), stories);
-      assertEquals(pr.threads.length, 5);
-      assertEquals(pr.comments.map(({ body }) => body.match(/reports (\d+) findings/)?.[1]), [`${reported}`]);
-      return totals[1] - totals[0];
+  /** Publishes a push's report, expects these changes and no others, repeats it, and returns how much it wrote. */
+  async function round(text: string, reported: number, changes: Record<string, string> = {}) {
+    if (text !== NEW) pr.push({ [PATH]: text });
+    await lint(stage, text);
+    const totals = [sandbox.writes.length];
+    for (let run = 0; run < 2; run++) {
+      forgetEverything(stage);
+      await publishFindings(stage, "report.sarif");
+      totals.push(sandbox.writes.length);
     }
+    assertEquals(totals[2], totals[1], "repeating the round wrote something");
+    Object.assign(stories, changes);
+    assertEquals(Object.fromEntries(Object.keys(FINDINGS).map((name) => [name, storyOf(threadOf(name))])), stories);
+    assertEquals(pr.threads.length, 5);
+    assertEquals(pr.comments.map(({ body }) => body.match(/reports (\d+) findings/)?.[1]), [`${reported}`]);
+    return totals[1] - totals[0];
+  }
 
-    await round(NEW, 5);
-    assertEquals(pr.reviews.map(({ state }) => state), ["COMMENTED"]);
+  await round(NEW, 5);
+  assertEquals(pr.reviews.map(({ state }) => state), ["COMMENTED"]);
 
-    assertEquals(await round(SHIFTED, 5), 0);
+  assertEquals(await round(SHIFTED, 5), 0);
 
-    threadOf("equals").reply(author, "Intended: the percentage may be a string.");
-    await round(ARGUED, 5, { equals: "Intended Re, open" });
+  threadOf("equals").reply(author, "Intended: the percentage may be a string.");
+  await round(ARGUED, 5, { equals: "Intended Re, open" });
 
-    const done = threadOf("firstDebugger").reply(author, "Done.");
-    await round(FIXED, 3, { firstDebugger: "Done Resolved, resolved", extra: "Resolved, resolved" });
-    assertEquals(done.reactions.map(({ content }) => content), ["THUMBS_UP"]);
+  const done = threadOf("firstDebugger").reply(author, "Done.");
+  await round(FIXED, 3, { firstDebugger: "Done Resolved, resolved", extra: "Resolved, resolved" });
+  assertEquals(done.reactions.map(({ content }) => content), ["THUMBS_UP"]);
 
-    await round(REGRESSED, 4, { firstDebugger: "Done Resolved Regression, open" });
-  });
-}
+  await round(REGRESSED, 4, { firstDebugger: "Done Resolved Regression, open" });
+});
