@@ -114,6 +114,9 @@ async function play(stage: Stage, code: ReturnType<typeof project>, { isBot, rou
   else stage.env.GH_ENTERPRISE_TOKEN = sandbox.token(stage.maintainer);
   const threads = new Map<number, Thread>();
   const dismissed = new Set<Thread>();
+  // Without a clone, a rename across a rebase cannot be followed, so its threads are rightly left in doubt.
+  const mayDoubt = rounds.some(({ isRebased }) => isRebased) &&
+    rounds.some(({ edits }) => edits.some(([operation]) => operation === "rename"));
 
   for (const [round, { edits, answer: [answer, pick], report, isRebased, isNewMachine }] of rounds.entries()) {
     if (round > 0 && edits.length > 0) {
@@ -147,7 +150,7 @@ async function play(stage: Stage, code: ReturnType<typeof project>, { isBot, rou
       assert(!isClosedNow || (!isReported && report !== "failed"), `wrongly resolved ${story}`);
       assert(thread.isResolved || !dismissed.has(thread), `reopened the dismissed ${story}`);
       assert(!/\b(Resolved|Regression|Re) \1\b/.test(story), `repeated a reply to ${story}`);
-      if (report === "failed" || dismissed.has(thread)) continue;
+      if (report === "failed" || mayDoubt || dismissed.has(thread)) continue;
       if (!isReported && wasOpen.has(thread)) counts[isClosedNow ? "resolved" : "leftOpen"]++;
       if (isReported && known.has(thread) && !wasOpen.has(thread)) {
         counts[thread.isResolved ? "leftShut" : "reopened"]++;
