@@ -45,6 +45,10 @@ export function whyAsk(
     item.entry.actions.some(({ verdict }) => !NO_CODE_CHANGE.includes(verdict))
   );
   if (code) return `${code.item.entry.key} concerns a code change`;
+  const judged = pending.filter(hasEntry).find(({ item }) =>
+    item.entry.actions.some(({ decided_by }) => decided_by === "judge")
+  );
+  if (judged) return `a judge decided ${judged.item.entry.key}`;
   const replies = pending.filter(carriesText).length;
   if (replies > MOST_UNASKED_REPLIES) return `${replies} replies are more than ${MOST_UNASKED_REPLIES}`;
   return widenings[0];

@@ -72,7 +72,12 @@ export async function obtainConsent(
   const mode = configs.findLast(({ auto_confirm }, index) =>
     auto_confirm && (index > 0 || auto_confirm !== "preapproved")
   )?.auto_confirm;
-  const reason = mode === "preapproved" ? wider[0] ?? await whyPushIsRisky(run) : whyAsk(mode, run.remaining(), wider);
+  const taken = plan.taken?.find(({ entry }) => run.remaining().some(({ step }) => step.entry === entry));
+  const reason = taken
+    ? `${taken.entry} was decided in another plan`
+    : mode === "preapproved"
+    ? wider[0] ?? await whyPushIsRisky(run)
+    : whyAsk(mode, run.remaining(), wider);
   if (!reason) {
     world.progress(`Approved by auto_confirm: ${mode}`);
     return approved;

@@ -1,6 +1,7 @@
 import type { World } from "../forge/ports.ts";
 import { withAnchors } from "../triage/anchors.ts";
 import { type OutsideVerdict, withCrossReferences } from "../triage/cross-reference.ts";
+import { withdrawCopies } from "../triage/group-decisions.ts";
 import { withGroups } from "../triage/groups.ts";
 import { withMemory } from "../triage/memory.ts";
 import { withProposals } from "../triage/proposals.ts";
@@ -31,10 +32,12 @@ export async function advise(
     withMemory,
     withGroups,
   ];
-  let items = [...ledger];
+  const byKey = new Map(ledger.map((item) => [item.entry.key, item]));
+  const withdrawn = withdrawCopies(byKey, setting);
+  let items = [...byKey.values()];
   for (const pass of passes) items = await session.withFacts((facts) => pass(items, { ...setting, facts }));
   const judged = judge
     ? await (await import("./judging.ts")).judgeItems(items, judge, setting, session, world)
     : { items, warnings: [] };
-  return { ...judged, items: judged.items.map(withoutSpentAdvice) };
+  return { items: judged.items.map(withoutSpentAdvice), warnings: [...withdrawn, ...judged.warnings] };
 }

@@ -9,7 +9,7 @@ import { complete, itemsOf, withItems, wordingOf } from "../plan/steps.ts";
 import { cautionsAbout } from "../triage/cautions.ts";
 import { type Bench, type Choice, needsConversation, recordChoice } from "../triage/decide.ts";
 import type { Facts } from "../triage/facts.ts";
-import { shareWithGroups, type Sharing } from "../triage/group-decisions.ts";
+import { shareWithGroups, type Sharing, withdrawCopies } from "../triage/group-decisions.ts";
 import type { Item } from "../triage/replies.ts";
 import { type Filter, selectByFilter, selectById, type Selected } from "../triage/selection.ts";
 import { type PlanFile, readPlanFile, requireSound, writePlanFile } from "./plan-file.ts";
@@ -148,7 +148,9 @@ function carryOut(
     else problems.push(`${key}: ${result.problem}`);
   }
   const led = orders.filter(({ choice }) => !choice.only && choice.verdict !== "keep");
-  return { decided, problems, ...shareWithGroups(led, items, decided, { policy, finalSha, facts }) };
+  const withdrawn = withdrawCopies(decided, { policy, finalSha });
+  const { shared, passedOver } = shareWithGroups(led, items, decided, { policy, finalSha, facts });
+  return { decided, problems, shared, passedOver: [...withdrawn, ...passedOver] };
 }
 
 function refusal(details: readonly string[], { name }: PlanFile): ThreadplanError {

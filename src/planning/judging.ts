@@ -48,7 +48,9 @@ export async function judgeItems(
   const actions = new Map<string, Action>();
   const leave = ({ id, action }: Question, note: string): void => void actions.set(id, leftUndecided(action, note));
 
-  const open = questionsOf(items, setting.conversations).filter(isForJudge);
+  const all = questionsOf(items, setting.conversations);
+  const confirmed = new Set(all.flatMap(({ action }) => action.verdict === "confirmed" && action.group || []));
+  const open = all.filter((one) => isForJudge(one) && !confirmed.has(one.action.group ?? ""));
   const exhibits = await session.withFacts((facts) => open.map((one) => exhibitOf(one, { ...setting, facts })));
   const askable = open.flatMap((question, index) => {
     const exhibit = exhibits[index]!;

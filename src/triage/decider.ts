@@ -4,8 +4,12 @@ import type { Action, Entry } from "./schema.ts";
 export function deciderOf(action: Action, entry: Entry): Action["decided_by"] {
   const { verdict, decided_by, note, evidence = [] } = action;
   if (!decided_by) return verdict === "undecided" ? undefined : "person";
-  if (decided_by === "memory") return (note ? note.includes(verdict) : evidence.length === 0) ? "memory" : "person";
-  if (decided_by === "judge") return note?.endsWith(` ${verdict}.`) ? "judge" : "person";
+  if (decided_by === "memory") {
+    return (note ? note.includes(` was decided ${verdict},`) : evidence.length === 0) ? "memory" : "person";
+  }
+  if (decided_by === "judge") {
+    return verdict === "undecided" || (note && !note.endsWith(` ${verdict}.`)) ? "person" : "judge";
+  }
   if (decided_by === "findings" && entry.kind === "thread") return isReportsWord(action) ? "findings" : "person";
   if (decided_by !== "rule") return decided_by;
   const isOpenThread = entry.kind === "thread" && entry.state === "open";

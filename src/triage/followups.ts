@@ -8,6 +8,8 @@ const DONE =
   /(?:^|[.!,:;\]-] |\b(?:is|was|been|now|I|I've|have|already) )(?:done|fixed|addressed|resolved|applied|updated|changed|removed|added|renamed|corrected|implemented)\b/i;
 const REFUSAL =
   /\b(?:won'?t (?:fix|do|change)|will not (?:fix|change)|not going to|by design|(?<!not |n't )(?:intentional(?:ly)?|deliberate(?:ly)?|on purpose)|(?:works|working) as intended|false positive|not (?:an? (?:issue|bug|problem)|needed|necessary|applicable)|no change (?:is )?needed|I disagree|(?:leaving|keeping|leave|keep) (?:it|this) as[ -]is)\b/i;
+const AGREEMENT =
+  /\b(?:agreed?|good (?:catch|point|call)|you(?:'re| are) right|will (?:change|remove|update)|removing)\b|(?:\bnot|n't) a false positive|\bnever intentional/i;
 const UNFINISHED =
   /\b(?:(?:not|never)(?: yet| been| fully| quite)* (?:done|fixed|addressed|resolved|applied)|\w+n't(?: yet| been)* (?:done|fixed|addressed|resolved|applied|work)|not yet|revert(?:ed|ing)|partial(?:ly)?|partly|will (?:fix|do|address)|I'll|follow-up|out of scope|still (?:needs?|fails|broken|wrong))\b/i;
 const OBJECTION =
@@ -44,6 +46,6 @@ export function readFollowups({ remarks }: Conversation, pullAuthor: Actor): Fol
 function authorSays(prose: string): NonNullable<Followups["author"]>["says"] | undefined {
   const statements = prose.split(/(?<=[.!?]) /).filter((sentence) => !sentence.endsWith("?")).join(" ");
   const [isDone, refuses] = [DONE.test(statements), REFUSAL.test(statements)];
-  if (UNFINISHED.test(statements) || (isDone && refuses)) return "unfinished";
+  if (UNFINISHED.test(statements) || (refuses && (isDone || AGREEMENT.test(statements)))) return "unfinished";
   return refuses ? "refuses" : isDone ? "done" : undefined;
 }

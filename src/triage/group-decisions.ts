@@ -1,6 +1,6 @@
 import { type Bench, type Choice, recordChoice } from "./decide.ts";
 import { actionId, isOpen } from "./questions.ts";
-import { isTyped, type Item } from "./replies.ts";
+import { isTyped, type Item, withDraftedReply } from "./replies.ts";
 import type { Action, Proposal } from "./schema.ts";
 import type { Selected } from "./selection.ts";
 import { isDismissal, isSpoken } from "./verdicts.ts";
@@ -46,7 +46,11 @@ export function shareWithGroups(
             `${actionId(key, index, item.entry.actions.length)} is in the same group and stays undecided: ${outcome}`,
           );
         } else {
-          decided.set(key, outcome);
+          const note = `${
+            actionId(leader, position, decided.get(leader)!.entry.actions.length)
+          } was decided ${lead.verdict}, in the same group.`;
+          const actions = outcome.entry.actions.with(index, { ...outcome.entry.actions[index]!, note });
+          decided.set(key, { ...outcome, entry: { ...outcome.entry, actions } });
           sharing.shared.push(key);
         }
       }
@@ -54,6 +58,32 @@ export function shareWithGroups(
   }
   for (const group of members.values()) keepFromMemory(group, before, decided);
   return sharing;
+}
+
+/** Takes back each unpublished verdict that was copied from one which has since changed. */
+export function withdrawCopies(
+  decided: Map<string, Item>,
+  { finalSha, policy }: Pick<Bench, "finalSha" | "policy">,
+): string[] {
+  const verdicts = new Map(
+    [...decided].flatMap(([key, { entry: { actions } }]) =>
+      actions.map(({ verdict }, index) => [actionId(key, index, actions.length), verdict] as const)
+    ),
+  );
+  const warnings: string[] = [];
+  for (const [key, item] of decided) {
+    if (item.observation.published) continue;
+    const actions = item.entry.actions.map((action): Action => {
+      const [, source, verdict] = /^(\S+) was decided ([a-z-]+),/.exec(action.note ?? "") ?? [];
+      if (!source || action.verdict !== verdict || verdicts.get(source) === verdict) return action;
+      warnings.push(`${key} took "${verdict}" from ${source}, and is undecided again`);
+      const { claim, id, at, was, seen } = action;
+      return { claim, id, at, was, seen, verdict: "undecided" };
+    });
+    if (actions.every((action, index) => action === item.entry.actions[index])) continue;
+    decided.set(key, withDraftedReply({ ...item, entry: { ...item.entry, actions } }, finalSha, policy));
+  }
+  return warnings;
 }
 
 /** In a review body, our own reply answers its other requests and changes nothing about this one. */
@@ -80,6 +110,9 @@ function follow(item: Item, index: number, lead: Action, reply: string | undefin
   // The person read the first conversation, and this one may have taken another turn.
   if (hasLaterComments(item)) return "it has later comments to read";
   if (isTyped(item)) return "it has a typed reply of its own";
+  if (item.observation.reopened) return "someone reopened it";
+  // It would close a person's thread unaccepted, over a refusal that was made elsewhere.
+  if (lead.verdict === "rejection-upheld" && !item.observation.bot) return "the author has refused nothing there";
   // A suggestion belongs to one comment, and shows nothing about another.
   const evidence = lead.evidence?.filter((piece) => !("suggestion" in piece));
   // Accepting keeps only a judge's reason, and the lead has one only from there.

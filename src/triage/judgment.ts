@@ -6,6 +6,7 @@ import type { LineRange } from "../review/model.ts";
 import { ascii, inert } from "../review/text.ts";
 import { checkEvidence } from "./evidence.ts";
 import { type Checked, fails, holds } from "./facts.ts";
+import { readFollowups } from "./followups.ts";
 import { flatten, splitLines } from "./lines.ts";
 import { whyCommitIsMissing } from "./named-commits.ts";
 import { formatPlace, parsePlace } from "./place.ts";
@@ -72,7 +73,8 @@ export function judged(
   if (!checked.holds) return checked;
 
   const evidence = checked.value.length > 0 ? checked.value : undefined;
-  const doubt = whyPeopleDecide(question, setting) ?? whyUnproven(verdict, checked.value, shown);
+  const doubt = whyPeopleDecide(question, setting) ?? whyFollowupsDiffer(verdict, question, setting) ??
+    whyUnproven(verdict, checked.value, shown);
   if (doubt) {
     const proposal = { verdict, by: "judge" as const, reason: reason.value, evidence };
     return holds({ ...action, note: `The judge only proposes: ${doubt}.`, proposal });
@@ -140,6 +142,14 @@ function liesIn(piece: Evidence, { when, path, first, lines }: Excerpt, { start,
 
 function authorHasReplied({ conversation }: Question, { pullAuthor }: Setting): boolean {
   return conversation.remarks.slice(1).some(({ role, author }) => role === "feedback" && sameActor(author, pullAuthor));
+}
+
+function whyFollowupsDiffer(verdict: Verdict, { conversation }: Question, { pullAuthor }: Setting): string | undefined {
+  if (!needsEvidence(verdict)) return undefined;
+  const { author, objection } = readFollowups(conversation, pullAuthor);
+  if (objection) return `comment ${objection.comment.number} may object`;
+  if (author?.says === "unfinished") return "the author says that it is not finished";
+  return verdict === "rejection-upheld" && author?.says !== "refuses" ? "the author may not have refused" : undefined;
 }
 
 function whyPeopleDecide(

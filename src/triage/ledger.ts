@@ -114,11 +114,14 @@ function refresh(key: string, conversation: Conversation, before: Item | undefin
 /** Completes what a hand edit leaves out, and refreshes a claim that nobody has reworded. */
 function adopt(action: Action, excerpt: string, before: Item, previousSha: string): Action {
   const decider = deciderOf(action, before.entry);
+  // These notes say where a verdict came from, which is how a later change to either is noticed.
+  const keepsNote = decider === "memory" || decider === "judge" || decider === "findings" ||
+    action.note?.endsWith(` ${action.verdict}, in the same group.`);
   return {
     ...action,
     // Advice is worked out afresh in each round.
     ...{ proposal: undefined, group: undefined, contradicts: undefined, anchor: undefined },
-    note: decider === "memory" || decider === "judge" || decider === "findings" ? action.note : undefined,
+    note: keepsNote ? action.note : undefined,
     // The reason was for the verdict that the hand edit replaced.
     reason: action.decided_by && decider !== action.decided_by ? undefined : action.reason,
     claim: textHash(action.claim) === before.observation.excerpt ? excerpt : action.claim,

@@ -53,6 +53,12 @@ export function recheck(action: Action, round: Round): Action {
   if (earlier && !conversation.replies.some((reply) => reply.comment.number === earlier)) {
     return stale("withdrawn", `our reply ${earlier} was deleted or rewritten; reaffirming the verdict posts it again`);
   }
+  // An old copy of the plan would otherwise put its words back over a correction made from a newer one.
+  const isOvertaken = earlier && before.observation.published?.text !== now.observation.published?.text &&
+    replyNeed(before) === "nothing" && replyNeed(now) !== "nothing";
+  if (isOvertaken && action.decided_by === "person" && action.seen === now.observation.seen) {
+    return stale("edited", "another reply was published since this was decided; reaffirming the verdict replaces it");
+  }
   if (LASTING.some((kind) => isStaleBecause(action, kind)) && !isMoot(action, now)) return action;
   if (action.seen !== now.observation.seen) {
     const changes = changesSince(before.observation, conversation).join("; ");

@@ -149,3 +149,12 @@ test("a comment that arrives while the fix is made is not marked as read", async
   assertStringIncludes(await shop.fix(5, [], { prompt }), "changed meanwhile");
   assertEquals([shop.verdicts(thread), shop.stepsOf(thread)], [["confirmed"], []]);
 });
+
+test("a change that leaves the remark's file alone is not recorded as its fix", async (t) => {
+  const shop = await openShop(t);
+  const thread = shop.thread(10);
+  shop.configure({ fixer: append("note", "README.md") });
+  await shop.confirm(thread);
+  await shop.run(["fix", PLAN, "--yes"]);
+  assertEquals(shop.entry(thread).actions[0].verdict, "confirmed");
+});

@@ -26,14 +26,19 @@ esac`,
   );
   stage.env.OPENAI_API_KEY = "key-for-the-agent";
   const output = await planWith(stage, command, "--judge-timeout", "3");
-  assertEquals(stage.read().ledger.map(({ actions: [action] }) => action!.note ?? action!.verdict), [
-    "The judge did not answer within 3 s.",
-    "The judge exited with code 3.",
-    "The judge printed more than 1 MiB.",
-    "The judge's answer was set aside: it is not one JSON object.",
-    "incorrect",
-    "incorrect",
-  ]);
+  assertEquals(
+    stage.read().ledger.map(({ actions: [action] }) =>
+      action!.verdict === "undecided" ? action!.note ?? "undecided" : action!.verdict
+    ),
+    [
+      "The judge did not answer within 3 s.",
+      "The judge exited with code 3.",
+      "The judge printed more than 1 MiB.",
+      "The judge's answer was set aside: it is not one JSON object.",
+      "incorrect",
+      "incorrect",
+    ],
+  );
   assertStringIncludes(output, "broken: [redacted]");
 
   const read = (name: string) => readFileSync(join(stage.dir, name), "utf8");

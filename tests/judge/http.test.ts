@@ -21,7 +21,10 @@ async function openApi(t: TestContext, count: number, respond: (received: Receiv
   Object.assign(stage.env, { ANTHROPIC_BASE_URL: origin, OPENAI_BASE_URL: `${origin}/v1/` });
   Object.assign(stage.env, { ANTHROPIC_API_KEY: KEY, OPENAI_API_KEY: KEY });
   for (let index = 1; index <= count; index++) stage.thread(index * 6 - 5, stage.bot, `Remark${index}.`);
-  const outcomes = () => stage.read().ledger.map(({ actions: [action] }) => action!.note ?? action!.verdict);
+  const outcomes = () =>
+    stage.read().ledger.map(({ actions: [action] }) =>
+      action!.verdict === "undecided" ? action!.note ?? "undecided" : action!.verdict
+    );
   return { stage, requests, outcomes };
 }
 

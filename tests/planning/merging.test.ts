@@ -32,6 +32,7 @@ test("what plan --from took is named until the person makes it their own", async
   assertStringIncludes((await desk.ok("plan", PLAN, "--from", "t.yaml")).stdout, took);
   await desk.replan();
   assertStringIncludes((await desk.ok("show", PLAN)).stdout, took);
+  assertStringIncludes((await desk.ok("apply", PLAN, "--dry-run")).stdout, took);
   await desk.decide(thread, "keep");
   assertEquals(desk.read().taken.map(({ part }) => part), ["reply"]);
   await desk.decide(thread, "keep", "--reply", "Fixed.");

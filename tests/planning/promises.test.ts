@@ -57,7 +57,7 @@ test('promise 3: outdated is not fixed, and neither is "done"', async (t) => {
   done.reply(s.author, `Done in ${sha}.`);
   done.comments[0].edit(s.bot, `Line 50 looks wrong.\n\n✅ Addressed in commit ${sha.slice(0, 7)}`);
   const plan = await s.plan("--scope", "all");
-  assertEquals(s.entry(outdated).outdated, true);
+  assertEquals(s.entry(outdated).anchor, "changed");
   assertEquals([s.action(outdated).verdict, s.action(done).verdict, plan.steps], ["undecided", "undecided", []]);
 });
 

@@ -5,6 +5,7 @@ import { describeStep } from "../../plan/steps.ts";
 import { shortSha } from "../../triage/place.ts";
 import { replyText } from "../../triage/replies.ts";
 import { orderLines } from "./order.ts";
+import { takenLines } from "./summary.ts";
 import { heading, judgementLines } from "./text.ts";
 import { indent, stepsByEntry, stepTally } from "./words.ts";
 
@@ -26,6 +27,7 @@ export function previewAsText(
   const already = steps.filter((step) => step.status === "already");
   const summary = [
     `To publish: ${stepTally(pending) || "nothing"}`,
+    ...takenLines({ ...plan, taken: plan.taken?.filter(({ entry }) => byEntry.has(entry)) }),
     ...already.length > 0 ? [`Already there: ${stepTally(already)}`] : [],
     ...pending.length > 0 && !isDryRun ? unfinishedLines(steps) : [],
     ...commits.length > 0 ? [`Commits to push to ${plan.target.head_ref}:`] : [],

@@ -40,12 +40,14 @@ export function differenceAsMarkdown(difference: Difference): string {
 export function disagreementLines({ disagreements = [], ledger }: Plan): string[] {
   if (disagreements.length === 0) return [];
   return [
-    `${counted(disagreements.length, "disagreement")}: yours stands, and deciding the entry again clears it`,
+    `${counted(disagreements.length, "disagreement")}: yours stands, and deciding the action again clears it`,
     ...disagreements.flatMap(({ entry, action, source, evidence = [], reply, ...theirs }) => {
       const actions = ledger.find(({ key }) => key === entry)?.actions ?? [];
       const ours = actions[action - 1]?.verdict;
       const verdict = verdictLabel({ claim: "", seen: "", ...theirs });
-      const says = ours === theirs.verdict ? "has another reply" : `says ${verdict}${ours ? `, yours ${ours}` : ""}`;
+      const says = ours === theirs.verdict
+        ? `has ${reply === undefined ? "other evidence" : "another reply"}`
+        : `says ${verdict}${ours ? `, yours ${ours}` : ""}`;
       return [
         `  ${entry}${actions.length > 1 ? `.${action}` : ""}: ${source} ${says}`,
         ...evidence.map((piece) => `    evidence: ${evidenceLabel(piece)}`),

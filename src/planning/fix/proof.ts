@@ -26,6 +26,8 @@ export function proofOf(
     return { suggestion: true };
   }
   const home = pathOf(question);
+  // A change elsewhere may be the fix, but only a person can say so.
+  if (home && !own.paths.includes(home)) return undefined;
   const near = (question.place ?? question.origin)?.lines?.start ?? 0;
   const paths = [...own.paths].sort((a, b) => Number(b === home) - Number(a === home));
   for (const path of paths) {
