@@ -51,7 +51,8 @@ function waysOut(conflicts: readonly Conflict[]): string[] {
     ...conflicts.some(({ wakes }) => wakes.every((row) => row.name === "auto-merge"))
       ? ["Turn auto-merge off, and plan again."]
       : [],
-    ...others.some(({ wakes }) => wakes.every((row) => row.only))
+    // One write that wakes can go last.
+    ...conflicts.filter(({ wakes }) => wakes.some((row) => !row.only)).length <= 1
       ? ["Reword the text that addresses it, and plan again."]
       : [],
     `If you have paused ${[...suspects].join(" and ")}, or know what wakes ${suspects.size > 1 ? "them" : "it"}, ` +

@@ -78,6 +78,8 @@ test("each way out that a blocked plan names is enough by itself", () => {
       if (way.includes("in each round")) continue;
       const after = way.startsWith("Push")
         ? arrange(wanted.filter((write) => write.do !== "push"), rows)
+        : way.startsWith("Reword")
+        ? arrange(wanted, rows.filter((row) => !row.only))
         : way.startsWith("Pause")
         ? arrange(wanted, pausing((row) => row.bot && row.writes.includes("push")))
         : arrange(wanted, pausing((row) => way.includes(row.name)));
@@ -85,5 +87,5 @@ test("each way out that a blocked plan names is enough by itself", () => {
       taken.add(way.split(" ")[0]);
     }
   });
-  assert(taken.size === 3, [...taken].join());
+  assert(taken.size === 4, [...taken].join());
 });
