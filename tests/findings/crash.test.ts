@@ -139,10 +139,10 @@ const KILLS = WRITES.flatMap((operation, index) =>
   (["before", "after"] as const).map((at) => ({ operation, index, at }))
 );
 
-// The whole matrix takes minutes, so each kill gets one poster and one recovery unless FINDINGS_MATRIX is set.
+// The whole matrix takes minutes, so each kill gets one poster and one recovery unless FULL_MATRIX is set.
 for (const [turn, { operation, index, at }] of KILLS.entries()) {
   const recoveries = Object.keys(RECOVERIES);
-  const cases = process.env.FINDINGS_MATRIX
+  const cases = process.env.FULL_MATRIX
     ? POSTERS.flatMap((poster) => recoveries.flatMap((way) => [[poster, way, LAG], [poster, way]]))
     : [[POSTERS[0], recoveries[(turn + 4) % recoveries.length], at === "after" ? LAG : undefined]];
   for (const [poster, way, lag] of cases) {

@@ -197,3 +197,11 @@ test("a report is read whole or not at all", async (t) => {
     assertStringIncludes(stderr, "standard input");
   });
 });
+
+test("two findings on one line that differ only in their suggestion keep a thread each", async (t) => {
+  const s = await openRounds(t);
+  const report = review(["first();", "second();"].map((suggestion) => finding(10, "A bare f-string.", { suggestion })));
+  await s.round(report);
+  await s.assertSettled(report);
+  assertEquals(s.pr.threads.length, 2);
+});

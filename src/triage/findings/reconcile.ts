@@ -80,8 +80,8 @@ function reconcile(
   const { finalSha, facts, resolvedHere } = round;
   const { tool, findings, otherCommit, incomplete } = report;
   const leftovers: Leftovers = { outside: [], doubtful: [], capped: [] };
-  const ids = findings.map(({ path, lines, side, rule, body }) =>
-    `finding:${tool}:${sha256(JSON.stringify([finalSha, path, lines, side, rule, body])).slice(0, 12)}`
+  const ids = findings.map(({ path, lines, side, rule, body, suggestion }) =>
+    `finding:${tool}:${sha256(JSON.stringify([finalSha, path, lines, side, rule, body, suggestion])).slice(0, 12)}`
   );
   if (otherCommit) {
     return {

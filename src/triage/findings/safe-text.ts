@@ -40,7 +40,7 @@ export async function madeSafe(report: FindingsReport, redact: (text: string) =>
     };
   });
   const distinct = new Map(
-    findings.map((one) => [JSON.stringify([one.path, one.lines, one.side, one.rule, one.body]), one]),
+    findings.map((one) => [JSON.stringify([one.path, one.lines, one.side, one.rule, one.body, one.suggestion]), one]),
   );
   const incomplete = report.incomplete && mask(report.incomplete);
   return { ...report, incomplete, summary: summary || undefined, findings: [...distinct.values()] };

@@ -106,6 +106,12 @@ function whenPresent(
   { report, finalSha }: Sighting,
 ): Ruling {
   if (!staysOpen(conversation)) {
+    if (mayBeHalfReopened(conversation)) {
+      return {
+        verdict: "undecided",
+        note: "Reported again, and resolved. Unless you dismissed it, decide it `confirmed`.",
+      };
+    }
     return { verdict: "context", note: "Still reported, and dismissed by whoever resolved it." };
   }
   const [tool, where] = [
@@ -124,11 +130,22 @@ function whenPresent(
   };
 }
 
-function wasResolvedByUs({ thread, opening, replies }: Conversation): boolean {
-  if (thread?.resolvedBy && !sameActor(thread.resolvedBy, opening.comment.author)) return false;
-  const [last, earlier] = [replies.at(-1)?.disposition, replies.at(-2)?.disposition];
-  // A run that ended between its reply and its reopen. A person who posts findings may have resolved it by hand since.
-  return last === "fixed" || (last === "confirmed" && earlier === "fixed" && opening.author.bot);
+function wasResolvedByUs(conversation: Conversation): boolean {
+  // A person who posts findings may have resolved a regression by hand, which a bot never does.
+  return mayBeHalfReopened(conversation)
+    ? conversation.opening.author.bot
+    : isResolverUs(conversation) && conversation.replies.at(-1)?.disposition === "fixed";
+}
+
+/** As after a run that ended between its reply to a regression and its reopen. */
+function mayBeHalfReopened(conversation: Conversation): boolean {
+  const { replies } = conversation;
+  return isResolverUs(conversation) && replies.at(-1)?.disposition === "confirmed" &&
+    replies.at(-2)?.disposition === "fixed";
+}
+
+function isResolverUs({ thread, opening }: Conversation): boolean {
+  return !thread?.resolvedBy || sameActor(thread.resolvedBy, opening.comment.author);
 }
 
 function lastWordOfAPerson({ remarks, replies }: Conversation): Remark | undefined {
