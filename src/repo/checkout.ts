@@ -40,6 +40,7 @@ export async function readCheckout(cwd: string, env: Place["env"]): Promise<Chec
 
 /** The commit that is checked out, and the tracked paths with uncommitted changes. Undefined where there is none. */
 export async function localHead(place: Place): Promise<{ sha: string; dirty: string[] } | undefined> {
+  if (!await findClone(place.cwd, place.env)) return undefined;
   const [sha, status] = await Promise.all([
     askGit(["rev-parse", "--verify", "--quiet", "HEAD^{commit}"], place),
     askGit(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"], place),

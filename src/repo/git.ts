@@ -1,3 +1,5 @@
+import { lstat, realpath } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { type Exit, type Place, runProgram } from "./program.ts";
 
 /** Runs git without prompts. A failure, a missing git included, is an exit code and never an exception. */
@@ -19,6 +21,13 @@ export async function askGit(args: readonly string[], place: Place): Promise<str
 
 /** The top directory of the work tree. Undefined outside a clone, and when git is not installed. */
 export async function findClone(cwd: string, env: Place["env"]): Promise<{ root: string } | undefined> {
+  if (!env.GIT_DIR && !await isUnderDotGit(await realpath(cwd).catch(() => cwd))) return undefined;
   const root = await askGit(["rev-parse", "--show-toplevel"], { cwd, env });
   return root ? { root } : undefined;
+}
+
+/** Looking costs far less than starting git to hear that this is no clone. */
+async function isUnderDotGit(folder: string): Promise<boolean> {
+  const isHere = await lstat(join(folder, ".git")).then(() => true, () => false);
+  return isHere || (dirname(folder) !== folder && await isUnderDotGit(dirname(folder)));
 }

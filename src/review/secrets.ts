@@ -7,10 +7,13 @@ export interface Secret {
 /** Scans all the texts as one, because setting the rules up costs more than running them. */
 export async function findSecrets(texts: readonly string[]): Promise<Secret[][]> {
   if (texts.every((text) => text === "")) return texts.map(() => []);
-  const [{ lintSource }, { rules }] = await Promise.all([
+  const [{ lintSource }, { rules }, { secretLintProfiler }] = await Promise.all([
     import("@secretlint/core"),
     import("@secretlint/secretlint-rule-preset-recommend"),
+    import("@secretlint/profiler"),
   ]);
+  // It is always on, keeps every mark and searches them all for each new one, so each scan would be slower than the last.
+  secretLintProfiler.mark = (): void => {};
   // Keeps a key name at the end of one text from pairing with the first word of the next.
   const separator = "\n\n\"'\n\n";
   const { messages } = await lintSource({

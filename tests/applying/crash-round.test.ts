@@ -2,6 +2,7 @@
 import { test } from "node:test";
 import { assertEquals } from "@std/assert";
 import { killApply, LAG, LOSSES } from "../support/crash.ts";
+import { matrixTest } from "../support/matrix.ts";
 import { openRound, type Round, TITLE } from "./round.ts";
 import { OPEN, RESOLVE, STAGE, states, SUBMIT } from "./setup.ts";
 
@@ -75,7 +76,7 @@ for (const [index, [operation, name]] of WRITES.entries()) {
   if (!name) continue;
   // After a write, having no journal is the harder case. Only the journal can claim a lease, though.
   for (const [at, journal] of [["before", true], ["after", operation === "updateRefs"]] as const) {
-    test(`killed ${at} ${name}, ${journal ? "with" : "without"} the journal, with lagging reads`, async (t) => {
+    matrixTest(`killed ${at} ${name}, ${journal ? "with" : "without"} the journal, with lagging reads`, async (t) => {
       const round = await open(t);
       const { stage } = round;
       await killApply(stage, index, at, () => stage.sandbox.faults.lag = LAG, FLAGS);
@@ -91,7 +92,7 @@ for (const [index, [operation, name]] of WRITES.entries()) {
 
   // The push's losses are in push.test.ts.
   if (operation !== "receive-pack") {
-    test(`${name} lands late`, async (t) => {
+    matrixTest(`${name} lands late`, async (t) => {
       const round = await open(t);
       round.stage.sandbox.faults.add(LOSSES["lands late"], { when: (request) => request.writeIndex === index });
       await finish(round);

@@ -2,6 +2,7 @@ import { test } from "node:test";
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { DEFAULT_SWITCHES, type Switches } from "../../src/sandbox/mod.ts";
 import { killApply, openScenario } from "../support/crash.ts";
+import { matrixTest } from "../support/matrix.ts";
 import { openStage, ourReplies, PLAN } from "../support/stage.ts";
 import {
   applies,
@@ -40,7 +41,7 @@ const otherSettings = [
   ...[{ contentLimit: "requests" }, { contentLimit: "mutations" }],
 ] as Partial<Switches>[];
 for (const switches of otherSettings) {
-  test(`the whole job, and a second plan without steps, with ${JSON.stringify(switches)}`, async (t) => {
+  matrixTest(`the whole job, and a second plan without steps, with ${JSON.stringify(switches)}`, async (t) => {
     const { stage, scene } = await openScenario(t, everyWrite, { switches });
     await applies(stage, 0);
     everyWrite.assertPublished(stage, scene);

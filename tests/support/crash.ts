@@ -7,6 +7,7 @@ import type { StepReport } from "../../src/applying/schema.ts";
 import type { Transport } from "../../src/forge/ports.ts";
 import { httpTransport } from "../../src/forge/transport.ts";
 import type { Thread, TransportFault } from "../../src/sandbox/mod.ts";
+import { matrixTest } from "./matrix.ts";
 import { openStage, PLAN, type Stage, type StageOptions } from "./stage.ts";
 
 export interface Scenario<Scene extends { contested: Thread } = { contested: Thread }> {
@@ -95,29 +96,32 @@ export function crashMatrix<Scene extends { contested: Thread }>(scenario: Scena
     for (const at of ["before", "after"] as const) {
       for (const journal of [true, false]) {
         for (const twist of ["prompt reads", "lagging reads", "an objection"]) {
-          test(`killed ${at} ${operation}, ${journal ? "with" : "without"} the journal, with ${twist}`, async (t) => {
-            const { stage, scene } = await openScenario(t, scenario);
-            const objected = twist === "an objection";
-            if (twist === "lagging reads") stage.sandbox.faults.lag = LAG;
-            await killApply(stage, index, at, () => {
-              if (objected) scene.contested.reply(stage.reviewer, "Wait, this is still wrong.");
-            });
-            if (!journal) stage.loseJournal();
-            const closedBefore = scene.contested.isResolved;
-            const steps = await finish(stage, journal, objected ? stage.keyOf(scene.contested) : undefined);
-            scenario.assertPublished(stage, scene, objected);
-            if (!objected) return;
-            assertEquals(steps.find((step) => step.do === "resolve")?.status, "held");
-            // Without a journal our resolve looks like the person's own, so it is reported and not undone.
-            assertEquals(scene.contested.isResolved, closedBefore && !journal);
-          });
+          matrixTest(
+            `killed ${at} ${operation}, ${journal ? "with" : "without"} the journal, with ${twist}`,
+            async (t) => {
+              const { stage, scene } = await openScenario(t, scenario);
+              const objected = twist === "an objection";
+              if (twist === "lagging reads") stage.sandbox.faults.lag = LAG;
+              await killApply(stage, index, at, () => {
+                if (objected) scene.contested.reply(stage.reviewer, "Wait, this is still wrong.");
+              });
+              if (!journal) stage.loseJournal();
+              const closedBefore = scene.contested.isResolved;
+              const steps = await finish(stage, journal, objected ? stage.keyOf(scene.contested) : undefined);
+              scenario.assertPublished(stage, scene, objected);
+              if (!objected) return;
+              assertEquals(steps.find((step) => step.do === "resolve")?.status, "held");
+              // Without a journal our resolve looks like the person's own, so it is reported and not undone.
+              assertEquals(scene.contested.isResolved, closedBefore && !journal);
+            },
+          );
         }
       }
     }
 
     for (const [loss, fault] of Object.entries(LOSSES)) {
       for (const lag of [undefined, LAG]) {
-        test(`${operation} ${loss}${lag ? ", with lagging reads" : ""}`, async (t) => {
+        matrixTest(`${operation} ${loss}${lag ? ", with lagging reads" : ""}`, async (t) => {
           const attempt = async (journal: boolean) => {
             const { stage, scene } = await openScenario(t, scenario);
             stage.sandbox.faults.lag = lag;
