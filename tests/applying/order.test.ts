@@ -2,6 +2,7 @@ import { test } from "node:test";
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import fc from "fast-check";
 import { parseDocument } from "yaml";
+import { matrixTest } from "../support/matrix.ts";
 import { PLAN, source, type Stage } from "../support/stage.ts";
 import { type Heard, listen, openRound, type RoundOptions } from "./round.ts";
 import { applies, once, OPEN, RESOLVE, states, stepOf } from "./setup.ts";
@@ -43,7 +44,7 @@ const ROWS: [string, RoundOptions, string][] = [
 ];
 
 for (const [name, options, log] of ROWS) {
-  test(`promise 6: ${name}`, async (t) => {
+  matrixTest(`promise 6: ${name}`, async (t) => {
     const round = await openRound(t, options);
     await applies(round.stage, 0, PUSH);
     assertEquals(round.log(), log);
@@ -135,7 +136,7 @@ test("a pause that ended after planning blocks the apply", async (t) => {
   await applies(stage, 4, PUSH);
 });
 
-test("promise 6: with any declared bots, no bot wakes early, or the plan is blocked", async (t) => {
+matrixTest("promise 6: with any declared bots, no bot wakes early, or the plan is blocked", async (t) => {
   const heard = fc.subarray<Heard>(["push", "submit", "comment", "metadata", "resolve"], {
     minLength: 1,
     maxLength: 2,
