@@ -7,11 +7,12 @@ import { observe } from "../observe.ts";
 import { formatPlace } from "../place.ts";
 import { isTyped, type Item } from "../replies.ts";
 import type { Action, Entry, Observation } from "../schema.ts";
-import { type Earlier, matchFindings } from "./matching.ts";
+import { matchFindings } from "./matching.ts";
 import { type Finding, type FindingsReport, SEVERITIES } from "./model.ts";
 import { findingConversations, isFindingsSummary, summaryKey } from "./own-texts.ts";
 import { type Leftovers, summaryText } from "./summary.ts";
 import { reconcileThread, staysOpen } from "./threads.ts";
+import type { Earlier } from "./trail.ts";
 import { bodyOfPosted, NOTES } from "./wording.ts";
 
 export interface Round {
