@@ -2,13 +2,14 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { matrixTest } from "../support/matrix.ts";
 import { openStage, ourReplies, PLAN } from "../support/stage.ts";
 import { applies, fixedThreads } from "./setup.ts";
 
 const configured = (text) => ({ base: { ".threadplan.yaml": text } });
 
 for (const kind of ["resolve", "submit"]) {
-  test(`a plan with a forbidden ${kind} is refused whole, even with --yes`, async (t) => {
+  matrixTest(`a plan with a forbidden ${kind} is refused whole, even with --yes`, async (t) => {
     const { stage } = await fixedThreads(t, 1, configured(`forbid: [${kind}]\n`));
     assertStringIncludes((await stage.ok("apply", PLAN, "--dry-run")).stderr, "would be refused");
     assertStringIncludes((await applies(stage, 4)).stderr, `${kind}: the configuration forbids it`);

@@ -5,6 +5,7 @@ import { parse, stringify } from "yaml";
 import type { Plan } from "../../src/plan/schema.ts";
 import { derive } from "../../src/plan/steps.ts";
 import type { Thread } from "../../src/sandbox/mod.ts";
+import { matrixTest } from "../support/matrix.ts";
 import { openStage, PLAN, type Stage } from "../support/stage.ts";
 import { applies, fixedThreads, once, OPEN, operations, RESOLVE, STAGE, states, stepOf, SUBMIT } from "./setup.ts";
 
@@ -15,21 +16,24 @@ const moveHead = (stage: Stage) => stage.pr.push({ "other.ts": "1\n" }, "Move", 
 
 for (const lags of [false, true]) {
   for (const after of [undefined, OPEN, STAGE, SUBMIT, "addReaction"]) {
-    test(`the head moves after ${after ?? "the plan"}${lags ? ", and its field lags" : ""}: the run stops`, async (t) => {
-      const { stage, threads } = await fixedThreads(t);
-      if (lags) stage.sandbox.faults.lag = { only: "head", ms: 3_600_000 };
-      if (after) once(stage, "after", after, () => moveHead(stage));
-      else moveHead(stage);
-      const isPublic = after === SUBMIT || after === "addReaction";
-      assertStringIncludes((await applies(stage, isPublic ? 5 : 3)).report.error.problem, "the head moved");
-      assertEquals(states(threads), isPublic ? ["1 open", "1 open"] : UNTOUCHED);
-      assertEquals(stage.pr.draftOf(stage.author), undefined);
-    });
+    matrixTest(
+      `the head moves after ${after ?? "the plan"}${lags ? ", and its field lags" : ""}: the run stops`,
+      async (t) => {
+        const { stage, threads } = await fixedThreads(t);
+        if (lags) stage.sandbox.faults.lag = { only: "head", ms: 3_600_000 };
+        if (after) once(stage, "after", after, () => moveHead(stage));
+        else moveHead(stage);
+        const isPublic = after === SUBMIT || after === "addReaction";
+        assertStringIncludes((await applies(stage, isPublic ? 5 : 3)).report.error.problem, "the head moved");
+        assertEquals(states(threads), isPublic ? ["1 open", "1 open"] : UNTOUCHED);
+        assertEquals(stage.pr.draftOf(stage.author), undefined);
+      },
+    );
   }
 }
 
 for (const end of ["merge", "close"] as const) {
-  test(`after a ${end} between plan and apply, nothing is written`, async (t) => {
+  matrixTest(`after a ${end} between plan and apply, nothing is written`, async (t) => {
     const { stage } = await fixedThreads(t);
     stage.pr[end]();
     await applies(stage, 3);
@@ -44,7 +48,7 @@ const changes: Record<string, (stage: Stage, thread: Thread) => unknown> = {
 };
 for (const [change, act] of Object.entries(changes)) {
   for (const [at, operation] of [["before", OPEN], ["after", STAGE], ["after", SUBMIT], ["before", RESOLVE]] as const) {
-    test(`promise 5: of two threads, the one that ${change} ${at} ${operation} ends open`, async (t) => {
+    matrixTest(`promise 5: of two threads, the one that ${change} ${at} ${operation} ends open`, async (t) => {
       const { stage, threads } = await fixedThreads(t);
       once(stage, at, operation, () => act(stage, threads[0]));
       const { report } = await applies(stage, 5);
@@ -88,7 +92,7 @@ test("a status edit, a marked acknowledgement and an advanced base are no change
 });
 
 for (const stops of [false, true]) {
-  test(`new feedback elsewhere ${stops ? "stops the run with drift: stop" : "is reported"}`, async (t) => {
+  matrixTest(`new feedback elsewhere ${stops ? "stops the run with drift: stop" : "is reported"}`, async (t) => {
     const { stage, threads } = await fixedThreads(t, 2, stops ? STOP : undefined);
     const { url } = stage.thread(50, stage.reviewer).comments[0];
     assertStringIncludes((await applies(stage, stops ? 3 : 0)).report.notices.join(), url);
@@ -97,7 +101,7 @@ for (const stops of [false, true]) {
 }
 
 for (const [answer, code] of [["y", 0], ["", 4], ["no", 4], [undefined, 4]] as const) {
-  test(`${answer === undefined ? "no terminal" : `the answer "${answer}"`} exits ${code}`, async (t) => {
+  matrixTest(`${answer === undefined ? "no terminal" : `the answer "${answer}"`} exits ${code}`, async (t) => {
     const { stage } = await fixedThreads(t);
     const result = await stage.run(["apply", PLAN], {
       prompt: answer === undefined ? answer : () => Promise.resolve(answer),
@@ -113,13 +117,16 @@ test("a change during the prompt is seen before the first write", async (t) => {
 });
 
 for (const [verdict, code] of [["answered", 0], ["confirmed", 4]] as const) {
-  test(`auto_confirm: reply_only ${code === 0 ? "covers" : "does not cover"} a verdict of ${verdict}`, async (t) => {
-    const stage = await openStage(t, { base: { ".threadplan.yaml": "auto_confirm: reply_only\n" } });
-    const thread = stage.thread(1);
-    await stage.plan();
-    await stage.decide(thread, verdict, "--reply", "Here is why.");
-    assertEquals([(await stage.run(["apply", PLAN])).code, thread.comments.length], [code, code === 0 ? 2 : 1]);
-  });
+  matrixTest(
+    `auto_confirm: reply_only ${code === 0 ? "covers" : "does not cover"} a verdict of ${verdict}`,
+    async (t) => {
+      const stage = await openStage(t, { base: { ".threadplan.yaml": "auto_confirm: reply_only\n" } });
+      const thread = stage.thread(1);
+      await stage.plan();
+      await stage.decide(thread, verdict, "--reply", "Here is why.");
+      assertEquals([(await stage.run(["apply", PLAN])).code, thread.comments.length], [code, code === 0 ? 2 : 1]);
+    },
+  );
 }
 
 test("--dry-run writes nothing, here or there", async (t) => {
@@ -138,7 +145,7 @@ const refusals: Record<string, (stage: Stage) => unknown> = {
   },
 };
 for (const [name, act] of Object.entries(refusals)) {
-  test(`${name} is an error that publishes nothing`, async (t) => {
+  matrixTest(`${name} is an error that publishes nothing`, async (t) => {
     const { stage, threads } = await fixedThreads(t);
     act(stage);
     assertEquals([(await applies(stage, 1)).report.error.code, states(threads)], ["credentials", UNTOUCHED]);

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { killApply } from "../support/crash.ts";
+import { matrixTest } from "../support/matrix.ts";
 import { PLAN, type Stage } from "../support/stage.ts";
 import { openRound, type RoundOptions } from "./round.ts";
 import { applies, once, OPEN, operations, RESOLVE, sends, STAGE, states, stepOf, SUBMIT } from "./setup.ts";
@@ -42,7 +43,7 @@ test("the lease is taken before the first write, released after the last, and fi
 });
 
 for (const operation of [SWAP, STAGE, SUBMIT, "addComment"]) {
-  test(`a rival that starts after ${operation} is turned away`, async (t) => {
+  matrixTest(`a rival that starts after ${operation} is turned away`, async (t) => {
     const round = await open(t);
     let second;
     once(round.stage, "after", operation, async () => second = await rival(round.stage));
@@ -54,17 +55,20 @@ for (const operation of [SWAP, STAGE, SUBMIT, "addComment"]) {
 }
 
 for (const lag of [undefined, { ms: 20_000 }]) {
-  test(`a rival that runs between our read and our lease leaves nothing to post${lag ? ", with lag" : ""}`, async (t) => {
-    const round = await open(t);
-    round.stage.sandbox.faults.lag = lag;
-    once(round.stage, "before", SWAP, () => rival(round.stage));
-    assertEquals((await applies(round.stage, 0, LEASE)).report.counts.replied, 0);
-    assertPostedOnce(round);
-  });
+  matrixTest(
+    `a rival that runs between our read and our lease leaves nothing to post${lag ? ", with lag" : ""}`,
+    async (t) => {
+      const round = await open(t);
+      round.stage.sandbox.faults.lag = lag;
+      once(round.stage, "before", SWAP, () => rival(round.stage));
+      assertEquals((await applies(round.stage, 0, LEASE)).report.counts.replied, 0);
+      assertPostedOnce(round);
+    },
+  );
 }
 
 for (const refMismatchError of ["stale", "unprocessable", "opaque"] as const) {
-  test(`of two applies that swap at the same moment, one wins (${refMismatchError} error)`, async (t) => {
+  matrixTest(`of two applies that swap at the same moment, one wins (${refMismatchError} error)`, async (t) => {
     const round = await open(t, { switches: { refMismatchError } });
     const { stage } = round;
     // Both have seen the lease free before either swap lands.
@@ -111,7 +115,7 @@ test("a throttled renewal is followed by a fresh guard", async (t) => {
 });
 
 for (const [operation, code, reply] of [[OPEN, 3, "held"], [SUBMIT, 5, "done"]] as const) {
-  test(`a lease lost after ${operation} stops every write, and the report says what was published`, async (t) => {
+  matrixTest(`a lease lost after ${operation} stops every write, and the report says what was published`, async (t) => {
     const { stage } = await open(t);
     once(stage, "after", operation, () => steal(stage));
     const { report } = await applies(stage, code, LEASE);
@@ -142,7 +146,7 @@ const EXITS: [string, number, (stage: Stage) => unknown][] = [
 ];
 
 for (const [how, code, arrange] of EXITS) {
-  test(`the lease is released when the run ${how}`, async (t) => {
+  matrixTest(`the lease is released when the run ${how}`, async (t) => {
     const { stage } = await open(t);
     arrange(stage);
     await applies(stage, code, LEASE);

@@ -72,7 +72,7 @@ test("transitions that wake go one at a time, after everything else", async (t) 
 });
 
 for (const [ms, code] of [[8000, 0], [3_600_000, 5]]) {
-  test(`a review that wakes waits for a head that lags ${ms / 1000} s`, async (t) => {
+  matrixTest(`a review that wakes waits for a head that lags ${ms / 1000} s`, async (t) => {
     const round = await openRound(t, { bots: [["submit"]] });
     round.stage.sandbox.faults.lag = { ms, only: "head" };
     await applies(round.stage, code, PUSH);
@@ -107,7 +107,7 @@ const WAYS_OUT: Record<string, (round) => Promise<unknown>> = {
 };
 
 for (const [way, take] of Object.entries(WAYS_OUT)) {
-  test(`a blocked plan names the writes, and this way out unblocks it: ${way}`, async (t) => {
+  matrixTest(`a blocked plan names the writes, and this way out unblocks it: ${way}`, async (t) => {
     const round = await openRound(t, { bots: [["submit"]], before: withCodeRabbit });
     const { stage } = round;
     const [problem, ...ways] = (await applies(stage, 4, PUSH)).report.error.details;
@@ -192,7 +192,7 @@ test("an identity that needs another order exits 3, and planning with --as gives
 });
 
 for (const [what, threads, questions] of [["replies", 2, 0], ["riding comments", 0, 2]] as const) {
-  test(`an identity whose push and ${what} would both wake exits 4`, async (t) => {
+  matrixTest(`an identity whose push and ${what} would both wake exits 4`, async (t) => {
     const base = workflow("pull_request_review", "github.actor == 'maintainer'");
     const { stage } = await openRound(t, { base, bots: [["push", "comment"]], threads, questions });
     assertEquals(stage.read().blockers, []);
@@ -202,7 +202,7 @@ for (const [what, threads, questions] of [["replies", 2, 0], ["riding comments",
 }
 
 for (const moment of ["after planning", "during the prompt"]) {
-  test(`a review workflow added to the base ${moment} stops an order that is no longer safe`, async (t) => {
+  matrixTest(`a review workflow added to the base ${moment} stops an order that is no longer safe`, async (t) => {
     const { stage } = await openRound(t);
     const add = () => stage.repo.commit("main", workflow("pull_request_target"));
     if (moment === "after planning") add();
@@ -228,7 +228,7 @@ test("so does drift during the prompt, even when a harmless step was held alread
 });
 
 for (const fate of ["denied", "held"]) {
-  test(`a reply that is ${fate} mid-run holds the push and every transition`, async (t) => {
+  matrixTest(`a reply that is ${fate} mid-run holds the push and every transition`, async (t) => {
     const round = await openRound(t, { bots: [["push"]] });
     const { stage, threads } = round;
     once(stage, "after", OPEN, () => {

@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { matrixTest } from "../support/matrix.ts";
 import { openStage, PLAN, source } from "../support/stage.ts";
 import { applies } from "./setup.ts";
 
@@ -107,7 +108,7 @@ test("a later run that passes drops an undecided output, and is linked from a de
 });
 
 for (const expiredChecks of ["absent", "emptied"]) {
-  test(`an expired output (${expiredChecks}) blocks a strict plan until a later run replaces it`, async (t) => {
+  matrixTest(`an expired output (${expiredChecks}) blocks a strict plan until a later run replaces it`, async (t) => {
     const stage = await linted(t, { expiredChecks });
     stage.lint.expire();
     stage.pr.push({ "other.ts": "other\n" });

@@ -101,7 +101,7 @@ test("a token that may reply but not resolve is warned of the permission, and a 
 
 for (const as of ["error", "too-quickly", "resource-limit", "502", "drop"] as const) {
   for (const operation of [STAGE, "addReaction", RESOLVE]) {
-    test(`a batch of ${operation} fails from the middle (${as}): only the missing are sent again`, async (t) => {
+    matrixTest(`a batch of ${operation} fails from the middle (${as}): only the missing are sent again`, async (t) => {
       const { stage, threads } = await fixedThreads(t, 4);
       stage.sandbox.faults.add({ kind: "fail-batch", from: 2, as }, { when: sends(operation) });
       await applies(stage, 0);
@@ -138,7 +138,7 @@ test("promise 8: the person's own draft stops the run before any write", async (
 
 for (const change of ["edits our comment in", "adds a comment to", "writes a summary in"]) {
   for (const when of ["mid-run", "after a kill", "as the head moves"]) {
-    test(`promise 8: the person ${change} our draft ${when}, and it is left untouched`, async (t) => {
+    matrixTest(`promise 8: the person ${change} our draft ${when}, and it is left untouched`, async (t) => {
       const { stage, threads } = await fixedThreads(t);
       const act = () => {
         const draft = stage.pr.draftOf(stage.author)!;
@@ -194,7 +194,7 @@ test("a stranger's comment that holds our marker is an ordinary comment", async 
 const RICH = "No \u2014 see \u201c\u4fee\u6b63\u201d \u2013 \u{1F389}";
 
 for (const garbles of [0, 1, Infinity]) {
-  test(`dashes, CJK and emoji from a plan with a BOM, garbled ${garbles} times on the way`, async (t) => {
+  matrixTest(`dashes, CJK and emoji from a plan with a BOM, garbled ${garbles} times on the way`, async (t) => {
     const stage = await openStage(t);
     const thread = stage.thread(1);
     await stage.plan();
@@ -222,7 +222,7 @@ test("new wording edits our reply, and a new verdict supersedes it", async (t) =
 });
 
 for (const moment of ["before the run", "during the run"]) {
-  test(`promise 8: a person's correction to our reply ${moment} is never overwritten`, async (t) => {
+  matrixTest(`promise 8: a person's correction to our reply ${moment} is never overwritten`, async (t) => {
     const { stage, scene } = await openScenario(t, everyWrite);
     const [reply] = ourReplies(scene.reworded);
     const corrected = reply.body.replace("First wording.", "My correction.");
@@ -240,7 +240,7 @@ const olderMarkers: Record<string, (id: number) => string> = {
   "claude-pr-review": () => "<!-- claude-pr-review-marker:v1 -->\n<!-- claude-pr-review-action:resolve -->",
 };
 for (const [name, marker] of Object.entries(olderMarkers)) {
-  test(`promise 4: a reply with a ${name} marker that came after the plan is not repeated`, async (t) => {
+  matrixTest(`promise 4: a reply with a ${name} marker that came after the plan is not repeated`, async (t) => {
     const { stage, threads: [thread] } = await fixedThreads(t, 1);
     thread.reply(stage.author, `Fixed.\n\n${marker(thread.comments[0].databaseId)}`);
     await applies(stage, 0, "--resume");

@@ -1,6 +1,7 @@
 import { test } from "node:test";
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { LOSSES } from "../support/crash.ts";
+import { matrixTest } from "../support/matrix.ts";
 import { openStage, ourReplies, PLAN, source, type Stage } from "../support/stage.ts";
 import { commitLocally, gitIn, isPush, OLD_TITLE, openRound, type RoundOptions, TITLE } from "./round.ts";
 import { applies, once, sends, states, stepOf, SUBMIT } from "./setup.ts";
@@ -51,7 +52,7 @@ test("a plan edited to push a commit that is no fast-forward writes nothing", as
 });
 
 for (const moment of ["before the run", "during the prompt"]) {
-  test(`a remote that moved ${moment} exits 3 with nothing written`, async (t) => {
+  matrixTest(`a remote that moved ${moment} exits 3 with nothing written`, async (t) => {
     const { stage } = await openRound(t, LOUD);
     if (moment === "before the run") moveRemote(stage);
     const { code } = await stage.run(["apply", PLAN, PUSH], {
@@ -68,7 +69,7 @@ for (
     "receive-pack",
   ]] as const
 ) {
-  test(`a remote that moved ${moment} keeps its commit, and no thread is resolved`, async (t) => {
+  matrixTest(`a remote that moved ${moment} keeps its commit, and no thread is resolved`, async (t) => {
     const { stage, threads } = await openRound(t, LOUD);
     let theirs;
     const off = stage.sandbox[at]((request) => {
@@ -106,7 +107,7 @@ test("a push declined after the replies leaves true words, restores the metadata
 });
 
 for (const fault of [{ kind: "throttle", shape: "secondary-403" }, { kind: "drop", at: "before" }] as const) {
-  test(`restoring the title outlasts a ${fault.kind}`, async (t) => {
+  matrixTest(`restoring the title outlasts a ${fault.kind}`, async (t) => {
     const { stage } = await openRound(t, { ...LOUD, metadata: ["title"], threads: 0 });
     stage.repo.protect(stage.pr.branch);
     once(stage, "after", RETITLE, () => stage.sandbox.faults.add(fault, { when: sends(RETITLE) }));
@@ -124,7 +125,7 @@ test("promise 8: a title that a person changed after ours is not restored, nor s
 });
 
 for (const [loss, fault] of Object.entries(LOSSES)) {
-  test(`a push that ${loss} is sent again only if the branch has not moved`, async (t) => {
+  matrixTest(`a push that ${loss} is sent again only if the branch has not moved`, async (t) => {
     const round = await openRound(t, { ...LOUD, metadata: ["title"] });
     round.stage.sandbox.faults.add(fault, { when: isPush });
     await applies(round.stage, 0, PUSH);
@@ -165,11 +166,14 @@ test("with auto-merge armed, the last resolve waits for the push and for --allow
 });
 
 for (const [answer, code, state] of [["y", 0, "MERGED"], ["n", 5, "OPEN"]] as const) {
-  test(`the resolve that could merge has its own prompt, and outwaits a lagging head ("${answer}")`, async (t) => {
-    const { stage, final } = await openRound(t, ARMED);
-    stage.sandbox.faults.lag = { ms: 8000, only: "head" };
-    const prompt = (question: string) => Promise.resolve(question.includes("could merge") ? answer : "y");
-    const result = await stage.run(["apply", PLAN, PUSH], { prompt });
-    assertEquals([result.code, stage.pr.head, stage.pr.state], [code, final, state], result.stdout);
-  });
+  matrixTest(
+    `the resolve that could merge has its own prompt, and outwaits a lagging head ("${answer}")`,
+    async (t) => {
+      const { stage, final } = await openRound(t, ARMED);
+      stage.sandbox.faults.lag = { ms: 8000, only: "head" };
+      const prompt = (question: string) => Promise.resolve(question.includes("could merge") ? answer : "y");
+      const result = await stage.run(["apply", PLAN, PUSH], { prompt });
+      assertEquals([result.code, stage.pr.head, stage.pr.state], [code, final, state], result.stdout);
+    },
+  );
 }

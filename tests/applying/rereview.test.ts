@@ -1,5 +1,6 @@
 import { test } from "node:test";
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { matrixTest } from "../support/matrix.ts";
 import { openStage, PLAN } from "../support/stage.ts";
 import { applies, stepOf } from "./setup.ts";
 
@@ -43,7 +44,7 @@ test("the summary does not mention a bot that opened the pull request", async (t
 });
 
 for (const on of [false, true]) {
-  test(`Copilot is asked last and once, through the API (its switches ${on ? "on" : "off"})`, async (t) => {
+  matrixTest(`Copilot is asked last and once, through the API (its switches ${on ? "on" : "off"})`, async (t) => {
     const switches = {
       copilotAliasWorks: on,
       copilotListedAsRequested: on,

@@ -2,10 +2,11 @@ import { test } from "node:test";
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { THROTTLE_SHAPES } from "../../src/sandbox/mod.ts";
 import { openScenario } from "../support/crash.ts";
+import { matrixTest } from "../support/matrix.ts";
 import { applies, everyWrite, fixedThreads, once, OPEN, RESOLVE, sends, STAGE, states, SUBMIT } from "./setup.ts";
 
 for (const shape of THROTTLE_SHAPES) {
-  test(`${shape} at every kind of write is waited out, with a guard after the wait`, async (t) => {
+  matrixTest(`${shape} at every kind of write is waited out, with a guard after the wait`, async (t) => {
     const { stage, scene } = await openScenario(t, everyWrite);
     const { faults, requests } = stage.sandbox;
     for (const operation of everyWrite.writes) {
@@ -22,7 +23,7 @@ for (const shape of THROTTLE_SHAPES) {
 }
 
 for (const operation of everyWrite.writes) {
-  test(`a wait that is too long at ${operation} is a stop that a plain rerun finishes`, async (t) => {
+  matrixTest(`a wait that is too long at ${operation} is a stop that a plain rerun finishes`, async (t) => {
     const { stage, scene } = await openScenario(t, everyWrite);
     stage.sandbox.faults.add({ kind: "throttle", shape: "secondary-403", seconds: 3600 }, { when: sends(operation) });
     const { report } = await applies(stage, [OPEN, STAGE, SUBMIT].includes(operation) ? 1 : 5);
@@ -58,7 +59,7 @@ test("promise 5: a half-throttled window is read back even when the head moved d
 });
 
 for (const [flags, pause] of [[[], 1000], [["--pace", "2500"], 2500], [["--pace", "0"], 0]] as const) {
-  test(`write requests are ${pause} ms apart on the virtual clock, with flags [${flags}]`, async (t) => {
+  matrixTest(`write requests are ${pause} ms apart on the virtual clock, with flags [${flags}]`, async (t) => {
     const { stage } = await openScenario(t, everyWrite);
     await applies(stage, 0, ...flags);
     const times = stage.sandbox.writes.map((write) => write.at);
