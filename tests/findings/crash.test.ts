@@ -6,7 +6,6 @@ import { test } from "node:test";
 import { assertEquals } from "@std/assert";
 import { httpTransport } from "../../src/forge/transport.ts";
 import { killApply, LAG } from "../support/crash.ts";
-import { matrixTest } from "../support/matrix.ts";
 import { openStage, PLAN, source, type Stage } from "../support/stage.ts";
 import { actAsBot, forgetEverything, publishFindings, storyOf } from "./bench.ts";
 
@@ -140,28 +139,25 @@ const KILLS = WRITES.flatMap((operation, index) =>
   (["before", "after"] as const).map((at) => ({ operation, index, at }))
 );
 
-// The whole matrix takes minutes, so each kill gets one poster and one recovery unless FULL_MATRIX is set.
+// The whole matrix takes minutes, so each kill gets one poster and one recovery unless FINDINGS_MATRIX is set.
 for (const [turn, { operation, index, at }] of KILLS.entries()) {
   const recoveries = Object.keys(RECOVERIES);
-  const cases = process.env.FULL_MATRIX
+  const cases = process.env.FINDINGS_MATRIX
     ? POSTERS.flatMap((poster) => recoveries.flatMap((way) => [[poster, way, LAG], [poster, way]]))
     : [[POSTERS[0], recoveries[(turn + 4) % recoveries.length], at === "after" ? LAG : undefined]];
   for (const [poster, way, lag] of cases) {
-    matrixTest(
-      `${poster} is killed ${at} ${operation}, and it is ${way}${lag ? ", with lagging reads" : ""}`,
-      async (t) => {
-        const { stage, account } = await openRound(t, poster);
-        await killApply(stage, index, at, () => stage.sandbox.faults.lag = lag);
-        await RECOVERIES[way](stage);
-        await finish(stage);
-        // A regression that has its reply and is still resolved looks like one that the person dismissed by hand.
-        const isBeforeReopen = turn > 4 && turn < KILLS.length - 1;
-        if (poster === "a person" && isBeforeReopen && /planned again (with the journal|on a new)/.test(way)) {
-          threadOf(stage, "regressed").reopen(account);
-        }
-        assertPublished(stage, account);
-      },
-    );
+    test(`${poster} is killed ${at} ${operation}, and it is ${way}${lag ? ", with lagging reads" : ""}`, async (t) => {
+      const { stage, account } = await openRound(t, poster);
+      await killApply(stage, index, at, () => stage.sandbox.faults.lag = lag);
+      await RECOVERIES[way](stage);
+      await finish(stage);
+      // A regression that has its reply and is still resolved looks like one that the person dismissed by hand.
+      const isBeforeReopen = turn > 4 && turn < KILLS.length - 1;
+      if (poster === "a person" && isBeforeReopen && /planned again (with the journal|on a new)/.test(way)) {
+        threadOf(stage, "regressed").reopen(account);
+      }
+      assertPublished(stage, account);
+    });
   }
 }
 

@@ -1,7 +1,6 @@
 import { test } from "node:test";
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import type { Thread } from "../../src/sandbox/mod.ts";
-import { matrixTest } from "../support/matrix.ts";
 import { PLAN, source } from "../support/stage.ts";
 import { CART, finding, openRounds, review, shown } from "./rounds.ts";
 
@@ -26,7 +25,7 @@ const reactionsIn = (thread: Thread) => thread.comments.map(({ reactions }) => r
 
 for (const inCi of [false, true]) {
   const who = inCi ? "a bot that keeps no plan and no journal" : "a person who keeps the plan";
-  matrixTest(`each finding has one thread from push to push, posted by ${who}`, async (t) => {
+  test(`each finding has one thread from push to push, posted by ${who}`, async (t) => {
     const s = await openRounds(t, { inCi });
     const thread = (name: Name) => s.threadOn(WORDS[name]);
     const story = (name: Name) => s.story(thread(name));

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assertEquals, assertMatch } from "@std/assert";
 import { VERDICTS } from "../../src/triage/verdicts.ts";
-import { matrixTest } from "../support/matrix.ts";
 import { ourReplies, PLAN } from "../support/stage.ts";
 import { FIX, openDesk } from "./setup.ts";
 
@@ -144,26 +143,23 @@ test("a resolved thread is context until it gains feedback or our fix regresses"
 });
 
 for (const plannedBetween of [true, false]) {
-  matrixTest(
-    `a reopened thread is resolved again only once reaffirmed (planned between: ${plannedBetween})`,
-    async (t) => {
-      const s = await openDesk(t);
-      const thread = s.thread(5);
+  test(`a reopened thread is resolved again only once reaffirmed (planned between: ${plannedBetween})`, async (t) => {
+    const s = await openDesk(t);
+    const thread = s.thread(5);
+    await s.plan();
+    await s.decide(thread, "incorrect", "--cite", "src/cart.ts:5");
+    for (let round = 0; round < 2; round++) {
+      await s.publish();
+      assertEquals([thread.isResolved, ourReplies(thread).length], [true, 1]);
+      if (plannedBetween) await s.plan();
+      thread.reopen(s.maintainer);
+      await s.replan();
+      assertEquals([s.mark(thread), s.stepsOf(thread)], ["reopened", []]);
+      await s.decide(thread, "keep");
       await s.plan();
-      await s.decide(thread, "incorrect", "--cite", "src/cart.ts:5");
-      for (let round = 0; round < 2; round++) {
-        await s.publish();
-        assertEquals([thread.isResolved, ourReplies(thread).length], [true, 1]);
-        if (plannedBetween) await s.plan();
-        thread.reopen(s.maintainer);
-        await s.replan();
-        assertEquals([s.mark(thread), s.stepsOf(thread)], ["reopened", []]);
-        await s.decide(thread, "keep");
-        await s.plan();
-        assertEquals(s.stepsOf(thread), ["resolve"]);
-      }
-    },
-  );
+      assertEquals(s.stepsOf(thread), ["resolve"]);
+    }
+  });
 }
 
 test("keys and order stay as they were when lines move and threads are added", async (t) => {
