@@ -1,3 +1,4 @@
+import { notesCopyOf } from "./copy-notes.ts";
 import type { Action, Entry } from "./schema.ts";
 
 /** A hand edit leaves `decided_by` as it was, so a verdict that its decider could not have given is a person's. */
@@ -5,7 +6,7 @@ export function deciderOf(action: Action, entry: Entry): Action["decided_by"] {
   const { verdict, decided_by, note, evidence = [] } = action;
   if (!decided_by) return verdict === "undecided" ? undefined : "person";
   if (decided_by === "memory") {
-    return (note ? note.includes(` was decided ${verdict},`) : evidence.length === 0) ? "memory" : "person";
+    return (note ? notesCopyOf(note, verdict) : evidence.length === 0) ? "memory" : "person";
   }
   if (decided_by === "judge") {
     return verdict === "undecided" || (note && !note.endsWith(` ${verdict}.`)) ? "person" : "judge";

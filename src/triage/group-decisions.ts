@@ -1,3 +1,4 @@
+import { copyNote, readCopyNote } from "./copy-notes.ts";
 import { type Bench, type Choice, recordChoice } from "./decide.ts";
 import { actionId, isOpen } from "./questions.ts";
 import { isTyped, type Item, withDraftedReply } from "./replies.ts";
@@ -46,9 +47,7 @@ export function shareWithGroups(
             `${actionId(key, index, item.entry.actions.length)} is in the same group and stays undecided: ${outcome}`,
           );
         } else {
-          const note = `${
-            actionId(leader, position, decided.get(leader)!.entry.actions.length)
-          } was decided ${lead.verdict}, in the same group.`;
+          const note = copyNote(actionId(leader, position, decided.get(leader)!.entry.actions.length), lead.verdict);
           const actions = outcome.entry.actions.with(index, { ...outcome.entry.actions[index]!, note });
           decided.set(key, { ...outcome, entry: { ...outcome.entry, actions } });
           sharing.shared.push(key);
@@ -74,7 +73,7 @@ export function withdrawCopies(
   for (const [key, item] of decided) {
     if (item.observation.published) continue;
     const actions = item.entry.actions.map((action): Action => {
-      const [, source, verdict] = /^(\S+) was decided ([a-z-]+),/.exec(action.note ?? "") ?? [];
+      const { source, verdict } = readCopyNote(action.note);
       if (!source || action.verdict !== verdict || verdicts.get(source) === verdict) return action;
       warnings.push(`${key} took "${verdict}" from ${source}, and is undecided again`);
       const { claim, id, at, was, seen } = action;

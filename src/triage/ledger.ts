@@ -3,6 +3,7 @@ import { textHash } from "../review/hash.ts";
 import type { Conversation, Review } from "../review/model.ts";
 import { severityOf } from "../review/requests.ts";
 import { actionsFor, isUntouched } from "./actions.ts";
+import { notesGroupCopyOf } from "./copy-notes.ts";
 import { deciderOf } from "./decider.ts";
 import type { Facts } from "./facts.ts";
 import { firstVerdict } from "./first-verdict.ts";
@@ -116,7 +117,7 @@ function adopt(action: Action, excerpt: string, before: Item, previousSha: strin
   const decider = deciderOf(action, before.entry);
   // These notes say where a verdict came from, which is how a later change to either is noticed.
   const keepsNote = decider === "memory" || decider === "judge" || decider === "findings" ||
-    action.note?.endsWith(` ${action.verdict}, in the same group.`);
+    notesGroupCopyOf(action.note, action.verdict);
   return {
     ...action,
     // Advice is worked out afresh in each round.

@@ -1,5 +1,6 @@
 import type { LineRange } from "../review/model.ts";
 import { severityOf } from "../review/requests.ts";
+import { copyNote } from "./copy-notes.ts";
 import { checkEvidence, type Subject } from "./evidence.ts";
 import { hasLaterComments } from "./group-decisions.ts";
 import { areSeparateFindings } from "./groups.ts";
@@ -110,7 +111,7 @@ function recall(
   const checked = checkEvidence(verdict, shown, subjectOf(question, setting));
   if (!checked.holds || (needsEvidence(verdict) && shown.length + attested.length === 0)) return undefined;
 
-  const note = `${source.id} was decided ${verdict}, and the file is unchanged since ${shortSha(decided)}.`;
+  const note = copyNote(source.id, verdict, `and the file is unchanged since ${shortSha(decided)}.`);
   // An attestation is what closes a declined thread, and only a person can give it.
   const needsAttestation = attested.length > 0 && (shown.length === 0 || !needsEvidence(verdict));
   // A verdict that nobody gave must not publish a person's draft.

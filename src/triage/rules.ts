@@ -1,7 +1,7 @@
 import { sameActor } from "../review/bots.ts";
 import type { Actor, Conversation, Thread } from "../review/model.ts";
 import { changedFiles, checkEvidence, type Subject } from "./evidence.ts";
-import { linesAt, sliceLines } from "./lines.ts";
+import { isTelling, linesAt, sliceLines } from "./lines.ts";
 import type { Evidence } from "./schema.ts";
 
 // With this much of a deleted file's text found again, we take it for renamed or split.
@@ -46,5 +46,5 @@ function deletedCode({ path, reviewedLines }: Thread, reviewed: string, subject:
 
 /** The lines that say enough to be recognised in another file. */
 function telling(lines: readonly string[]): string[] {
-  return lines.map((line) => line.trim()).filter((line) => line.replace(/[^\p{L}\p{N}]/gu, "").length >= 8);
+  return lines.map((line) => line.trim()).filter(isTelling);
 }
