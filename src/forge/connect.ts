@@ -9,7 +9,14 @@ import type { Forge, World } from "./ports.ts";
 export async function connect(address: PullAddress, world: World): Promise<Forge> {
   const client = await openClient(address.origin, world);
   return {
-    capabilities: { platform: "github", writesPerRequest: 20, resolvePermission: "contents: write" },
+    capabilities: {
+      platform: "github",
+      batchesReplies: true,
+      suggestionLines: "thread",
+      ci: "actions",
+      writesPerRequest: 20,
+      resolvePermission: "contents: write",
+    },
     reader: githubReader(client, address),
     writer: githubWriter(client),
     code: apiCode(client, address.repository),

@@ -17,8 +17,11 @@ import type { CheckRun } from "../review/runs.ts";
 
 /** Planning receives only this, so it cannot write. Every method returns the whole answer or throws. */
 export interface ReviewReader {
-  /** Every page of every collection, nested ones too. */
-  readReview(): Promise<Review>;
+  /**
+   * Every page of every collection, nested ones too. Where each comment's reactions cost a request, `reacted` is exact
+   * only for the conversations in `reactionsIn` and those that were already answered; elsewhere it may be a false no.
+   */
+  readReview(reactionsIn?: readonly string[]): Promise<Review>;
   /** The pull request and just these threads: one request for a few dozen, however large the review is. */
   readThreads(ids: readonly string[]): Promise<ThreadsRead>;
   hasWriteAccess(actor: Actor): Promise<boolean>;
@@ -64,6 +67,9 @@ export type Write =
   | { do: "stage"; draft: string; thread: string; body: string }
   /** Opens a thread in a draft. An anchor that the forge will not take is refused as `invalid`. */
   | { do: "stage-thread"; draft: string; path: string; lines: LineRange; side: "old" | "new"; body: string }
+  /** Where there are no drafts, these two take the place of staging. Each is public at once. */
+  | { do: "reply"; thread: string; body: string }
+  | { do: "open-thread"; sha: string; path: string; lines: LineRange; side: "old" | "new"; body: string }
   | { do: "discard-draft"; draft: string }
   | { do: "submit"; draft: string; body?: string }
   | { do: "comment"; body: string }
@@ -109,6 +115,12 @@ export interface ReviewWriter {
 export interface Capabilities {
   /** The name that markers carry. */
   platform: string;
+  /** Whether replies are staged in a private draft and published together. If not, each is public as it is sent. */
+  batchesReplies: boolean;
+  /** Whether a suggestion's lines are those of its thread, or are counted in its fence as in `suggestion:-1+0`. */
+  suggestionLines: "thread" | "fence";
+  /** The language of the repository's CI files. */
+  ci: "actions" | "gitlab-ci";
   /** How many writes one request may hold. */
   writesPerRequest: number;
   /** The permission that resolving needs, in the forge's own words. */

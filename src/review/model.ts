@@ -22,6 +22,8 @@ export interface Comment {
   edited: boolean;
   /** Whether the reading identity has given it a thumbs-up. */
   reacted: boolean;
+  /** Not everyone may read it, so `body` is a stand-in that changes when the real text does. It is never answered. */
+  internal?: true;
   /** For a review body or a thread comment: the commit that it was written about. */
   reviewedSha?: string;
   /** For a check's output: `sha256:...` over all of it, of which the body is only a rendering. */
@@ -53,7 +55,8 @@ export type Hunk = Partial<Record<"old" | "new", LineRange>>;
 
 export interface Thread {
   id: string;
-  path: string;
+  /** Absent for a discussion of the pull request as a whole. */
+  path?: string;
   /** `old` when the thread stands on removed lines, whose numbers belong to the base. */
   side: "old" | "new";
   /** The lines at the reviewed commit. Absent for a thread on a whole file. */

@@ -27,6 +27,9 @@ export const Reaction = closed({
   only: Optional(
     List(text("An entry's key."), { description: "Just these entries' writes, for what their text holds." }),
   ),
+  last_resolve_only: Optional(
+    Type.Literal(true, { description: "Of the resolves, it hears only the one that leaves no thread open." }),
+  ),
   trigger: Trigger,
   evidence: text("The file and line, or the fact, that this rests on."),
   paused: Optional(text("The documented pause that covers these writes, and what ends it.")),
@@ -35,6 +38,12 @@ export const Reaction = closed({
 
 export const Triggers = closed({
   as: text("The account whose writes were classified."),
+  batch: Optional(
+    Type.Literal(false, {
+      description:
+        "This forge has no draft review, so each reply and finding is public at once and counts as a `comment`.",
+    }),
+  ),
   automations: List(Reaction),
   not_observed: List(text("A known bot that left no trace here. It may still be installed; it blocks nothing.")),
   assumptions: List(text("Something that the order rests on and the forge does not promise.")),
