@@ -8,9 +8,31 @@ import { assertEquals } from "@std/assert";
 import type { Host } from "../../src/cli/host.ts";
 import { runCli } from "../../src/cli/program.ts";
 import { parsePlan } from "../../src/plan/codec.ts";
-import { type Files, startSandbox, type Switches, type Thread } from "../../src/sandbox/mod.ts";
+import * as sandboxes from "../../src/sandbox/mod.ts";
+import type { Files, Sandbox, SandboxOptions, Switches, Thread } from "../../src/sandbox/mod.ts";
 
+/** Where the plan is written on GitHub. `stage.planPath` is right on either forge. */
 export const PLAN = "plans/pr-1.yaml";
+
+const SITES = {
+  github: {
+    start: (options: SandboxOptions) => sandboxes.startSandbox(options),
+    planPath: PLAN,
+    hostVariable: "GH_HOST",
+    tokenVariable: "GH_ENTERPRISE_TOKEN",
+    botLogin: "copilot-pull-request-reviewer",
+  },
+  gitlab: {
+    // It is scripted in the same words as the other.
+    start: (options: SandboxOptions): Promise<Sandbox> => sandboxes.startGitLab(options),
+    planPath: "plans/mr-1.yaml",
+    hostVariable: "GITLAB_HOST",
+    tokenVariable: "GITLAB_TOKEN",
+    botLogin: "GitLabDuo",
+  },
+};
+
+export type ForgeName = keyof typeof SITES;
 
 /** A file of numbered lines: line N reads `const valueN = N;` unless `changed` says otherwise. */
 export function source(count: number, changed: Record<number, string> = {}) {
@@ -28,6 +50,8 @@ export function virtualClock() {
 }
 
 export interface StageOptions {
+  /** GitHub by default. */
+  forge?: ForgeName;
   /** On the base branch. */
   base?: Files;
   /** What the pull request adds. By default, 100 numbered lines in src/cart.ts. */
@@ -39,7 +63,9 @@ export type Stage = Awaited<ReturnType<typeof openStage>>;
 
 export async function openStage(t: Pick<TestContext, "after">, options: StageOptions = {}) {
   const clock = virtualClock();
-  const sandbox = await startSandbox({ clock, switches: options.switches });
+  const { forge = "github" } = options;
+  const { start, planPath, hostVariable, tokenVariable, botLogin } = SITES[forge];
+  const sandbox = await start({ clock, switches: options.switches });
   const dir = mkdtempSync(join(tmpdir(), "threadplan-test-"));
   t.after(async () => {
     await sandbox.close();
@@ -48,7 +74,7 @@ export async function openStage(t: Pick<TestContext, "after">, options: StageOpt
 
   const [author, reviewer, maintainer, stranger] = ["pr-author", "reviewer", "maintainer", "stranger"]
     .map((login) => sandbox.user(login));
-  const bot = sandbox.bot("copilot-pull-request-reviewer");
+  const bot = sandbox.bot(botLogin);
   const repo = sandbox.repository("acme/shop", { files: { "README.md": "# shop\n", ...options.base } });
   repo.grant(maintainer, "write");
   const pr = repo.openPullRequest({
@@ -60,8 +86,8 @@ export async function openStage(t: Pick<TestContext, "after">, options: StageOpt
     PATH: process.env.PATH,
     HOME: dir,
     XDG_STATE_HOME: join(dir, "state"),
-    GH_HOST: sandbox.host,
-    GH_ENTERPRISE_TOKEN: sandbox.token(author),
+    [hostVariable]: sandbox.host,
+    [tokenVariable]: sandbox.token(author),
   };
 
   async function run(argv: string[], { stdin = "", env: extra, ...host }: Partial<Host> & { stdin?: string } = {}) {
@@ -85,12 +111,15 @@ export async function openStage(t: Pick<TestContext, "after">, options: StageOpt
     return result;
   }
 
-  const text = () => readFileSync(join(dir, PLAN), "utf8");
-  const read = () => parsePlan(text(), PLAN).value;
+  const text = () => readFileSync(join(dir, planPath), "utf8");
+  const read = () => parsePlan(text(), planPath).value;
   const keyOf = ({ id }: { id: string }) => read().snapshot.find((observation) => observation.id === id)!.entry;
 
   return {
     ...{ sandbox, clock, dir, env, repo, pr, author, reviewer, maintainer, stranger, bot, run, ok, text, read, keyOf },
+    ...{ forge, planPath, tokenVariable },
+    /** The commands that follow run with this token. */
+    useToken: (token: string) => void (env[tokenVariable] = token),
     /** A thread on a line of src/cart.ts. */
     thread: (line: number, by = bot, body = `Line ${line} looks wrong.`) =>
       pr.thread(by, { path: "src/cart.ts", line, body }),
@@ -98,17 +127,17 @@ export async function openStage(t: Pick<TestContext, "after">, options: StageOpt
       await ok("plan", pr.url, ...flags);
       return read();
     },
-    decide: (subject: { id: string }, ...words: string[]) => ok("decide", PLAN, subject.id, ...words),
+    decide: (subject: { id: string }, ...words: string[]) => ok("decide", planPath, subject.id, ...words),
     /** An approved apply. Returns its report, whatever the exit code. */
     async apply(...flags: string[]) {
-      const result = await run(["apply", PLAN, "--yes", "--json", ...flags]);
+      const result = await run(["apply", planPath, "--yes", "--json", ...flags]);
       return { ...result, report: JSON.parse(result.stdout || `{"crash": ${JSON.stringify(result.stderr)}}`) };
     },
     entry: (subject: { id: string }) => read().ledger.find((entry) => entry.key === keyOf(subject))!,
     stepsOf: (subject: { id: string }) =>
       read().steps.filter((step) => step.entry === keyOf(subject)).map((step) => step.do),
     /** Edits the plan as a person would. */
-    edit: (change: (text: string) => string) => writeFileSync(join(dir, PLAN), change(text())),
+    edit: (change: (text: string) => string) => writeFileSync(join(dir, planPath), change(text())),
     /** As if the next run were on another machine. */
     loseJournal: () => rmSync(env.XDG_STATE_HOME!, { recursive: true, force: true }),
   };
