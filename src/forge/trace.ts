@@ -12,7 +12,10 @@ export function traced(transport: Transport, { clock, trace }: Pick<World, "cloc
     };
     try {
       const response = await transport(request);
-      report(String(response.status), response.headers["x-ratelimit-remaining"]);
+      report(
+        String(response.status),
+        response.headers["x-ratelimit-remaining"] ?? response.headers["ratelimit-remaining"],
+      );
       return response;
     } catch (error) {
       report(`no answer (${(error as { code?: string }).code ?? messageOf(error)})`);

@@ -12,7 +12,7 @@ export interface Push {
   dryRun?: boolean;
 }
 
-interface Remote {
+export interface Remote {
   url: string;
   /** The value of the Authorization header. */
   authorization: string;
@@ -51,6 +51,10 @@ export async function pushCommit(place: Place, remote: Remote, push: Push): Prom
   if (!dryRun || outcome.kind !== "done") return outcome;
   const failure = await runPrePush(place, remote.url, `${sha} ${sha} ${ref} ${expected}\n`);
   return failure === undefined ? outcome : refused("invalid", `the pre-push hook failed: ${failure}`);
+}
+
+export function describePush(url: string, { dryRun, ref }: Push): string {
+  return `git push${dryRun ? " --dry-run" : ""} ${url} ${ref}`;
 }
 
 /** The lease lets git overwrite anything, so only this check keeps the push a fast-forward. */

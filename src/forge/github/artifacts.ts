@@ -5,7 +5,7 @@ import { parsePullUrl } from "../address.ts";
 import type { Transport, World } from "../ports.ts";
 import { httpTransport } from "../transport.ts";
 import { incomplete, openClient } from "./client.ts";
-import { type Failure, isRecord } from "./responses.ts";
+import { type Failure, isRecord } from "../results.ts";
 
 export interface Artifact {
   id: string;

@@ -1,7 +1,7 @@
 import { isCommitId } from "../../repo/files.ts";
 import type { Check } from "../../review/model.ts";
 import { type Client, incomplete } from "./client.ts";
-import { type Failure, isRecord } from "./responses.ts";
+import { type Failure, isRecord } from "../results.ts";
 
 interface CheckRun {
   id: number;

@@ -2,7 +2,7 @@ import { isCommitId } from "../../repo/files.ts";
 import type { CodeReader, CommitChange } from "../../repo/ports.ts";
 import type { Ancestry, Comparison } from "../../review/model.ts";
 import { type Client, incomplete } from "./client.ts";
-import { isRecord } from "./responses.ts";
+import { isRecord } from "../results.ts";
 
 interface WireFile {
   filename: string;

@@ -1,7 +1,7 @@
 import type { Hunk, LineRange } from "../../review/model.ts";
 import { type PullAddress, pullUrl } from "../address.ts";
 import { type Client, incomplete } from "./client.ts";
-import { isRecord } from "./responses.ts";
+import { isRecord } from "../results.ts";
 
 interface ChangedFile {
   filename: string;

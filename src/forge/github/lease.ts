@@ -6,7 +6,8 @@ import { type PullAddress, pullUrl } from "../address.ts";
 import type { HeldLease, Lease, WriteOutcome } from "../ports.ts";
 import { type Client, incomplete } from "./client.ts";
 import { Variables } from "./queries.ts";
-import { failedOutcome, isRecord, outcomeOf, type RestAnswer, type Result } from "./responses.ts";
+import { isRecord, outcomeOf, type Result } from "../results.ts";
+import { failedOutcome, type RestAnswer } from "./responses.ts";
 
 const NO_COMMIT = "0".repeat(40);
 /** GitHub creates no empty tree. */

@@ -8,7 +8,7 @@ import { readLease } from "./lease.ts";
 import { toActor, toComments, toThread } from "./mapping.ts";
 import { readRuns } from "./outputs.ts";
 import { type Reading, readSteadily } from "./reading.ts";
-import { isRecord } from "./responses.ts";
+import { isRecord } from "../results.ts";
 import { readReviewRequests } from "./review-requests.ts";
 import { readAutomationSettings } from "./settings.ts";
 import type { WireComment, WireThread } from "./wire.ts";

@@ -1,15 +1,15 @@
 // What each of GitHub's answers means. Reads and writes both ask here.
 import type { HttpResponse, WriteOutcome } from "../ports.ts";
-
-export type Failure =
-  | { kind: "throttled"; message: string; waitMs?: number }
-  | { kind: Refusal | Doubt; message: string };
-
-type Refusal = Extract<WriteOutcome, { kind: "refused" }>["reason"];
-/** After one of these a write may have happened. A read is worth repeating, with less if `overloaded`, unless `odd`. */
-type Doubt = "overloaded" | "transient" | "odd";
-
-export type Result<T> = { ok: true; value: T } | { ok: false; failure: Failure };
+import {
+  type Doubt,
+  type Failure,
+  isRecord,
+  outcomeOf,
+  parseJson,
+  type Refusal,
+  type Result,
+  throttled,
+} from "../results.ts";
 
 export interface RestAnswer {
   json: unknown;
@@ -35,10 +35,6 @@ const ERROR_TYPES = new Map<unknown, Refusal | Doubt>([
   ["RESOURCE_LIMITS_EXCEEDED", "overloaded"],
   ["MAX_NODE_LIMIT_EXCEEDED", "overloaded"],
 ]);
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 export function classifyRest(response: HttpResponse, now: number): Result<RestAnswer> {
   const json = parseJson(response.body);
@@ -79,19 +75,6 @@ export function failedOutcome(alias: string, answer: GraphqlAnswer): WriteOutcom
   return outcome ?? { kind: "unknown", message: cause ?? "the answer does not say what became of this write" };
 }
 
-export function outcomeOf(failure: Failure): WriteOutcome {
-  switch (failure.kind) {
-    case "throttled":
-      return failure.waitMs === undefined ? { kind: "throttled" } : { kind: "throttled", waitMs: failure.waitMs };
-    case "overloaded":
-    case "transient":
-    case "odd":
-      return { kind: "unknown", message: failure.message };
-    default:
-      return { kind: "refused", reason: failure.kind, message: failure.message };
-  }
-}
-
 function httpFailure(response: HttpResponse, json: unknown, now: number): Failure {
   const { status, headers } = response;
   const errors = isRecord(json) ? listOf(json.errors) : [];
@@ -126,25 +109,6 @@ function graphqlFailure(error: Record<string, unknown>, ran: boolean, response: 
   // An internal error can lack a type and data too, but only a validation error points into the query.
   const isValidation = !ran && error.type === undefined && "locations" in error && !/went wrong/i.test(message);
   return { kind: isValidation ? "invalid" : "transient", message };
-}
-
-function throttled(message: string, { headers }: HttpResponse, now: number): Failure {
-  const retryAfter = headers["retry-after"]?.trim() ?? "";
-  const resetAt = headers["x-ratelimit-remaining"] === "0" ? Number(headers["x-ratelimit-reset"]) * 1000 : NaN;
-  const waitMs = [
-    /^\d+(\.\d+)?$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - now,
-    // The reset time is rounded to a second.
-    resetAt - now + 1000,
-  ].find(Number.isFinite);
-  return { kind: "throttled", message, ...(waitMs !== undefined && { waitMs: Math.max(waitMs, 0) }) };
-}
-
-function parseJson(body: Uint8Array): unknown {
-  try {
-    return JSON.parse(new TextDecoder().decode(body));
-  } catch {
-    return undefined;
-  }
 }
 
 function listOf(value: unknown): unknown[] {

@@ -5,7 +5,7 @@ import type { Client } from "./client.ts";
 import { toActor } from "./mapping.ts";
 import { Pages } from "./pages.ts";
 import { timelineQuery } from "./queries.ts";
-import { outcomeOf } from "./responses.ts";
+import { outcomeOf } from "../results.ts";
 import type { Connection, WireTimelineItem } from "./wire.ts";
 
 interface TimelinePage {

@@ -1,6 +1,6 @@
 import type { AutomationSettings, Pull, Unavailable } from "../../review/model.ts";
 import { type Client, incomplete } from "./client.ts";
-import { isRecord } from "./responses.ts";
+import { isRecord } from "../results.ts";
 
 type Item = Record<string, unknown>;
 

@@ -3,7 +3,8 @@ import type { ReviewWriter, SoleWrite, Write, WriteOutcome } from "../ports.ts";
 import type { Client } from "./client.ts";
 import { swapLease } from "./lease.ts";
 import { Variables } from "./queries.ts";
-import { failedOutcome, type GraphqlAnswer, isRecord, outcomeOf } from "./responses.ts";
+import { isRecord, outcomeOf } from "../results.ts";
+import { failedOutcome, type GraphqlAnswer } from "./responses.ts";
 import { requestReview } from "./review-requests.ts";
 
 interface Mutation {

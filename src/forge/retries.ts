@@ -1,6 +1,6 @@
-import { ThreadplanError } from "../../errors.ts";
-import type { World } from "../ports.ts";
-import type { Failure, Result } from "./responses.ts";
+import { ThreadplanError } from "../errors.ts";
+import type { World } from "./ports.ts";
+import type { Failure, Result } from "./results.ts";
 
 const MOST_RETRIES = { transient: 3, overloaded: 5, throttled: 5 };
 const PAUSE_MS = 500;
@@ -10,6 +10,7 @@ const LONGEST_WAIT_MS = 15 * 60_000;
 
 /** Repeats a read for as long as that can help, and returns the last result. `lighten` makes the next try smaller. */
 export async function persist<T>(
+  forge: string,
   attempt: () => Promise<Result<T>>,
   world: World,
   lighten?: () => void,
@@ -20,7 +21,7 @@ export async function persist<T>(
     if (result.ok) return result;
     const { failure } = result;
     if (failure.kind === "throttled") {
-      await waitOut(failure, retries.throttled++, world);
+      await waitOut(forge, failure, retries.throttled++, world);
       continue;
     }
     if (failure.kind !== "transient" && failure.kind !== "overloaded") return result;
@@ -32,17 +33,22 @@ export async function persist<T>(
   }
 }
 
-async function waitOut(failure: Failure & { kind: "throttled" }, earlier: number, world: World): Promise<void> {
+async function waitOut(
+  forge: string,
+  failure: Failure & { kind: "throttled" },
+  earlier: number,
+  world: World,
+): Promise<void> {
   const backoff = 2 ** earlier;
   const waitMs = Math.max(failure.waitMs ?? UNNAMED_WAIT_MS * backoff, PAUSE_MS * backoff);
   if (waitMs > LONGEST_WAIT_MS || earlier === MOST_RETRIES.throttled) {
     throw new ThreadplanError("throttled", {
-      problem: "GitHub is limiting this token's requests",
+      problem: `${forge} is limiting this token's requests`,
       details: [failure.message],
       next: `run the command again in ${duration(Math.max(waitMs, UNNAMED_WAIT_MS))}`,
     });
   }
-  world.progress(`GitHub's rate limit was reached; waiting ${duration(waitMs)}`);
+  world.progress(`${forge}'s rate limit was reached; waiting ${duration(waitMs)}`);
   await world.clock.sleep(waitMs);
 }
 

@@ -1,0 +1,97 @@
+import type { ThreadplanError } from "../../errors.ts";
+import { type Channel, openChannel } from "../channel.ts";
+import type { Credential } from "../credentials.ts";
+import type { Unavailable } from "../../review/model.ts";
+import type { World } from "../ports.ts";
+import { incompleteRead, readError } from "../read-errors.ts";
+import type { Failure, Result } from "../results.ts";
+import { persist } from "../retries.ts";
+import { walkPages } from "./pages.ts";
+import { type Answer, classifyBytes, classifyJson } from "./responses.ts";
+
+/** One instance's API under one token. A path starts after `/api/v4`. Reads are retried; errors name `subject`. */
+export interface Client {
+  /** The instance's address, with its subfolder. */
+  url: string;
+  /** A refusal is returned, since to some callers it is an answer. */
+  get(path: string): Promise<Result<Answer>>;
+  /** Like `get`, for a body that is not JSON. */
+  getBytes(path: string): Promise<Result<Answer>>;
+  one<T>(subject: string, path: string): Promise<T>;
+  /** Every page. */
+  all<T>(subject: string, path: string): Promise<T[]>;
+  /** Like `one` and `all`, for what the token may not read or the instance may not have. */
+  optional<T>(subject: string, path: string): Promise<T | Unavailable>;
+  optionalAll<T>(subject: string, path: string): Promise<T[] | Unavailable>;
+  /** One request, never repeated. */
+  send(method: "POST" | "PUT" | "DELETE", path: string, body?: object): Promise<Result<Answer>>;
+  git: Channel["git"];
+  explain(subject: string, failure: Failure): ThreadplanError;
+  progress(message: string): void;
+}
+
+const FORGE = "GitLab";
+
+/** It makes no request. */
+export function openClient({ url, credential }: { url: string; credential: Credential }, world: World): Client {
+  const login = { token: credential.token, gitUser: "oauth2", headers: { accept: "application/json" } };
+  const { exchange, git } = openChannel(new URL(url).origin, login, world);
+  const api = `${url}/api/v4`;
+  const get: Client["get"] = (path) => persist(FORGE, () => exchange("GET", api + path, classifyJson), world);
+
+  function explain(subject: string, failure: Failure): ThreadplanError {
+    return readError(subject, failure, {
+      forge: FORGE,
+      source: credential.source,
+      permit: 'use a token with the "api" scope ("read_api" is enough to plan), of an account that can see the project',
+      find: "check the address, and that the token's account is a member of the project; " +
+        "for an instance in a subfolder, set GITLAB_HOST to its whole address",
+    });
+  }
+
+  function required<T>(subject: string, result: Result<T>): T {
+    if (result.ok) return result.value;
+    throw explain(subject, result.failure);
+  }
+
+  function ifAvailable<T>(subject: string, result: Result<T>): T | Unavailable {
+    const isRefused = !result.ok && (result.failure.kind === "forbidden" || result.failure.kind === "not-found");
+    return isRefused ? { unavailable: result.failure.message } : required(subject, result);
+  }
+
+  async function getObject<T>(path: string): Promise<Result<T>> {
+    const result = await get(path);
+    if (!result.ok) return result;
+    const { json } = result.value;
+    return typeof json === "object" && json
+      ? { ok: true, value: json as T }
+      : { ok: false, failure: { kind: "odd", message: "the answer is empty" } };
+  }
+
+  return {
+    url,
+    get,
+    getBytes: (path) => persist(FORGE, () => exchange("GET", api + path, classifyBytes), world),
+    one: async <T>(subject: string, path: string) => required(subject, await getObject<T>(path)),
+    all: async <T>(subject: string, path: string) => required(subject, await walkPages<T>(get, path)),
+    optional: async <T>(subject: string, path: string) => ifAvailable(subject, await getObject<T>(path)),
+    optionalAll: async <T>(subject: string, path: string) => ifAvailable(subject, await walkPages<T>(get, path)),
+    send: (method, path, body) => exchange(method, api + path, classifyJson, body),
+    git,
+    explain,
+    progress: (message) => world.progress(message),
+  };
+}
+
+/** `project` is a numeric id or a whole path. Writes need the id, since a renamed project redirects only reads. */
+export function projectPath(project: string | number): string {
+  return `/projects/${encodeURIComponent(project)}`;
+}
+
+export function isUnavailable(answer: unknown): answer is Unavailable {
+  return typeof answer === "object" && answer !== null && "unavailable" in answer;
+}
+
+export function incomplete(subject: string, cause: string): ThreadplanError {
+  return incompleteRead(FORGE, subject, cause);
+}

@@ -1,0 +1,59 @@
+// Pages are offsets into a list that can change meanwhile, and GitLab filters each page after it has cut it.
+import { isRecord, type Result } from "../results.ts";
+import { type Answer, nextPageOf } from "./responses.ts";
+
+type Get = (path: string) => Promise<Result<Answer>>;
+
+interface Walk {
+  items: unknown[];
+  /** Each page's count of the whole list, which is left out for a very long one. */
+  totals: (string | undefined)[];
+}
+
+export const PAGE_SIZE = 100;
+const MOST_PAGES = 500;
+const MOST_WALKS = 5;
+
+/**
+ * A deletion behind the walk makes it skip an item, and an insertion can hide that from the totals. So a list of
+ * several pages is believed only when the next walk finds nothing new before its end.
+ */
+export async function walkPages<T>(get: Get, path: string): Promise<Result<T[]>> {
+  let earlier: string[] | undefined;
+  for (let walks = 0; walks < MOST_WALKS; walks++) {
+    const result = await walk(get, path);
+    if (!result.ok) return result;
+    const { items, totals } = result.value;
+    const keys = items.map(keyOf);
+    const isSteady = new Set(keys).size === keys.length && new Set(totals).size === 1;
+    const isConfirmed = isSteady && earlier?.every((key, index) => keys[index] === key);
+    if (totals.length === 1 || isConfirmed) return { ok: true, value: items as T[] };
+    earlier = keys;
+  }
+  return odd("the list kept changing while it was read");
+}
+
+async function walk(get: Get, path: string): Promise<Result<Walk>> {
+  const value: Walk = { items: [], totals: [] };
+  for (let page = 1; value.totals.length < MOST_PAGES;) {
+    const result = await get(`${path}${path.includes("?") ? "&" : "?"}per_page=${PAGE_SIZE}&page=${page}`);
+    if (!result.ok) return result;
+    const { json, headers } = result.value;
+    if (!Array.isArray(json)) return odd("a page is missing from the answer");
+    value.items.push(...json);
+    value.totals.push(headers["x-total"]);
+    const next = nextPageOf(result.value);
+    if (next === undefined) return { ok: true, value };
+    if (next !== ++page) return odd("the pages do not follow each other");
+  }
+  return odd(`the list has more than ${MOST_PAGES} pages`);
+}
+
+/** A tree's entries share an id when they have the same content. */
+function keyOf(item: unknown): string {
+  return JSON.stringify(isRecord(item) && "id" in item ? [item.id, item.path] : item);
+}
+
+function odd(message: string): Result<never> {
+  return { ok: false, failure: { kind: "odd", message } };
+}

@@ -1,0 +1,55 @@
+// What each of GitLab's answers means. Reads and writes both ask here.
+import type { HttpResponse } from "../ports.ts";
+import { type Failure, isRecord, parseJson, type Result, throttled } from "../results.ts";
+
+export interface Answer extends HttpResponse {
+  /** Undefined for a 204, and for a body that was asked for as it is. */
+  json: unknown;
+}
+
+export const LACKS_SCOPE = 'the token lacks the "api" scope; create one that has it';
+
+export function classifyJson(response: HttpResponse, now: number): Result<Answer> {
+  const json = parseJson(response.body);
+  const isWhole = isSuccess(response) && (json !== undefined || response.status === 204);
+  return isWhole ? { ok: true, value: { ...response, json } } : { ok: false, failure: failureOf(response, json, now) };
+}
+
+export function classifyBytes(response: HttpResponse, now: number): Result<Answer> {
+  return isSuccess(response) ? { ok: true, value: { ...response, json: undefined } } : classifyJson(response, now);
+}
+
+/** `Link` is built from the server's configured address, which may be another, so only its page number is taken. */
+export function nextPageOf({ headers }: HttpResponse): number | undefined {
+  const link = /<([^>]*)>\s*;\s*rel="next"/.exec(headers.link ?? "")?.[1];
+  const page = headers["x-next-page"]?.trim() || (link && (/[?&]page=(\d+)/.exec(link)?.[1] ?? "unnumbered"));
+  return page ? Number(page) : undefined;
+}
+
+function isSuccess({ status }: HttpResponse): boolean {
+  return status >= 200 && status < 300;
+}
+
+function failureOf(response: HttpResponse, json: unknown, now: number): Failure {
+  const { status } = response;
+  const text = json === undefined ? "the body is not JSON" : textOf(json).replace(`${status} `, "");
+  const message = `HTTP ${status}${text && `: ${text}`}`;
+  if (status === 429) return throttled(message, response, now, "ratelimit");
+  if (status === 401) return { kind: "credentials", message };
+  if (status >= 500 || status === 408 || status < 300) return { kind: "transient", message };
+  if (status < 400) return { kind: "odd", message: `HTTP ${status}: a redirect that is not safe to follow` };
+  // GitLab refuses in JSON. Anything else came from something in between, which may have passed the request on.
+  if (json === undefined) return { kind: "odd", message };
+  if (isRecord(json) && json.error === "insufficient_scope") {
+    return { kind: "forbidden", message: `HTTP ${status}: ${LACKS_SCOPE}` };
+  }
+  if (status === 403) return { kind: "forbidden", message };
+  return { kind: status === 404 || status === 410 ? "not-found" : "invalid", message };
+}
+
+/** A validation error is a map from field to complaints. */
+function textOf(json: unknown): string {
+  const said = isRecord(json) ? json.message ?? json.error_description ?? json.error : undefined;
+  if (isRecord(said)) return Object.entries(said).map(([field, fault]) => `${field}: ${String(fault)}`).join("; ");
+  return said === undefined || said === null ? "" : String(said);
+}
