@@ -54,6 +54,7 @@ export function standingOf(kind: Step["do"], item: Item, live: Live): Standing {
       : "the conversation was deleted";
     return { kind: "held", reason: why };
   }
+  if (conversation.opening.comment.internal) return { kind: "held", reason: "it is an internal note" };
   if (carriesText({ step: { do: kind } })) {
     const reply = publishedReply(kind, item, { ...live, conversation });
     if (reply && isRewordedSince(reply, item, live)) {

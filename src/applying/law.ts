@@ -19,11 +19,12 @@ export async function reclassify(run: Run): Promise<void> {
   const isPushed = view.pull.tipSha === plan.target.final_sha;
   const target = { ...plan.target, head_sha: tipSha, final_sha: isPushed ? tipSha : run.setup.pushSha };
   const review = { ...view, pull: { ...view.pull, tipSha } };
-  const surroundings = { review, conversations: view.conversations, settings, actor: view.viewer };
-  const { automations } = await classify({ ...plan, target }, {
-    ...surroundings,
-    platform: forge.capabilities.platform,
-  }, session);
+  const { capabilities } = forge;
+  const surroundings = { review, conversations: view.conversations, settings, actor: view.viewer, capabilities };
+  const { automations, batch } = await classify({ ...plan, target }, surroundings, session);
+  if (batch !== plan.triggers.batch) {
+    throw staleError(file, "it publishes its replies in a way that this forge does not");
+  }
   run.automations = automations;
   for (const task of run.tasks) {
     const step = { ...task.step, covered: undefined, ...label(task.step, automations) };
@@ -42,7 +43,7 @@ export async function reclassify(run: Run): Promise<void> {
   const unsent = run.tasks.filter((task) => isUnpublished(task, run)).map((task) => task.step);
   if (obeysTheLaw(unsent)) return;
   const wanted = unsent.flatMap(({ do: kind, entry, bot }) => kind === "submit" ? [] : [{ do: kind, entry, bot }]);
-  const { conflicts } = arrange(wanted, automations);
+  const { conflicts } = arrange(wanted, { automations, batch });
   if (conflicts.length > 0) throw blockedError(file, orderBlockers(conflicts), `as ${nameOf(view.viewer)}`);
   throw new ThreadplanError("stale", {
     problem: `${file} is stale: sent by ${
@@ -80,10 +81,10 @@ export function requireNoWakingStepHeld(run: Run, excused: readonly Task[]): voi
 }
 
 /** Holds these tasks, which are about to be sent together, unless everything that has to precede them is public. */
-export function holdIfEarly(run: Run, tasks: readonly Task[], couldMerge: boolean = false): boolean {
+export function holdIfEarly(run: Run, tasks: readonly Task[], isLoudLast: boolean = false): boolean {
   const sender = tasks.some(isInReview) ? run.tasks.filter(({ step }) => step.do === "submit") : tasks;
   const invites = sender.some(({ step }) => step.entry === SUMMARY || !!step.bot);
-  const reason = couldMerge || invites || sender.some(({ step }) => wakes(step))
+  const reason = isLoudLast || invites || sender.some(({ step }) => wakes(step))
     ? whyEarly(run, tasks)
     : whyPushIsMissing(run, tasks[0]);
   if (reason) { for (const task of tasks) settle(task, "held", reason); }

@@ -1,14 +1,13 @@
 import type { Write } from "../forge/ports.ts";
 import { ownDraftComment } from "../review/markers.ts";
 import type { Draft } from "../review/model.ts";
-import { parsePlace } from "../triage/place.ts";
 import { dispositionOf } from "../triage/replies.ts";
 import type { OwnDraft } from "./draft.ts";
 import { plannedHash } from "./guards.ts";
 import { holdIfEarly } from "./law.ts";
 import { requireNoPersonalDraft } from "./preflight.ts";
 import { mayHaveHappened, type Outgoing, type Run } from "./run.ts";
-import { type EntryTask, isComplete, isInReview, settle } from "./task.ts";
+import { anchorOf, type EntryTask, isComplete, isInReview, settle } from "./task.ts";
 
 const MOST_ROUNDS = 6;
 
@@ -100,10 +99,10 @@ async function stage(run: Run, draft: string, queue: EntryTask[]): Promise<Stagi
   return staging;
 }
 
-function stagingOf({ step, item: { entry, observation } }: EntryTask, draft: string, body: string): Write {
-  if (step.do === "reply") return { do: "stage", draft, thread: observation.id, body };
-  const { path, lines = { start: 1, end: 1 } } = parsePlace(entry.at ?? "");
-  return { do: "stage-thread", draft, path, lines, side: entry.finding?.side ?? "new", body };
+function stagingOf(task: EntryTask, draft: string, body: string): Write {
+  return task.step.do === "reply"
+    ? { do: "stage", draft, thread: task.item.observation.id, body }
+    : { do: "stage-thread", draft, ...anchorOf(task), body };
 }
 
 /** The guard before a submit. It waits for what was staged, since a copy that we cannot see would be published too. */

@@ -6,6 +6,7 @@ import type { Plan, Step } from "../plan/schema.ts";
 import { describeStep } from "../plan/steps.ts";
 import type { Session } from "../planning/session.ts";
 import type { Conversation } from "../review/model.ts";
+import { label, wakes } from "../triggers/order.ts";
 import type { Reaction } from "../triggers/schema.ts";
 import { changesAround } from "./changes.ts";
 import { hasTakenEffect, hasUnmatchedThread, staleError, type Standing, standingOf, whyStale } from "./guards.ts";
@@ -108,12 +109,18 @@ export class Run {
       : `${describeStep(step)} at ${this.setup.plan.target.final_sha}`;
   }
 
+  /** Whether the resolve that leaves no thread open could merge, or start a review. */
+  isLastResolveHeard(): boolean {
+    return this.view.pull.autoMerge ||
+      wakes(label({ do: "resolve", closesLast: true }, this.automations.filter((row) => row.last_resolve_only)));
+  }
+
   /** Reads the forge again, all of it or the threads of some tasks, and updates what each task still needs. */
   async read(about?: readonly Task[]): Promise<void> {
     const { session, plan } = this.setup;
     const threads = about?.filter(hasEntry).filter(({ item }) => item.entry.kind === "thread") ?? [];
-    // Stopping at new feedback anywhere takes reading everything, and so does knowing which resolve could merge.
-    if (threads.length === about?.length && plan.policy.drift === "hold" && !this.view.pull.autoMerge) {
+    // Stopping at new feedback anywhere takes reading everything, and so does knowing which resolve is the last.
+    if (threads.length === about?.length && plan.policy.drift === "hold" && !this.isLastResolveHeard()) {
       this.view = await refreshView(
         this.view,
         [...new Set(threads.map(({ item }) => item.observation.id))],
@@ -124,7 +131,7 @@ export class Run {
         ...threads.flatMap((task) => this.siblings(task)),
         ...this.tasks.filter(({ step }) => step.do === "push"),
       ]);
-      if (!this.view.pull.autoMerge) return;
+      if (!this.isLastResolveHeard()) return;
     }
     this.view = await readView(session, plan);
     this.#assess(this.tasks);
@@ -211,19 +218,34 @@ export class Run {
     return outcomes;
   }
 
-  /** Sends one write for each task, and notes on each what came of it. */
+  /**
+   * Sends one write for each task, and notes on each what came of it. After a wait or a lost response the caller's guard
+   * is old, so the rest stay unsent.
+   */
   async sendTasks<T extends Task>(
     tasks: readonly T[],
     writeOf: (task: T) => Write,
     afterWait?: AfterWait,
   ): Promise<void> {
+    const size = this.setup.forge.capabilities.writesPerRequest;
+    for (let start = 0; start < tasks.length; start += size) {
+      const outcomes = await this.#sendTogether(tasks.slice(start, start + size), writeOf, afterWait);
+      if (outcomes.some(({ kind }) => kind === "throttled" || kind === "unknown")) return;
+    }
+  }
+
+  #sendTogether<T extends Task>(
+    tasks: readonly T[],
+    writeOf: (task: T) => Write,
+    afterWait?: AfterWait,
+  ): Promise<WriteOutcome[]> {
     const outgoing = tasks.map((task) => {
       const before = hasEntry(task) && task.step.do === "metadata"
         ? this.conversationOf(task).opening.comment.body
         : undefined;
       return { write: writeOf(task), lines: [{ key: this.keyOf(task), before }] };
     });
-    await this.send(outgoing, (outcome, index) => {
+    return this.send(outgoing, (outcome, index) => {
       const task = tasks[index]!;
       if (mayHaveHappened(outcome)) task.sends++;
       task.inFlight = mayHaveHappened(outcome);

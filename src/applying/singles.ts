@@ -8,7 +8,10 @@ import type { OwnDraft } from "./draft.ts";
 import { reactionTarget } from "./guards.ts";
 import { holdIfEarly } from "./law.ts";
 import type { Run } from "./run.ts";
-import { carriesText, type EntryTask, hasEntry, isComplete, settle, type Task } from "./task.ts";
+import { anchorOf, carriesText, type EntryTask, hasEntry, isComplete, settle, type Task } from "./task.ts";
+
+/** How many quiet writes may follow one guard. */
+const WINDOW = 20;
 
 interface Manner {
   label: string;
@@ -17,6 +20,8 @@ interface Manner {
 }
 
 const MANNERS: Readonly<Partial<Record<Step["do"], Manner>>> = {
+  "reply": { label: "replies", adds: true },
+  "finding": { label: "findings", adds: true },
   "comment": { label: "general comments", adds: true },
   "edit": { label: "edits" },
   "metadata": { label: "title and description" },
@@ -32,9 +37,10 @@ export async function publishEach(run: Run, own: OwnDraft, tasks: readonly Task[
   if (!first || holdIfEarly(run, pending())) return;
   const kind = first.step.do;
   const { label, adds } = MANNERS[kind]!;
-  if (adds && !await own.catchUp(tasks)) return;
+  // Without drafts there is no private write by which to tell that reads have caught up.
+  if (adds && run.setup.forge.capabilities.batchesReplies && !await own.catchUp(tasks)) return;
   const isLoud = tasks.some(({ step }) => wakes(step));
-  const size = isLoud || !hasEntry(first) ? 1 : run.setup.forge.capabilities.writesPerRequest;
+  const size = isLoud || !hasEntry(first) ? 1 : WINDOW;
   const waiting = (): Task[] => pending().filter((task) => !task.acknowledged && task.sends < (adds || isLoud ? 1 : 2));
 
   while (waiting().length > 0) {
@@ -83,5 +89,10 @@ function writeOf(task: Task, run: Run): Write {
     return { do: "metadata", field: id === "title" ? "title" : "description", value: replyText(task.item.entry)! };
   }
   const body = run.bodyOf(task);
+  if (kind === "reply") return { do: "reply", thread: id, body };
+  if (kind === "finding") {
+    const { branchSha, tipSha } = run.view.pull;
+    return { do: "open-thread", sha: branchSha ?? tipSha, ...anchorOf(task), body };
+  }
   return kind === "comment" ? { do: "comment", body } : { do: "edit", comment: replies.at(-1)!.comment, body };
 }

@@ -1,5 +1,7 @@
 import type { Plan, Step } from "../plan/schema.ts";
 import { itemsOf } from "../plan/steps.ts";
+import type { LineRange } from "../review/model.ts";
+import { parsePlace } from "../triage/place.ts";
 import type { Item } from "../triage/replies.ts";
 import { isCarried } from "../triggers/order.ts";
 import type { StepReport } from "./schema.ts";
@@ -60,4 +62,10 @@ export function isInReview({ step }: Task): boolean {
 
 export function hasEntry(task: Task): task is EntryTask {
   return !!task.item;
+}
+
+/** Where a finding's thread is opened. */
+export function anchorOf({ item: { entry } }: EntryTask): { path: string; lines: LineRange; side: "old" | "new" } {
+  const { path, lines = { start: 1, end: 1 } } = parsePlace(entry.at ?? "");
+  return { path, lines, side: entry.finding?.side ?? "new" };
 }

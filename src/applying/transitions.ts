@@ -25,7 +25,8 @@ export async function transitionThreads(run: Run, mayMerge: boolean): Promise<vo
   let hasAwaitedHead = false;
   while (waiting().length > 0) {
     const window = windowOf(waiting(), run);
-    if (mayMerge && !hasAwaitedHead && couldMerge(window, run)) {
+    const isLoud = isLoudLast(window, run);
+    if (isLoud && !hasAwaitedHead && (mayMerge || !couldMerge(window, run))) {
       const isReported = (): boolean => run.view.pull.reportedSha === run.view.pull.tipSha;
       if (!isReported()) await run.lookFor("the pull request's new head", isReported);
       [hasAwaitedHead, guarded] = [true, []];
@@ -37,7 +38,7 @@ export async function transitionThreads(run: Run, mayMerge: boolean): Promise<vo
       guarded = window;
       continue;
     }
-    if (holdIfEarly(run, window, couldMerge(window, run))) continue;
+    if (holdIfEarly(run, window, isLoud)) continue;
     if (!mayMerge && couldMerge(window, run)) {
       settle(
         window[0]!,
@@ -64,12 +65,20 @@ function windowOf(waiting: readonly EntryTask[], run: Run): EntryTask[] {
   const loud = window.findIndex(({ step }) => wakes(step));
   if (run.setup.plan.policy.strict || loud === 0) return window.slice(0, 1);
   if (loud > 0) return window.slice(0, loud);
-  return window.length > 1 && couldMerge(window, run) ? window.slice(0, -1) : window;
+  return window.length > 1 && isLoudLast(window, run) ? window.slice(0, -1) : window;
 }
 
 /** Whether auto-merge is armed and no thread would be open after these. */
-export function couldMerge(tasks: readonly EntryTask[], { view }: Run): boolean {
-  if (!view.pull.autoMerge || tasks.length === 0 || tasks.some(({ step }) => step.do === "reopen")) return false;
+export function couldMerge(tasks: readonly EntryTask[], run: Run): boolean {
+  return run.view.pull.autoMerge && closesAll(tasks, run);
+}
+
+function isLoudLast(tasks: readonly EntryTask[], run: Run): boolean {
+  return run.isLastResolveHeard() && closesAll(tasks, run);
+}
+
+function closesAll(tasks: readonly EntryTask[], { view }: Run): boolean {
+  if (tasks.length === 0 || tasks.some(({ step }) => step.do === "reopen")) return false;
   const closing = new Set(tasks.map(({ item }) => item.observation.id));
   return [...view.conversations.values()].every(({ id, thread }) => !thread || thread.resolved || closing.has(id));
 }
@@ -80,7 +89,7 @@ async function undoAll(run: Run): Promise<void> {
   for (const task of run.entryTasks().filter((one) => isTransition(one) && one.status === "done").toReversed()) {
     await run.awaitTurn();
     await run.guard([task]);
-    if (couldMerge([{ ...task, step: { ...task.step, do: inverseOf(task) } }], run)) continue;
+    if (isLoudLast([{ ...task, step: { ...task.step, do: inverseOf(task) } }], run)) continue;
     await undo(run, task, "a later transition failed");
   }
 }

@@ -1,6 +1,7 @@
 import type { Plan } from "../plan/schema.ts";
-import { itemsOf } from "../plan/steps.ts";
+import { itemsOf, reactsWithoutReply } from "../plan/steps.ts";
 import type { Session } from "../planning/session.ts";
+import { generalComments } from "../review/conversation.ts";
 import type { Comment, Conversation, Review, ReviewRequest } from "../review/model.ts";
 import { findingConversations, summarySources } from "../triage/findings/own-texts.ts";
 import { FIELDS, metadataConversation } from "../triage/metadata.ts";
@@ -17,7 +18,7 @@ export interface View extends Review {
 
 export async function readView(session: Session, plan: Plan): Promise<View> {
   const reader = await session.reader();
-  const review = await reader.readReview();
+  const review = await reader.readReview(reactsWithoutReply(plan));
   const conversations = [
     ...await conversationsFor(plan, review, await readOutputs(session, plan, review), session),
     ...guardedFields(plan, review),
@@ -34,13 +35,13 @@ export async function conversationsFor(
   outputs: readonly Comment[],
   session: Session,
 ): Promise<Conversation[]> {
-  const { pull, comments, reviews } = review;
+  const { pull } = review;
   const extras = [
     ...outputs,
     ...plan.ledger.some(({ key }) => key === SUMMARY) ? [summarySource(pull, plan.target.final_sha)] : [],
     ...summarySources(
       pull,
-      [...reviews, ...comments],
+      generalComments(review),
       plan.ledger.filter(({ kind }) => kind === "summary").map(({ key }) => key),
     ),
   ];

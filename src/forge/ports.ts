@@ -1,5 +1,6 @@
 import type { Clock } from "../clock.ts";
 import type { CodeReader } from "../repo/ports.ts";
+import type { Capabilities } from "../review/capabilities.ts";
 import type {
   Actor,
   AutomationSettings,
@@ -109,22 +110,6 @@ export interface ReviewWriter {
    * forge makes it throw: only the caller knows whether a repeat is safe.
    */
   send(pull: Pull, writes: readonly Write[]): Promise<WriteOutcome[]>;
-}
-
-/** What differs between forges, so that no caller has to ask which one it is on. */
-export interface Capabilities {
-  /** The name that markers carry. */
-  platform: string;
-  /** Whether replies are staged in a private draft and published together. If not, each is public as it is sent. */
-  batchesReplies: boolean;
-  /** Whether a suggestion's lines are those of its thread, or are counted in its fence as in `suggestion:-1+0`. */
-  suggestionLines: "thread" | "fence";
-  /** The language of the repository's CI files. */
-  ci: "actions" | "gitlab-ci";
-  /** How many writes one request may hold. */
-  writesPerRequest: number;
-  /** The permission that resolving needs, in the forge's own words. */
-  resolvePermission: string;
 }
 
 export interface Forge {

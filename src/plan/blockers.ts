@@ -12,6 +12,8 @@ const MOST_NAMED = 8;
 const NAMES: Readonly<Record<string, string>> = {
   push: "the push",
   submit: "the review that publishes the replies",
+  reply: "the reply to",
+  finding: "the finding",
   comment: "the general comment on",
   edit: "the edit of our reply to",
   metadata: "the new",

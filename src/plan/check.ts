@@ -69,6 +69,14 @@ function checkEntries(plan: Plan): Problem[] {
 
 function checkItem(item: Item, path: Problem["path"]): Problem[] {
   const { entry, observation } = item;
+  if (observation.internal && (entry.reply || entry.actions.some(({ verdict }) => verdict !== "context"))) {
+    return [
+      error(
+        path,
+        `${entry.key} is an internal note, which a plan never answers; leave it as \`context\`, with no reply`,
+      ),
+    ];
+  }
   const problems = entry.actions.flatMap((action, index): Problem[] => {
     const at = [...path, "actions", index, "verdict"];
     if (action.stale) return [{ severity: "warning", path: at, message: `${entry.key} is stale (${action.stale})` }];

@@ -1,10 +1,11 @@
 // The exact text of each write. Triggers are classified on it, and apply sends it.
 import { BOTS } from "../review/bots.ts";
+import type { Capabilities } from "../review/capabilities.ts";
 import { sha256 } from "../review/hash.ts";
 import { withMarker } from "../review/markers.ts";
 import type { Conversation } from "../review/model.ts";
 import { dispositionOf, type Item, replyText } from "../triage/replies.ts";
-import { isCarried } from "../triggers/order.ts";
+import { isCarried, writeKindOf } from "../triggers/order.ts";
 import type { ProposedWrite } from "../triggers/writes.ts";
 import type { Plan, Step } from "./schema.ts";
 import { itemsOf } from "./steps.ts";
@@ -44,7 +45,7 @@ export function summonsOf(bot: string | undefined): string {
 export function proposedWrites(
   plan: Pick<Plan, "target" | "ledger" | "snapshot" | "steps" | "rereview">,
   conversations: ReadonlyMap<string, Conversation>,
-  platform: string,
+  { platform, batchesReplies }: Capabilities,
 ): ProposedWrite[] {
   const { head_sha, final_sha: finalSha } = plan.target;
   const [either, after] = [[...new Set([head_sha, finalSha])], [finalSha]];
@@ -60,14 +61,16 @@ export function proposedWrites(
       ? conversation.id
       : step.do === "edit"
       ? conversation.replies.at(-1)?.comment.kind
-      : undefined;
+      : step.direct && "thread";
     return [{ step, text, subject: subject as ProposedWrite["subject"] }];
   });
   const replies = texts.filter(({ step }) => isCarried(step) && !step.via).map(({ text }) => text);
   const reviewBody = texts.filter(({ step }) => step.via).map(({ text }) => text).join("\n\n");
   return [
     { kind: "push", texts: [], heads: after },
-    { kind: "submit", texts: replies.length > 0 ? replies : [SAMPLE], reviewBody, heads: either },
+    batchesReplies
+      ? { kind: "submit", texts: replies.length > 0 ? replies : [SAMPLE], reviewBody, heads: either }
+      : { kind: "comment", subject: "thread", texts: [SAMPLE], heads: either },
     { kind: "comment", texts: [SAMPLE], heads: either },
     ...(["thread", "comment"] as const).flatMap((subject): ProposedWrite[] => [
       { kind: "edit", subject, texts: [SAMPLE], heads: either },
@@ -76,7 +79,7 @@ export function proposedWrites(
     { kind: "metadata", subject: "description", texts: [SAMPLE], heads: either },
     ...(["react", "resolve", "reopen"] as const).map((kind) => ({ kind, texts: [], heads: after })),
     ...texts.filter(({ step }) => step.via || !isCarried(step)).map(({ step, text, subject }): ProposedWrite => (
-      { kind: step.do as ProposedWrite["kind"], entry: step.entry, subject, texts: [text], heads: either }
+      { kind: writeKindOf(step), entry: step.entry, subject, texts: [text], heads: either }
     )),
     ...BOTS.filter(({ id }) => plan.rereview?.includes(id)).map(({ id, rereview = { request: "" } }): ProposedWrite =>
       "command" in rereview

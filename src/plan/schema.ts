@@ -36,6 +36,7 @@ export const Step = closed({
   entry: Optional(Key),
   bot: Optional(text("The bot that is asked for a review.")),
   via: Optional(Literal("submit", { description: "This general comment rides in the review's body." })),
+  direct: Optional(Literal(true, { description: "This reply or finding is public as soon as it is sent." })),
   trigger: Trigger,
   covered: Optional(Type.Boolean({ description: "Whatever it would wake is paused." })),
 });

@@ -33,7 +33,7 @@ export function derive(source: PlanSource): Plan {
     ),
     ...requestsFor(source.rereview ?? [], items),
   ];
-  const { steps, conflicts } = arrange(wanted, source.triggers.automations);
+  const { steps, conflicts } = arrange(wanted, source.triggers);
   return { ...source, steps, blockers: blockersOf({ ...source, steps }, conflicts) };
 }
 
@@ -89,6 +89,13 @@ export function writesFor(item: Item, policy: Policy): Wanted["do"][] {
   const wanted = wantedState(entry, !!observation.bot, policy.resolve);
   if (wanted !== "unchanged" && wanted !== entry.state) writes.push(wanted === "open" ? "reopen" : "resolve");
   return writes;
+}
+
+/** The conversations that earn a reaction, and get no new reply from which to tell that a run has been there. */
+export function reactsWithoutReply(plan: Plan): string[] {
+  return itemsOf(plan).filter((item) =>
+    item.entry.actions.some(({ verdict }) => earnsReaction(verdict)) && replyNeed(item) !== "post"
+  ).map(({ observation }) => observation.id);
 }
 
 export function describeStep({ do: kind, entry, bot }: Pick<Step, "do" | "entry" | "bot">): string {

@@ -3,6 +3,7 @@ import { journalKey } from "../journal/journal.ts";
 import type { Plan, Target } from "../plan/schema.ts";
 import { complete, itemsOf, type PlanSource } from "../plan/steps.ts";
 import type { World } from "../forge/ports.ts";
+import { generalComments } from "../review/conversation.ts";
 import type { Actor, Conversation, Review, ReviewRequest, Unavailable } from "../review/model.ts";
 import type { CheckRun } from "../review/runs.ts";
 import type { FindingsReport } from "../triage/findings/model.ts";
@@ -60,7 +61,7 @@ export async function assemble(
     review,
     actor,
     settings: await reader.readAutomationSettings(pull),
-    platform: await session.platform(),
+    capabilities: await session.capabilities(),
   };
   const skeleton = { target, policy, ledger: [], snapshot: [], steps: [] };
   // Before any reply exists: this decides which checks count as review, and how a fix may be worded.
@@ -80,7 +81,7 @@ export async function assemble(
       ? outputsOf(runs, { threads, automations: triggers.automations, snapshot: previous?.snapshot })
       : [],
     ...policy.rereview ? [summarySource(pull, finalSha)] : [],
-    ...summarySources(pull, [...review.reviews, ...review.comments], [
+    ...summarySources(pull, generalComments(review), [
       ...reports.map(({ tool }) => summaryKey(tool)),
       ...earlier.filter(({ entry }) => entry.kind === "summary").map(({ entry }) => entry.key),
     ]),
@@ -106,6 +107,7 @@ export async function assemble(
   const reconciled = await session.withFacts((facts) =>
     withFindings(feedback, {
       ...{ pull, finalSha, conversations, reports, hunks, facts },
+      suggestionLines: surroundings.capabilities.suggestionLines,
       cap: ingredients.maxFindings,
       earlier: previous?.target.final_sha === finalSha ? earlier.filter(({ entry }) => entry.finding) : [],
       resolvedHere: resolvedBy(ingredients.journal),

@@ -66,8 +66,8 @@ export function lookingPastPlanCommits(reader: ReviewReader, commits: PlanCommit
   return {
     ...reader,
     readThreads,
-    async readReview(): ReturnType<ReviewReader["readReview"]> {
-      const review = await reader.readReview();
+    async readReview(reactionsIn?: readonly string[]): ReturnType<ReviewReader["readReview"]> {
+      const review = await reader.readReview(reactionsIn);
       const pull = await foldPull(review.pull);
       return { ...review, pull, threads: review.threads.map(foldThread), reviews: review.reviews.map(foldComment) };
     },

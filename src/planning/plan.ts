@@ -9,6 +9,7 @@ import { openJournal } from "../journal/journal.ts";
 import { checkKeys, checkReplies } from "../plan/check.ts";
 import { parsePlan } from "../plan/codec.ts";
 import type { Plan } from "../plan/schema.ts";
+import { reactsWithoutReply } from "../plan/steps.ts";
 import { findClone } from "../repo/git.ts";
 import type { Actor, Pull, Review } from "../review/model.ts";
 import type { Scope } from "../triage/schema.ts";
@@ -107,7 +108,7 @@ export async function composePlan(options: PlanOptions, world: World): Promise<C
     : await (await import("./verdict-file.ts")).readVerdictFile(options.verdicts, world);
 
   const session = openSession(world, () => connect(address, world), path);
-  const review = await (await session.reader()).readReview();
+  const review = await (await session.reader()).readReview(previous && reactsWithoutReply(previous.plan));
   const { pull } = review;
   requireOpen(pull);
   if (previous) requireSamePull(previous, pull);

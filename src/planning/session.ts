@@ -1,6 +1,7 @@
 import type { Forge, ReviewReader, World } from "../forge/ports.ts";
 import { openCode } from "../repo/code.ts";
 import type { CodeReader, FileRef } from "../repo/ports.ts";
+import type { Capabilities } from "../review/capabilities.ts";
 import { conversationsOf } from "../review/conversation.ts";
 import type { Actor, Ancestry, Check, Comparison, Conversation, FileAt, Review } from "../review/model.ts";
 import type { Facts } from "../triage/facts.ts";
@@ -11,7 +12,7 @@ import { lookingPastPlanCommits, type PlanCommits, planCommits } from "./plan-co
 /** Read-only access to one pull request. The forge is not contacted until something needs it. */
 export interface Session {
   reader(): Promise<ReviewReader>;
-  platform(): Promise<string>;
+  capabilities(): Promise<Capabilities>;
   code: CodeReader;
   planCommits: PlanCommits;
   /** Runs a pure function with the facts that it asks for. */
@@ -34,7 +35,7 @@ export function openSession(world: World, connect: () => Promise<Omit<Forge, "wr
   const withFacts = factLoader(code, reader);
   return {
     reader,
-    platform: async (): Promise<string> => (await (forge ??= connect())).capabilities.platform,
+    capabilities: async (): Promise<Capabilities> => (await (forge ??= connect())).capabilities,
     code,
     planCommits: commits,
     withFacts,

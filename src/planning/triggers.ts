@@ -1,5 +1,6 @@
 import { proposedWrites } from "../plan/payloads.ts";
 import type { Plan } from "../plan/schema.ts";
+import type { Capabilities } from "../review/capabilities.ts";
 import type { Actor, AutomationSettings, Conversation, Review } from "../review/model.ts";
 import { takeInventory } from "../triggers/inventory.ts";
 import type { Triggers } from "../triggers/schema.ts";
@@ -11,17 +12,17 @@ export interface Surroundings {
   conversations: ReadonlyMap<string, Conversation>;
   settings: AutomationSettings;
   actor: Actor;
-  platform: string;
+  capabilities: Capabilities;
 }
 
 export function classify(
   plan: Pick<Plan, "target" | "policy" | "ledger" | "snapshot" | "steps" | "rereview">,
-  { review, conversations, settings, actor, platform }: Surroundings,
+  { review, conversations, settings, actor, capabilities }: Surroundings,
   session: Session,
 ): Promise<Triggers> {
   const { bots = [], automations: declarations = [] } = plan.policy;
-  const writes = proposedWrites(plan, conversations, platform);
-  const survey = { review, finalSha: plan.target.final_sha, actor, writes, settings, bots, declarations };
+  const writes = proposedWrites(plan, conversations, capabilities);
+  const survey = { review, finalSha: plan.target.final_sha, actor, writes, settings, bots, declarations, capabilities };
   return session.withFacts((code) => takeInventory({ ...survey, code }));
 }
 

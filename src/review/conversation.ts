@@ -37,7 +37,7 @@ export function conversationsOf(review: Comments, trust: Trust): Conversation[] 
   return [
     ...review.threads.flatMap((thread) => {
       const [opening] = thread.comments as [Comment];
-      const finding = isUs(opening.author) ? findingIn(opening) : undefined;
+      const finding = thread.path !== undefined && isUs(opening.author) ? findingIn(opening) : undefined;
       // The pull request's author has write access, and could otherwise answer a finding in our name.
       const counts = finding ? (author: Actor): boolean => sameActor(author, opening.author) : isTrusted;
       return assemble(threadTurns(thread, counts), trust.bots, thread).map((one) =>
@@ -82,8 +82,10 @@ function generalTurns(
   isTrusted: (author: Actor) => boolean,
   isUs: (author: Actor) => boolean,
 ): Turn[][] {
-  const inThreads = new Set(review.threads.flatMap(namesOf));
-  const all = [...review.reviews, ...review.comments, ...review.extras ?? []];
+  // A thread without a place may have been a general comment when we answered it.
+  const inThreads = new Set(review.threads.filter(({ path }) => path !== undefined).flatMap(namesOf));
+  const openings = new Set(review.threads.map(({ comments }) => comments[0]?.id));
+  const all = [...generalComments(review), ...review.extras ?? []];
   const general = new Set(all.flatMap(idsOf));
   const marked = all.map((comment): Turn => {
     const isPosted = comment.kind === "comment" || comment.kind === "review";
@@ -124,8 +126,23 @@ function generalTurns(
   }
   return all.flatMap((comment) => {
     const [opening, ...replies] = byOpening.get(comment) ?? [];
-    return opening ? [[opening, ...oldestFirst(replies)]] : [];
+    return opening && !openings.has(comment.id) ? [[opening, ...oldestFirst(replies)]] : [];
   });
+}
+
+/** Everything in which a general comment of ours can stand. */
+export function generalComments(review: Pick<Review, "threads" | "comments" | "reviews">): Comment[] {
+  return [...review.reviews, ...byNumber([...review.comments, ...markedOpenings(review)])];
+}
+
+/** On some forges a reply turns a general comment into a thread. If that comment is our answer, it still answers. */
+function markedOpenings({ threads }: Pick<Review, "threads">): Comment[] {
+  return threads.filter(({ path }) => path === undefined).flatMap(({ comments }) => comments.slice(0, 1))
+    .filter(({ body }) => readMarked(body).length > 0).map((comment) => ({ ...comment, kind: "comment" }));
+}
+
+function byNumber(comments: readonly Comment[]): Comment[] {
+  return comments.toSorted((a, b) => Number(a.number) - Number(b.number));
 }
 
 /** A command has to be exact, so it carries no marker. */

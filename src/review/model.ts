@@ -63,6 +63,8 @@ export interface Thread {
   reviewedLines?: LineRange;
   /** The lines at the head. Absent once the forge cannot place them. */
   currentLines?: LineRange;
+  /** A suggestion here counts its lines from the thread's last one, in its fence, instead of taking the thread's. */
+  suggestsByFence?: true;
   resolved: boolean;
   /** Absent when the forge does not say, which is how an app often shows. */
   resolvedBy?: Actor;

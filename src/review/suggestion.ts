@@ -1,14 +1,25 @@
 import { blocksOf } from "./code.ts";
+import type { LineRange, Thread } from "./model.ts";
+
+function onlySuggestion(body: string): { info: string; lines: string[] } | undefined {
+  const [only, ...others] = blocksOf(body.replace(/\r\n?/g, "\n")).flatMap((block) =>
+    block.kind === "fence" && !block.quoted && /^suggestion(?:$|[\s:])/.test(block.info) ? [block] : []
+  );
+  return others.length === 0 ? only : undefined;
+}
 
 /** The lines that a comment proposes; none for a deletion. Undefined unless it makes exactly one suggestion. */
 export function suggestionOf(body: string): string[] | undefined {
-  const [only, ...others] = blocksOf(body.replace(/\r\n?/g, "\n")).flatMap((block) =>
-    // GitLab puts the range in the info string, as in `suggestion:-1+0`.
-    block.kind === "fence" && !block.quoted && /^suggestion(?:$|[\s:])/.test(block.info) ? [block.lines] : []
-  );
-  if (only === undefined || others.length > 0) return undefined;
+  const lines = onlySuggestion(body)?.lines;
   // Copilot writes a deletion as one blank line.
-  return only.length === 1 && only[0]?.trim() === "" ? [] : only;
+  return lines?.length === 1 && lines[0]?.trim() === "" ? [] : lines;
+}
+
+/** The lines that a comment's suggestion replaces, given the lines that it comments on. */
+export function suggestedRange(body: string, commented: LineRange, thread: Thread | undefined): LineRange {
+  if (!thread?.suggestsByFence) return commented;
+  const [, above = 0, below = 0] = /^suggestion:-(\d+)\+(\d+)/.exec(onlySuggestion(body)?.info ?? "") ?? [];
+  return { start: Math.max(1, commented.end - Number(above)), end: commented.end + Number(below) };
 }
 
 export interface Replacement {

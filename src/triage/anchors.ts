@@ -25,7 +25,7 @@ export function withAnchors(items: readonly Item[], setting: Setting): Item[] {
 
 function threadFields(entry: Entry, conversation: Conversation, reviewed: string, setting: Setting): Partial<Entry> {
   const { thread, opening } = conversation;
-  if (!thread || thread.side === "old") return {};
+  if (!thread?.path || thread.side === "old") return {};
   const { path, reviewedLines, currentLines } = thread;
   const origin = { path, lines: reviewedLines };
   const followed = follow(origin, reviewed, opening.comment.body, setting);

@@ -1,6 +1,6 @@
 // Finds what a proposal could cite. Each piece has passed the check that accepting it will make.
 import { blocksOf } from "../review/code.ts";
-import { suggestionOf } from "../review/suggestion.ts";
+import { suggestedRange, suggestionOf } from "../review/suggestion.ts";
 import { isSuggestionApplied } from "./applied-suggestion.ts";
 import { checkEvidence, quoteAt } from "./evidence.ts";
 import { flatten, isTelling, likeness, linesAt, sliceLines, survivingLines } from "./lines.ts";
@@ -51,8 +51,9 @@ export function changeAt(question: Question, setting: Setting): Change | undefin
       let end = best.number;
       while (end - best.number + 1 < MAX_CITED_LINES && isFresh(end + 1)) end++;
       const suggestion = suggestionOf(text);
+      const range = suggestedRange(text, origin.lines, conversation.thread);
       const isApplied = suggestion
-        ? isSuggestionApplied({ before: before.value, after: after.value, anchor: origin.lines, suggestion })
+        ? isSuggestionApplied({ before: before.value, after: after.value, anchor: range, suggestion })
         : isDiffApplied(text, commented, sliceLines(after.value, place.lines));
       const found = change(isApplied ? "suggestion" : "changed", quoted(place.path, best.number, end, setting));
       return found && { ...found, isSlight: !isApplied && fresh.length < commented.length * SLIGHT_SHARE };

@@ -48,6 +48,9 @@ export function recordChoice(item: Item, indexes: readonly number[], choice: Cho
   const { entry, observation } = item;
   const { policy, finalSha, facts } = bench;
   if (entry.state === "deleted") return fails("this conversation was deleted");
+  if (observation.internal && (choice.reply || !["context", "keep"].includes(choice.verdict))) {
+    return fails(`this is an internal note, and a plan is public; answer it at ${entry.url}`);
+  }
   if (
     (entry.kind === "metadata" || entry.kind === "summary") && choice.verdict !== "keep" && choice.verdict !== "context"
   ) {

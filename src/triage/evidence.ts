@@ -1,5 +1,5 @@
 import type { Comment, Conversation } from "../review/model.ts";
-import { suggestionOf } from "../review/suggestion.ts";
+import { suggestedRange, suggestionOf } from "../review/suggestion.ts";
 import { isSuggestionApplied } from "./applied-suggestion.ts";
 import { type Checked, type Facts, fails, holds } from "./facts.ts";
 import { flatten, linesAt, sliceLines, splitLines, survivingLines } from "./lines.ts";
@@ -142,13 +142,14 @@ function whyNotApplied(id: string, { conversation, observation, facts, finalSha 
   const suggestion = comment && suggestionOf(comment.body);
   if (!suggestion) return `comment ${id} does not hold exactly one suggestion`;
   const thread = conversation?.thread;
-  if (!thread?.reviewedLines || thread.side === "old" || !observation.reviewed) {
+  if (!thread?.path || !thread.reviewedLines || thread.side === "old" || !observation.reviewed) {
     return "the suggestion is not anchored to lines of the reviewed commit";
   }
   const [before, after] = [linesAt(facts, observation.reviewed, thread.path), linesAt(facts, finalSha, thread.path)];
   if (!before.holds) return before.problem;
   if (!after.holds) return after.problem;
-  return isSuggestionApplied({ before: before.value, after: after.value, anchor: thread.reviewedLines, suggestion })
+  const anchor = suggestedRange(comment.body, thread.reviewedLines, thread);
+  return isSuggestionApplied({ before: before.value, after: after.value, anchor, suggestion })
     ? undefined
     : `the suggestion is not applied at its anchor in ${shortSha(finalSha)}`;
 }

@@ -23,6 +23,9 @@ export function firstVerdict(claim: string, opening: Opening): { action: Action;
   const undecided: Action = { claim, verdict: "undecided", seen: observation.seen };
   const context: Action = { ...undecided, verdict: "context", decided_by: "rule" };
   const { role, comment } = conversation.opening;
+  if (comment.internal) {
+    return { action: { ...context, note: "An internal note is neither quoted nor answered here." } };
+  }
   // Our own words, an approval and a walkthrough ask for nothing.
   if (role === "ours" || comment.requests?.length === 0) return { action: context };
   if (conversation.finding) {

@@ -1,6 +1,6 @@
 // Which fixes to make, in what order, and what a suggestion does to a file.
 import type { LineRange } from "../review/model.ts";
-import { replacementOf } from "../review/suggestion.ts";
+import { replacementOf, suggestedRange } from "../review/suggestion.ts";
 import { isSuggestionApplied } from "./applied-suggestion.ts";
 import { type Checked, type Facts, fails, holds } from "./facts.ts";
 import { linesAt, occurrences, sliceLines, survivingLines } from "./lines.ts";
@@ -94,7 +94,9 @@ function replacementFor(question: Question, sha: string, facts: Facts): Checked<
   const [before, now] = [linesAt(facts, reviewed, origin.path), linesAt(facts, sha, path)];
   if (!before.holds) return before;
   if (!now.holds) return now;
-  const anchor = proposed.removed ? locate(proposed.removed, before.value, origin.lines) : origin.lines;
+  const anchor = proposed.removed
+    ? locate(proposed.removed, before.value, origin.lines)
+    : suggestedRange(text, origin.lines, conversation.thread);
   if (!anchor) return fails("its diff does not match the commented lines");
   // One that only adds lines still matches afterwards.
   if (isSuggestionApplied({ before: before.value, after: now.value, anchor, suggestion: lines })) {

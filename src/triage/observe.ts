@@ -20,7 +20,8 @@ export function observe(conversation: Conversation, viewer: Actor, bots: readonl
     id,
     seen,
     bot: opening.author.bot || undefined,
-    anchor: thread && formatPlace({ path: thread.path, lines: thread.reviewedLines }),
+    internal: opening.comment.internal,
+    anchor: thread?.path && formatPlace({ path: thread.path, lines: thread.reviewedLines }),
     reviewed: opening.comment.reviewedSha,
     resolved_by: resolver && !resolver.bot ? resolver.login : undefined,
     reacted: reacted || undefined,
@@ -47,7 +48,7 @@ export function describe(conversation: Conversation): Omit<Entry, "key" | "actio
   return {
     kind,
     by: opening.author.login,
-    at: thread && formatPlace({ path: thread.path, lines: thread.currentLines ?? thread.reviewedLines }),
+    at: thread?.path && formatPlace({ path: thread.path, lines: thread.currentLines ?? thread.reviewedLines }),
     outdated: (thread?.reviewedLines && !thread.currentLines) || undefined,
     url: opening.comment.url,
     state: thread?.resolved ? "resolved" : "open",

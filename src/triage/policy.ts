@@ -17,8 +17,8 @@ export function lacksEvidence({ verdict, evidence = [], decided_by = "person" }:
 }
 
 /** Whether the entry's decisions may be acted on. One reply covers them all, so one stale action stops the entry. */
-export function isActionable(entry: Entry, observation: Pick<Observation, "seen">): boolean {
-  return entry.state !== "deleted" &&
+export function isActionable(entry: Entry, observation: Pick<Observation, "seen" | "internal">): boolean {
+  return entry.state !== "deleted" && !observation.internal &&
     entry.actions.every((action) =>
       action.verdict === "undecided" || (!action.stale && action.seen === observation.seen && !lacksEvidence(action))
     );

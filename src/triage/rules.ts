@@ -32,7 +32,7 @@ export function ruleOn(conversation: Conversation, pullAuthor: Actor, subject: S
 }
 
 function deletedCode({ path, reviewedLines }: Thread, reviewed: string, subject: Subject): Evidence | undefined {
-  if (subject.facts.file(subject.finalSha, path).kind !== "missing") return undefined;
+  if (!path || subject.facts.file(subject.finalSha, path).kind !== "missing") return undefined;
   const [before, changed] = [linesAt(subject.facts, reviewed, path), changedFiles(reviewed, subject)];
   if (!before.holds || !changed.holds) return undefined;
   const elsewhere = new Set([...changed.value.values()].flatMap(telling));

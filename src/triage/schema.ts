@@ -101,6 +101,13 @@ export const Entry = closed({
     side: Optional(Enum(["old"], { description: "It is about removed lines." })),
     fingerprint: Optional(text("The tool's identity for it.")),
     suggestion: Optional(text("What is to replace its lines.")),
+    range: Optional(
+      shaped(
+        "Where the fence says which lines those are: how many above and below the last.",
+        "^-\\d+\\+\\d+$",
+        "a range such as -1+0",
+      ),
+    ),
     verdict: Optional(
       Enum(["APPROVE", "REQUEST_CHANGES", "COMMENT"], { description: "On a summary. It is never submitted." }),
     ),
@@ -143,6 +150,7 @@ export const Observation = closed({
   seen: Seen,
   raw: Optional(text("In a strict plan: a fingerprint that leaves nothing out.")),
   bot: Optional(Flag({ description: "A bot opened it." })),
+  internal: Optional(Flag({ description: "Not everyone may read it, so it is neither quoted nor answered." })),
   anchor: Optional(text("The file and lines at the reviewed commit.")),
   reviewed: Optional(sha("The commit that was reviewed.")),
   resolved_by: Optional(text("Who resolved the thread, where the forge says.")),

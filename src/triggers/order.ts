@@ -1,13 +1,13 @@
 // The iron law: none of our writes may start a review before the final commit is remote and everything else is public.
-import type { Reaction } from "./schema.ts";
+import type { Reaction, Triggers } from "./schema.ts";
 import { isConsequential, type Trigger, TRIGGERS, type WriteKind } from "./writes.ts";
 
-/** A write to be placed. The `submit` that publishes the replies and findings is added here. */
+/** A write to be placed. Where replies and findings are batched, the `submit` that publishes them is added here. */
 export interface Wanted {
   do: Exclude<WriteKind, "submit" | "delete"> | "reply" | "finding";
   entry?: string;
   bot?: string;
-  /** A resolve after which no thread is open, which is the only one that auto-merge waits for. */
+  /** A resolve after which no thread is open, which is the only one that some automation hears. */
   closesLast?: boolean;
 }
 
@@ -17,6 +17,8 @@ export interface Placed {
   bot?: string;
   /** A general comment that rides in the review's body. */
   via?: "submit";
+  /** A reply or finding that no draft holds back. */
+  direct?: true;
   trigger: Trigger;
   /** Whatever it would wake is paused. */
   covered?: boolean;
@@ -34,7 +36,7 @@ export interface Arrangement {
   conflicts: Conflict[];
 }
 
-type Subject = Pick<Placed, "entry" | "bot" | "via"> & { do: Placed["do"] | "delete"; closesLast?: boolean };
+type Subject = Pick<Placed, "entry" | "bot" | "via" | "direct"> & { do: Placed["do"] | "delete"; closesLast?: boolean };
 
 /** The key of the closing summary. It invites a review, so it comes last with the requests. */
 export const SUMMARY = "summary";
@@ -42,18 +44,30 @@ export const SUMMARY = "summary";
 const CONTEXT: readonly Placed["do"][] = ["submit", "comment", "edit", "metadata"];
 
 /** Staged in silence, and published by the submit. */
-export function isCarried(step: { do: string; via?: string }): boolean {
-  return step.do === "reply" || step.do === "finding" || !!step.via;
+export function isCarried(step: { do: string; via?: string; direct?: boolean }): boolean {
+  return (isInThread(step) && !step.direct) || !!step.via;
+}
+
+function isInThread(step: { do: string }): boolean {
+  return step.do === "reply" || step.do === "finding";
+}
+
+/** What automation takes a write for, when it is sent by itself. */
+export function writeKindOf(write: Pick<Subject, "do">): WriteKind {
+  return write.do === "reply" || write.do === "finding" ? "comment" : write.do;
 }
 
 /** The rows that say that a write wakes, or may wake, review automation. */
 export function wakersOf(write: Subject, automations: readonly Reaction[]): Reaction[] {
   if (isCarried(write)) return [];
-  const kind = write.do as WriteKind;
-  return automations.filter(({ effect, writes, only, trigger }) =>
-    isConsequential(effect) && trigger !== "non-triggering" && writes.includes(kind) &&
+  const kind = writeKindOf(write);
+  // A declaration that is shared between forges may still call the replies by the name of their batch.
+  const isHeard = (writes: readonly WriteKind[]): boolean =>
+    writes.includes(kind) || (isInThread(write) && writes.includes("submit"));
+  return automations.filter(({ effect, writes, only, trigger, last_resolve_only }) =>
+    isConsequential(effect) && trigger !== "non-triggering" && isHeard(writes) &&
     (!only || !write.entry || only.includes(write.entry)) &&
-    (effect !== "merge" || kind !== "resolve" || write.closesLast)
+    (kind !== "resolve" || write.closesLast || (effect !== "merge" && !last_resolve_only))
   );
 }
 
@@ -69,15 +83,19 @@ export function wakes({ trigger, covered }: Pick<Placed, "trigger" | "covered">)
 }
 
 /** Whether a reviewer could be misled by seeing the pull request without this write. */
-export function isContext(step: Pick<Placed, "do" | "via" | "entry">): boolean {
-  return CONTEXT.includes(step.do) && !step.via && step.entry !== SUMMARY;
+export function isContext(step: Pick<Placed, "do" | "via" | "entry" | "direct">): boolean {
+  return (CONTEXT.includes(step.do) || !!step.direct) && !step.via && step.entry !== SUMMARY;
 }
 
-export function arrange(wanted: readonly Wanted[], automations: readonly Reaction[]): Arrangement {
-  const apart = place(wanted, automations, false);
+export function arrange(
+  wanted: readonly Wanted[],
+  { automations, batch }: Pick<Triggers, "automations" | "batch">,
+): Arrangement {
+  if (batch === false) return place(wanted, automations, "nothing");
+  const apart = place(wanted, automations, "replies");
   if (apart.conflicts.length === 0 || !wanted.some((write) => write.do === "comment")) return apart;
   // A submit is one write however much it carries, so general comments can ride in the review's body.
-  const riding = place(wanted, automations, true);
+  const riding = place(wanted, automations, "comments too");
   return riding.conflicts.length < apart.conflicts.length ? riding : apart;
 }
 
@@ -87,8 +105,14 @@ export function obeysTheLaw(steps: readonly Placed[]): boolean {
   return steps.every((step, index) => !wakes(step) || index >= lastNeeded);
 }
 
-function place(wanted: readonly Wanted[], automations: readonly Reaction[], ride: boolean): Arrangement {
-  const placed = (write: Subject & Pick<Placed, "do">): Placed => {
+function place(
+  wanted: readonly Wanted[],
+  automations: readonly Reaction[],
+  batched: "nothing" | "replies" | "comments too",
+): Arrangement {
+  const [isDirect, ride] = [batched === "nothing", batched === "comments too"];
+  const placed = (given: Subject & Pick<Placed, "do">): Placed => {
+    const write = isDirect && isInThread(given) ? { ...given, direct: true as const } : given;
     const { closesLast: _, ...step } = write;
     return { ...step, ...label(write, automations) };
   };
@@ -96,9 +120,12 @@ function place(wanted: readonly Wanted[], automations: readonly Reaction[], ride
     kinds.flatMap((kind) => wanted.filter((write) => write.do === kind && write.entry !== SUMMARY)).map(placed);
 
   const riders = ride ? all("comment").map(({ entry }) => placed({ do: "comment", entry, via: "submit" })) : [];
-  const carried = [...all("reply", "finding"), ...riders];
+  const inThreads = all("reply", "finding");
+  const carried = isDirect ? [] : [...inThreads, ...riders];
   const review = carried.length > 0 ? [[...carried, placed({ do: "submit" })]] : [];
-  const singles = [...ride ? [] : all("comment"), ...all("edit", "metadata")].map((step) => [step]);
+  const singles = [...isDirect ? inThreads : [], ...ride ? [] : all("comment"), ...all("edit", "metadata")].map((
+    step,
+  ) => [step]);
   const pushes = all("push").map((step) => [step]);
   const units = [...pushes, ...review, ...singles];
 

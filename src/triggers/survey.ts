@@ -1,3 +1,4 @@
+import type { Capabilities } from "../review/capabilities.ts";
 import type { Actor, AutomationSettings, Comparison, FileAt, Review } from "../review/model.ts";
 import type { Declaration } from "./schema.ts";
 import type { ProposedWrite } from "./writes.ts";
@@ -13,6 +14,7 @@ export interface Survey {
   /** At least one of each kind. */
   writes: readonly ProposedWrite[];
   settings: AutomationSettings;
+  capabilities: Capabilities;
   /** Ordinary accounts that are bots. */
   bots: readonly string[];
   declarations: readonly Declaration[];

@@ -177,7 +177,7 @@ test("a general reply whose source is gone is ours, until a person corrects it",
 
 test("a general comment is feedback when its marker is a stranger's, or names a thread or itself", () => {
   const found = read({
-    threads: [{ id: "T1", comments: [BY_BOT] }],
+    threads: [{ id: "T1", path: "cart.ts", comments: [BY_BOT] }],
     comments: [general(2, VIEWER, marked("T1")), general(3, VIEWER, marked("C3")), general(4, PERSON, marked("C2"))],
   });
   assertEquals(found.map(roles), [["feedback"], ["feedback"], ["feedback"], ["feedback"]]);
@@ -186,4 +186,21 @@ test("a general comment is feedback when its marker is a stranger's, or names a 
 test("general comments whose markers name each other are still listed", () => {
   const comments = [general(1, VIEWER, marked("C2")), general(2, VIEWER, marked("C1"))];
   assertEquals(numbers(read({ comments })), [["1", "2"]]);
+});
+
+test("our general comment still answers after a reply has turned it into a thread", () => {
+  const [turned, question] = read({
+    threads: [{ id: "T1", comments: [comment(2, VIEWER, marked("C1")), comment(3, PERSON, "Are you sure?")] }],
+    comments: [general(1, PERSON, "Why?")],
+  });
+  assertEquals(numbers([turned, question]), [["2", "3"], ["1", "2"]]);
+  assertEquals(question.replies.length, 1);
+});
+
+test("our general comment is no feedback after a reply has turned what it answered into a thread", () => {
+  const found = read({
+    threads: [{ id: "T1", comments: [comment(1, PERSON, "Why?"), comment(3, PERSON, "Never mind.")] }],
+    comments: [general(2, VIEWER, marked("C1"))],
+  });
+  assertEquals(found.map(roles), [["feedback", "feedback"], ["ours"]]);
 });

@@ -29,8 +29,8 @@ const inventories = fc.array(
   { maxLength: 5 },
 );
 
-function forAll(check: (wanted: Wanted[], rows: Reaction[]) => void) {
-  fc.assert(fc.property(writes, inventories, check), { seed: 6, numRuns: 4000 });
+function forAll(check: (wanted: Wanted[], rows: Reaction[], batch?: false) => void) {
+  fc.assert(fc.property(writes, inventories, fc.constantFrom(undefined, false), check), { seed: 6, numRuns: 4000 });
 }
 
 const isNeeded = (write) =>
@@ -40,30 +40,32 @@ const isNeeded = (write) =>
 function wakesEarly(steps, rows: Reaction[]) {
   const [hidden, drafted] = [new Set(steps.filter(isNeeded)), [] as unknown[]];
   return steps.some((step) => {
-    if (step.do === "reply" || step.via) return drafted.push(step) < 0;
+    if ((step.do === "reply" && !step.direct) || step.via) return drafted.push(step) < 0;
     for (const shown of step.do === "submit" ? drafted : [step]) hidden.delete(shown);
     return hidden.size > 0 &&
       rows.some((row) =>
         !["chat", "ci"].includes(row.effect) && row.trigger !== "non-triggering" && !row.paused &&
-        row.writes.includes(step.do) && !(row.only && step.entry && !row.only.includes(step.entry)) &&
+        (step.direct ? ["comment", "submit"] : [step.do]).some((kind) => row.writes.includes(kind)) &&
+        !(row.only && step.entry && !row.only.includes(step.entry)) &&
         !(row.effect === "merge" && step.do === "resolve")
       );
   });
 }
 
 test("promise 6: an order that is not blocked holds each write once and wakes nothing early", () => {
-  forAll((wanted, rows) => {
-    const { steps, conflicts } = arrange(wanted, rows);
+  forAll((wanted, rows, batch) => {
+    const { steps, conflicts } = arrange(wanted, { automations: rows, batch });
     const names = (list) => list.filter((one) => one.do !== "submit").map((one) => `${one.do} ${one.entry}`).sort();
     assertEquals(names(steps), names(wanted));
+    assertEquals(steps.some((step) => step.do === "submit" || step.via) && batch === false, false);
     assertEquals(wakesEarly(steps, rows), conflicts.length > 0);
     assertEquals(obeysTheLaw(steps), conflicts.length === 0);
   });
 });
 
 test("transitions follow everything that they rest on, and the summary and requests come last", () => {
-  forAll((wanted, rows) => {
-    const ranks = arrange(wanted, rows).steps.map((step) =>
+  forAll((wanted, rows, batch) => {
+    const ranks = arrange(wanted, { automations: rows, batch }).steps.map((step) =>
       step.bot ? 3 : step.entry === SUMMARY ? 2 : Number(step.do === "resolve" || step.do === "reopen")
     );
     assertEquals(ranks, ranks.toSorted());
@@ -72,17 +74,22 @@ test("transitions follow everything that they rest on, and the summary and reque
 
 test("each way out that a blocked plan names is enough by itself", () => {
   const taken = new Set();
-  forAll((wanted, rows) => {
+  forAll((wanted, rows, batch) => {
+    const again = (some, automations) => arrange(some, { automations, batch });
     const pausing = (covers) => rows.map((row) => covers(row) ? { ...row, paused: "now" } : row);
-    for (const way of orderBlockers(arrange(wanted, rows).conflicts).flatMap((blocker) => blocker.ways_out)) {
+    for (
+      const way of orderBlockers(arrange(wanted, { automations: rows, batch }).conflicts).flatMap((blocker) =>
+        blocker.ways_out
+      )
+    ) {
       if (way.includes("in each round")) continue;
       const after = way.startsWith("Push")
-        ? arrange(wanted.filter((write) => write.do !== "push"), rows)
+        ? again(wanted.filter((write) => write.do !== "push"), rows)
         : way.startsWith("Reword")
-        ? arrange(wanted, rows.filter((row) => !row.only))
+        ? again(wanted, rows.filter((row) => !row.only))
         : way.startsWith("Pause")
-        ? arrange(wanted, pausing((row) => row.bot && row.writes.includes("push")))
-        : arrange(wanted, pausing((row) => way.includes(row.name)));
+        ? again(wanted, pausing((row) => row.bot && row.writes.includes("push")))
+        : again(wanted, pausing((row) => way.includes(row.name)));
       assertEquals(after.conflicts, [], way);
       taken.add(way.split(" ")[0]);
     }

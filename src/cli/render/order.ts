@@ -1,5 +1,5 @@
 import type { Plan, Step } from "../../plan/schema.ts";
-import { isCarried, isContext, obeysTheLaw, SUMMARY, wakersOf, wakes } from "../../triggers/order.ts";
+import { isCarried, isContext, obeysTheLaw, SUMMARY, wakersOf, wakes, writeKindOf } from "../../triggers/order.ts";
 import type { Reaction } from "../../triggers/schema.ts";
 import { isConsequential } from "../../triggers/writes.ts";
 import { stepTally } from "./words.ts";
@@ -38,7 +38,7 @@ export function orderLines({ steps, triggers }: Plan): string[] {
   });
   const others = triggers.automations.filter(({ effect, trigger, writes }) =>
     !isConsequential(effect) && trigger !== "non-triggering" &&
-    steps.some((step) => writes.some((kind) => kind === step.do))
+    steps.some((step) => writes.some((kind) => !isCarried(step) && kind === writeKindOf(step)))
   );
   return [
     isSafe ? `Order: ${phasesOf(steps).map(stepTally).join("; then ")}.` : "There is no safe order.",

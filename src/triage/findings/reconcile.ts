@@ -1,3 +1,4 @@
+import type { Capabilities } from "../../review/capabilities.ts";
 import { excerptOf } from "../../review/excerpt.ts";
 import { sha256, textHash } from "../../review/hash.ts";
 import type { Conversation, Hunk, Pull } from "../../review/model.ts";
@@ -22,6 +23,7 @@ export interface Round {
   /** Their text is already safe to publish. */
   reports: readonly FindingsReport[];
   hunks: ReadonlyMap<string, readonly Hunk[]>;
+  suggestionLines: Capabilities["suggestionLines"];
   /** The most threads that one tool keeps open. */
   cap: number;
   /** The last plan's findings and summaries, if it was of the same commit. */
@@ -140,7 +142,7 @@ function earlierOf({ id, finding, thread, opening }: Conversation, source: Findi
     rule: finding!.rule,
     fingerprint: finding!.fingerprint,
     text: source?.body ?? bodyOfPosted(finding!.posted.text),
-    origin: { path: thread!.path, lines: thread!.reviewedLines },
+    origin: { path: thread!.path ?? "", lines: thread!.reviewedLines },
     side: thread!.side,
     reviewedSha: opening.comment.reviewedSha,
     open: !thread!.resolved,
@@ -189,6 +191,9 @@ function findingItem({ id, finding, note, chosen }: Added, tool: string, keys: S
       side: side === "old" ? side : undefined,
       fingerprint,
       suggestion,
+      range: round.suggestionLines === "fence" && suggestion !== undefined && lines
+        ? `-${lines.end - lines.start}+0`
+        : undefined,
     },
     actions: [chosen ?? action],
     reply: body,

@@ -10,7 +10,7 @@ export const NOTES = {
 } as const;
 
 const HEADING = /^\*\*[^\n]*\*\*(?: `[^\n]*`)?\n\n/;
-const SUGGESTION = /\n\n(`{3,})suggestion\n[^]*\1$/;
+const SUGGESTION = /\n\n(`{3,})suggestion(?::-\d+\+\d+)?\n[^]*\1$/;
 
 /** Whether the note says that the diff has no line for the finding, which no decision can change. */
 export function hasNoPlace(note: string | undefined): boolean {
@@ -18,13 +18,16 @@ export function hasNoPlace(note: string | undefined): boolean {
 }
 
 /** A finding as it is posted: severity and rule, its words, and its suggestion byte for byte. */
-export function findingText({ severity = "", rule, suggestion }: NonNullable<Entry["finding"]>, body: string): string {
+export function findingText(
+  { severity = "", rule, suggestion, range }: NonNullable<Entry["finding"]>,
+  body: string,
+): string {
   const word = severity.replace(/[^a-z ]/gi, "").trim() || "finding";
   const heading = `**${word[0]!.toUpperCase()}${word.slice(1)}**${rule ? ` ${inlineCode(rule)}` : ""}`;
   if (suggestion === undefined) return `${heading}\n\n${body}`;
   const fence = "`".repeat((suggestion.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
   const lines = suggestion === "" || suggestion.endsWith("\n") ? suggestion : `${suggestion}\n`;
-  return `${heading}\n\n${body}\n\n${fence}suggestion\n${lines}${fence}`;
+  return `${heading}\n\n${body}\n\n${fence}suggestion${range ? `:${range}` : ""}\n${lines}${fence}`;
 }
 
 export function bodyOfPosted(text: string): string {
