@@ -24,7 +24,7 @@ export async function commitToPush(
   world: World,
 ): Promise<string> {
   const head = head_sha === final_sha ? undefined : await localHead(world);
-  const chain = head ? await session.planCommits.chainFrom(head.sha, pull.number) : [];
+  const chain = head ? await session.planCommits.chainFrom(head.sha, pull.url) : [];
   return chain.at(-1) === final_sha ? chain[0]! : final_sha;
 }
 

@@ -1,11 +1,19 @@
 import type { Environment } from "./ports.ts";
 
-export const TOKEN_VARIABLES: readonly string[] = [
+export const GITHUB_TOKEN_VARIABLES: readonly string[] = [
   "GH_TOKEN",
   "GITHUB_TOKEN",
   "GH_ENTERPRISE_TOKEN",
   "GITHUB_ENTERPRISE_TOKEN",
-  "GITLAB_TOKEN",
+];
+
+/** In the order that glab takes them. */
+export const GITLAB_TOKEN_VARIABLES: readonly string[] = ["GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN", "OAUTH_TOKEN"];
+
+export const TOKEN_VARIABLES: readonly string[] = [
+  ...GITHUB_TOKEN_VARIABLES,
+  ...GITLAB_TOKEN_VARIABLES,
+  "CI_JOB_TOKEN",
 ];
 
 /** A judge's keys. Unlike a forge's tokens they stay in a judge command's environment, which may need them. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { messageOf, ThreadplanError } from "../errors.ts";
-import { pullUrl } from "../forge/address.ts";
+import { pullName, pullUrl, shortReference } from "../forge/address.ts";
 import { locateOpenPulls } from "../forge/locate.ts";
 import type { World } from "../forge/ports.ts";
 
@@ -22,8 +22,8 @@ export async function planAllOpen<T>(
   const work = async (): Promise<void> => {
     for (const [index, address] of queue) {
       const url = pullUrl(address);
-      const out = folder && join(folder, `pr-${address.number}.yaml`);
-      const progress = (message: string): void => world.progress(`#${address.number}: ${message}`);
+      const out = folder && join(folder, `${pullName(url)}.yaml`);
+      const progress = (message: string): void => world.progress(`${shortReference(address)}: ${message}`);
       progress(`planning (${index + 1} of ${pulls.length})`);
       outcomes[index] = await planOne({ pull: url, out }, { ...world, progress }).then(
         (planned) => ({ url, planned }),

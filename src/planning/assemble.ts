@@ -174,7 +174,7 @@ async function readLedger(
   session: Session,
 ): Promise<Item[]> {
   const isFeedback = ({ kind }: { kind: string }): boolean => !isOwnText(kind);
-  const planPaths = await session.planCommits.paths(review.pull.number);
+  const planPaths = await session.planCommits.paths(review.pull.url);
   const items = await session.withFacts((facts) =>
     buildLedger({
       planPaths,

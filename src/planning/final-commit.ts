@@ -1,4 +1,5 @@
 import { ThreadplanError } from "../errors.ts";
+import { pullRef } from "../forge/address.ts";
 import type { World } from "../forge/ports.ts";
 import type { Target } from "../plan/schema.ts";
 import { localHead, readCheckout } from "../repo/checkout.ts";
@@ -85,14 +86,14 @@ export async function aimAt(
 async function localWork(pull: Pull, { code, planCommits }: Session, world: World): Promise<LocalWork | undefined> {
   const head = await localHead(world);
   if (!head) return undefined;
-  const planPaths = await planCommits.paths(pull.number);
+  const planPaths = await planCommits.paths(pull.url);
   const dirty = head.dirty.filter((path) => !planPaths.includes(path));
   const remote = pull.branchSha ?? pull.tipSha;
   if (head.sha === remote) return { finalSha: pull.tipSha, subjects: [], dirty };
 
   const { branch, upstream } = await readCheckout(world.cwd, world.env) ?? {};
   const isOwn = !branch || branch === pull.headRef ||
-    [`refs/heads/${pull.headRef}`, `refs/pull/${pull.number}/head`].includes(upstream?.ref ?? "");
+    [`refs/heads/${pull.headRef}`, pullRef(pull.url)].includes(upstream?.ref ?? "");
   const commits = await code.ancestry(remote, head.sha) === "ancestor"
     ? (await code.compare(remote, head.sha))?.commits
     : undefined;
@@ -100,7 +101,7 @@ async function localWork(pull: Pull, { code, planCommits }: Session, world: Worl
   // The merge that the forge makes to test a pull request is nobody's work.
   const isTestMerge = subjects?.some((subject) => /^Merge [0-9a-f]{40} into [0-9a-f]{40}$/.test(subject));
   return {
-    finalSha: (await planCommits.chainFrom(head.sha, pull.number)).at(-1)!,
+    finalSha: (await planCommits.chainFrom(head.sha, pull.url)).at(-1)!,
     subjects: isTestMerge ? undefined : subjects,
     otherBranch: isOwn ? undefined : branch,
     dirty,

@@ -33,11 +33,13 @@ export async function loadFindings(
   const tipSha = pull.branchSha ?? pull.tipSha;
   const read = (paths: readonly string[]): ReturnType<typeof code.readFiles> =>
     code.readFiles(paths.map((path) => ({ sha: finalSha, path })));
-  const heads = await planCommits.chainFrom(tipSha, pull.number);
+  const heads = await planCommits.chainFrom(tipSha, pull.url);
   const { reports, warnings } = await readReports(files, {
     finalSha,
     tipSha,
-    roots: [(await findClone(cwd, env))?.root, env.GITHUB_WORKSPACE].filter((root) => root !== undefined),
+    roots: [(await findClone(cwd, env))?.root, env.GITHUB_WORKSPACE, env.CI_PROJECT_DIR].filter((root) =>
+      root !== undefined
+    ),
     exists: async (paths) =>
       new Set((await read(paths)).flatMap((file, index) => file.kind === "missing" ? [] : [paths[index]!])),
     read: async (paths) =>

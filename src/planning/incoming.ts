@@ -3,7 +3,7 @@ import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { decodeText } from "../document/decode.ts";
 import { messageOf, ThreadplanError } from "../errors.ts";
-import { parsePullUrl } from "../forge/address.ts";
+import { parsePullUrl, planPathOf, pullName } from "../forge/address.ts";
 import { fetchArtifact, fileInZip, LARGEST_ZIP_BYTES, runOf } from "../forge/artifacts.ts";
 import type { World } from "../forge/ports.ts";
 import { checkKeys } from "../plan/check.ts";
@@ -26,7 +26,7 @@ export async function loadIncoming(
 }
 
 async function read(source: string, pull: Pull, world: World): Promise<NamedPlan> {
-  const file = `pr-${pull.number}.yaml`;
+  const file = `${pullName(pull.url)}.yaml`;
   const run = runOf(source, pull);
   if (run || source === "artifact") {
     const { name, zip } = await fetchArtifact(pull, run, world);
@@ -48,7 +48,7 @@ async function read(source: string, pull: Pull, world: World): Promise<NamedPlan
       next: "give --from a plan or an artifact's zip, or take CI's newest plan with `--from artifact`",
     });
   }
-  return await readRevision(revision ?? { revision: source, path: `plans/${file}` }, world);
+  return await readRevision(revision ?? { revision: source, path: planPathOf(pull.url) }, world);
 }
 
 async function readBytes(path: string, size: number, name: string): Promise<Uint8Array> {
@@ -62,7 +62,7 @@ async function readBytes(path: string, size: number, name: string): Promise<Uint
 }
 
 async function atHead(pull: Pull, code: CodeReader): Promise<NamedPlan | undefined> {
-  const [sha, path] = [pull.branchSha ?? pull.tipSha, `plans/pr-${pull.number}.yaml`];
+  const [sha, path] = [pull.branchSha ?? pull.tipSha, planPathOf(pull.url)];
   const name = `${shortSha(sha)}:${path}`;
   const file = (await code.readFiles([{ sha, path }]))[0]!;
   if (file.kind === "missing") return undefined;

@@ -1,4 +1,5 @@
 // What `plan --from` starts from: the person's plan, joined with another.
+import { planPathOf } from "../forge/address.ts";
 import type { World } from "../forge/ports.ts";
 import { redact } from "../forge/secrets.ts";
 import { tidyRecords } from "../plan/merge-records.ts";
@@ -29,7 +30,7 @@ export async function mergeFrom(
   const { pull, viewer } = review;
   const incoming = await loadIncoming(source, pull, session.code, world);
   if (!incoming) {
-    return { warnings: [`${pull.headRef} has no plans/pr-${pull.number}.yaml, so --from head took nothing.`] };
+    return { warnings: [`${pull.headRef} has no ${planPathOf(pull.url)}, so --from head took nothing.`] };
   }
 
   const conversations = await session.conversations(withRequests(review, policy), policy);

@@ -1,6 +1,7 @@
 // Committing a plan must not make it stale. Everything that reads the forge sees a branch without such commits at its
 // end, so no guard, rule or report has to know of them. Only a push and the checks need the real tip.
 import { posix, relative, sep } from "node:path";
+import { planPathOf } from "../forge/address.ts";
 import type { ReviewReader, World } from "../forge/ports.ts";
 import { PLAN_SCHEMA_FILE } from "../plan/codec.ts";
 import { findClone } from "../repo/git.ts";
@@ -10,10 +11,10 @@ import type { Comment, Pull, Thread } from "../review/model.ts";
 const MOST_PLAN_COMMITS = 50;
 
 export interface PlanCommits {
-  /** The plan's own files, from the repository's root. */
-  paths(number: number): Promise<string[]>;
+  /** The own files of the plan for the pull request at `url`, from the repository's root. */
+  paths(url: string): Promise<string[]>;
   /** This commit and those under it, down to the newest that changes anything but the plan. That one is last. */
-  chainFrom(sha: string, number: number): Promise<string[]>;
+  chainFrom(sha: string, url: string): Promise<string[]>;
 }
 
 /** The paths come from where the plan is, never from what it says: a plan cannot declare code to be no change. */
@@ -24,13 +25,13 @@ export function planCommits(planPath: string | undefined, code: CodeReader, { cw
     const path = root && relative(root, planPath).split(sep).join("/");
     return path && !path.startsWith("../") ? [path] : [];
   };
-  const paths = async (number: number): Promise<string[]> =>
-    [`plans/pr-${number}.yaml`, ...await (own ??= ownPath())]
+  const paths = async (url: string): Promise<string[]> =>
+    [planPathOf(url), ...await (own ??= ownPath())]
       .flatMap((path) => [path, posix.join(posix.dirname(path), PLAN_SCHEMA_FILE)]);
   return {
     paths,
-    async chainFrom(sha: string, number: number): Promise<string[]> {
-      const [chain, ignored] = [[sha], await paths(number)];
+    async chainFrom(sha: string, url: string): Promise<string[]> {
+      const [chain, ignored] = [[sha], await paths(url)];
       while (chain.length <= MOST_PLAN_COMMITS) {
         const commit = await code.readCommit(chain.at(-1)!);
         const isPlanOnly = commit?.parents.length === 1 && commit.paths.length > 0 &&
@@ -51,7 +52,7 @@ export function lookingPastPlanCommits(reader: ReviewReader, commits: PlanCommit
     comment.reviewedSha ? { ...comment, reviewedSha: folded(comment.reviewedSha) } : comment;
   const foldThread = (thread: Thread): Thread => ({ ...thread, comments: thread.comments.map(foldComment) });
   const foldPull = async (pull: Pull): Promise<Pull> => {
-    chain = await commits.chainFrom(pull.tipSha, pull.number);
+    chain = await commits.chainFrom(pull.tipSha, pull.url);
     return { ...pull, branchSha: pull.tipSha, tipSha: chain.at(-1)!, reportedSha: folded(pull.reportedSha) };
   };
   const readThreads: ReviewReader["readThreads"] = async (ids) => {

@@ -1,6 +1,6 @@
 import { join, relative, resolve } from "node:path";
 import { ThreadplanError } from "../errors.ts";
-import { parsePullUrl, type PullAddress } from "../forge/address.ts";
+import { parsePullUrl, planPathOf, type PullAddress, pullUrl } from "../forge/address.ts";
 import { connect } from "../forge/connect.ts";
 import { locatePull } from "../forge/locate.ts";
 import type { World } from "../forge/ports.ts";
@@ -35,7 +35,7 @@ import { warningsAbout } from "./warnings.ts";
 const MAX_FINDINGS = 30;
 
 export interface PlanOptions {
-  /** A URL, `owner/repo#N`, a number or a plan file. The current branch when absent. */
+  /** A URL, `owner/repo#N`, `group/project!N`, a number or a plan file. The current branch when absent. */
   pull?: string;
   out?: string;
   scope?: Scope;
@@ -170,9 +170,9 @@ function isPlanFileName(spec: string): boolean {
   return /\.(ya?ml|json)$/i.test(spec) && !/^https?:\/\//i.test(spec);
 }
 
-async function defaultFileName({ number }: PullAddress, { cwd, env }: World): Promise<string> {
+async function defaultFileName(address: PullAddress, { cwd, env }: World): Promise<string> {
   const root = (await findClone(cwd, env))?.root ?? cwd;
-  return relative(cwd, join(root, "plans", `pr-${number}.yaml`));
+  return relative(cwd, join(root, planPathOf(pullUrl(address))));
 }
 
 /** A person applies, whoever plans. The author is the likeliest one, and is the same for CI as for everyone else. */

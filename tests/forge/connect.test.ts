@@ -98,7 +98,7 @@ test("a token that the server echoes reaches no error, progress line or outcome"
 
 function connectTo(origin, env = {}) {
   const world = testWorld({ GH_HOST: origin, GH_ENTERPRISE_TOKEN: "t", ...env });
-  return connect({ origin, repository: "acme/shop", number: 1 }, world);
+  return connect({ forge: "github", origin, repository: "acme/shop", number: 1 }, world);
 }
 
 test("a redirect is followed within the origin, and a compressed answer is read", async (t) => {

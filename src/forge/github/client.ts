@@ -1,12 +1,12 @@
 import type { ThreadplanError } from "../../errors.ts";
 import { describePush, type Push, pushCommit } from "../../repo/push.ts";
 import { openChannel } from "../channel.ts";
-import { findCredential } from "../credentials.ts";
 import { apiEndpoints } from "../hosts.ts";
 import type { World, WriteOutcome } from "../ports.ts";
 import { incompleteRead, readError } from "../read-errors.ts";
 import type { Failure, Result } from "../results.ts";
 import { persist } from "../retries.ts";
+import { findCredential } from "./credentials.ts";
 import { classifyGraphql, classifyRest, type FieldPath, type GraphqlAnswer, type RestAnswer } from "./responses.ts";
 
 export interface Operation {

@@ -1,10 +1,11 @@
-// The reads that find a pull request when its URL was not given.
-import { type Client, incomplete } from "./client.ts";
+import type { Lookup } from "../lookup.ts";
+import type { World } from "../ports.ts";
+import { type Client, incomplete, openClient } from "./client.ts";
 import { Pages } from "./pages.ts";
 import { Variables } from "./queries.ts";
 import type { Connection, WireRepository } from "./wire.ts";
 
-export interface RepositoryFacts extends WireRepository {
+interface RepositoryFacts extends WireRepository {
   defaultBranchRef: { name: string } | null;
   parent: { nameWithOwner: string } | null;
 }
@@ -15,12 +16,28 @@ interface OpenPull {
   headRepository: { id: string } | null;
 }
 
-export function describeRepository(client: Client, repository: string): Promise<RepositoryFacts> {
+export async function githubLookup(origin: string, world: World): Promise<Lookup> {
+  const client = await openClient(origin, world);
+  return {
+    async describe(repository): ReturnType<Lookup["describe"]> {
+      const { id, nameWithOwner, defaultBranchRef, parent } = await describeRepository(client, repository);
+      return { id, name: nameWithOwner, defaultBranch: defaultBranchRef?.name, parent: parent?.nameWithOwner };
+    },
+    async isOpen(repository, number): Promise<boolean | undefined> {
+      const state = await pullState(client, repository, number);
+      return state === undefined ? undefined : state === "OPEN";
+    },
+    openPulls: async (repository, branch) =>
+      (await openPulls(client, repository, branch))
+        .map(({ number, headRepository }) => ({ number, headRepositoryId: headRepository?.id })),
+  };
+}
+
+function describeRepository(client: Client, repository: string): Promise<RepositoryFacts> {
   return select(client, repository, () => "id nameWithOwner defaultBranchRef { name } parent { nameWithOwner }");
 }
 
-/** Undefined when the repository has no pull request with this number. */
-export async function pullState(client: Client, repository: string, number: number): Promise<string | undefined> {
+async function pullState(client: Client, repository: string, number: number): Promise<string | undefined> {
   const { pullRequest } = await select<{ pullRequest: { state: string } | null }>(
     client,
     repository,
@@ -29,8 +46,7 @@ export async function pullState(client: Client, repository: string, number: numb
   return pullRequest?.state;
 }
 
-/** The open pull requests, or just those from a branch of this name, in whichever fork. */
-export async function openPulls(client: Client, repository: string, branch?: string): Promise<OpenPull[]> {
+async function openPulls(client: Client, repository: string, branch?: string): Promise<OpenPull[]> {
   const pages = new Pages<OpenPull>(`the pull requests of ${repository}`);
   while (pages.hasMore) {
     const { pullRequests } = await select<{ pullRequests: Connection<OpenPull> }>(

@@ -1,5 +1,6 @@
 // Where the commits start, and how they reach the person's branch.
 import { ThreadplanError } from "../../errors.ts";
+import { pullName, pullRef } from "../../forge/address.ts";
 import type { Target } from "../../plan/schema.ts";
 import { readCheckout } from "../../repo/checkout.ts";
 import { askGit } from "../../repo/git.ts";
@@ -26,7 +27,7 @@ export async function startOf(target: Target, pull: Pull, plans: PlanCommits, cl
     });
   }
   const head = await askGit(["rev-parse", "--verify", "--quiet", "HEAD"], clone);
-  return head && (await plans.chainFrom(head, pull.number)).includes(remote) ? head : remote;
+  return head && (await plans.chainFrom(head, pull.url)).includes(remote) ? head : remote;
 }
 
 export async function deliver(
@@ -39,8 +40,8 @@ export async function deliver(
   const descends = async (from: string, to: string): Promise<boolean> =>
     await askGit(["merge-base", "--is-ancestor", from, to], clone) !== undefined;
   const isNamed = branch === pull.headRef ||
-    [`refs/heads/${pull.headRef}`, `refs/pull/${pull.number}/head`].includes(upstream?.ref ?? "");
-  const name = `threadplan/pr-${pull.number}-${shortSha(tip)}`;
+    [`refs/heads/${pull.headRef}`, pullRef(pull.url)].includes(upstream?.ref ?? "");
+  const name = `threadplan/${pullName(pull.url)}-${shortSha(tip)}`;
   const setAside = async (why: string, ...commands: string[]): Promise<Delivery> => {
     await createBranch(clone, name, tip);
     return { branch: name, aside: { why, commands } };

@@ -125,7 +125,7 @@ async function carryOut(
       ...{ worktree, start, settings, session, isolation, objection },
       env: withoutForgeTokens(clone.env),
       limits: { timeoutMs, signal },
-      planPaths: await session.planCommits.paths(pull.number),
+      planPaths: await session.planCommits.paths(pull.url),
       names: [
         ...plan.ledger.flatMap(({ key, by }) => [key, by]),
         ...plan.snapshot.flatMap(({ id, comments }) => [id, ...comments.map((comment) => comment.id)]),
