@@ -1,4 +1,5 @@
 import { structuredPatch } from "diff";
+import { memo } from "./memo.ts";
 import { isBinary, type Objects } from "./objects.ts";
 
 export interface DiffLine {
@@ -14,17 +15,18 @@ export interface Hunk {
   lines: DiffLine[];
 }
 
-const byBlobs = new Map<string, Hunk[]>();
+const byBlobs = memo<Hunk[]>();
 
 /** The unified diff of two blobs, of which either may be absent. Binary files have none. */
 export function hunksBetween(objects: Objects, before: string | undefined, after: string | undefined): Hunk[] {
-  const key = `${before} ${after}`;
-  const known = byBlobs.get(key);
-  if (known) return known;
+  return byBlobs(`${before} ${after}`, () => diffBlobs(objects, before, after));
+}
+
+function diffBlobs(objects: Objects, before: string | undefined, after: string | undefined): Hunk[] {
   const sides = [before, after].map((oid) => oid ? objects.read(oid)?.data : undefined);
   if (sides.some((data) => data && isBinary(data))) return [];
   const [old = "", current = ""] = sides.map((data) => data?.toString());
-  const hunks = structuredPatch("", "", old, current, "", "", { context: 3 }).hunks.map((hunk): Hunk => {
+  return structuredPatch("", "", old, current, "", "", { context: 3 }).hunks.map((hunk): Hunk => {
     let [left, right] = [hunk.oldStart, hunk.newStart];
     return {
       header: `@@ -${range(left, hunk.oldLines)} +${range(right, hunk.newLines)} @@`,
@@ -35,8 +37,6 @@ export function hunksBetween(objects: Objects, before: string | undefined, after
       })),
     };
   });
-  byBlobs.set(key, hunks);
-  return hunks;
 }
 
 function range(start: number, count: number): string {

@@ -32,20 +32,39 @@ export interface Commit {
 const TREE_MODE = "40000";
 const FIXED_TIME = Date.UTC(2026, 0, 1);
 
-/** A git object database. New objects are written directly, because tests make thousands and a process is slow. */
+/** A git object database. It stays in memory until git needs it, because tests make thousands and a disk is slow. */
 export class Objects {
-  readonly gitDir: string;
   readonly #known = new Map<string, GitObject>();
+  readonly #wholeHistories = new Set<string>();
+  readonly #makeRepository: () => string;
+  #gitDir: string | undefined;
 
-  constructor(gitDir: string) {
-    this.gitDir = gitDir;
+  constructor(makeRepository: () => string) {
+    this.#makeRepository = makeRepository;
+  }
+
+  /** A repository on disk that holds every object, from now on. */
+  get gitDir(): string {
+    if (this.#gitDir) return this.#gitDir;
+    this.#gitDir = this.#makeRepository();
+    for (const object of this.#known.values()) store(this.#gitDir, object);
+    return this.#gitDir;
+  }
+
+  /** Whether these commits and all their ancestors were made here, so that walking them needs no git. */
+  holdsHistoryOf(...commits: string[]): boolean {
+    return commits.every((oid) => this.#wholeHistories.has(oid));
   }
 
   /** Takes a full or abbreviated object id. */
   read(name: string): GitObject | undefined {
     const known = this.#known.get(name);
     if (known || !/^[0-9a-f]{4,40}$/.test(name)) return known;
-    const output = tryGit(this.gitDir, ["cat-file", "--batch"], `${name}\n`) ?? Buffer.alloc(0);
+    if (!this.#gitDir) {
+      const matches = [...this.#known.values()].filter(({ oid }) => oid.startsWith(name));
+      return matches.length === 1 ? matches[0] : undefined;
+    }
+    const output = tryGit(this.#gitDir, ["cat-file", "--batch"], `${name}\n`) ?? Buffer.alloc(0);
     const headerEnd = output.indexOf("\n");
     const [oid, type, size] = output.toString("utf8", 0, headerEnd).split(" ");
     if (!oid || !type || !size) return undefined;
@@ -106,7 +125,10 @@ export class Objects {
   commitTree({ tree, parents, message, committedAt }: Omit<Commit, "oid">): string {
     const header = [`tree ${tree}`, ...parents.map((oid) => `parent ${oid}`)].join("\n");
     const signature = `Sandbox <sandbox@example.invalid> ${Math.floor(committedAt / 1000)} +0000`;
-    return this.#write("commit", Buffer.from(`${header}\nauthor ${signature}\ncommitter ${signature}\n\n${message}\n`));
+    const text = `${header}\nauthor ${signature}\ncommitter ${signature}\n\n${message}\n`;
+    const oid = this.#write("commit", Buffer.from(text));
+    if (this.holdsHistoryOf(...parents)) this.#wholeHistories.add(oid);
+    return oid;
   }
 
   #edit(tree: string | undefined, changes: [string, Files[string]][]): TreeEntry[] {
@@ -135,16 +157,22 @@ export class Objects {
   }
 
   #write(type: string, data: Buffer): string {
-    const stored = Buffer.concat([Buffer.from(`${type} ${data.length}\0`), data]);
-    const oid = createHash("sha1").update(stored).digest("hex");
-    const folder = join(this.gitDir, "objects", oid.slice(0, 2));
-    if (!this.#known.has(oid) && !existsSync(join(folder, oid.slice(2)))) {
-      mkdirSync(folder, { recursive: true });
-      writeFileSync(join(folder, oid.slice(2)), deflateSync(stored));
-    }
+    const oid = createHash("sha1").update(withHeader(type, data)).digest("hex");
+    if (this.#gitDir && !this.#known.has(oid)) store(this.#gitDir, { oid, type, data });
     this.#known.set(oid, { oid, type, data });
     return oid;
   }
+}
+
+function withHeader(type: string, data: Buffer): Buffer {
+  return Buffer.concat([Buffer.from(`${type} ${data.length}\0`), data]);
+}
+
+function store(gitDir: string, { oid, type, data }: GitObject): void {
+  const folder = join(gitDir, "objects", oid.slice(0, 2));
+  if (existsSync(join(folder, oid.slice(2)))) return;
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, oid.slice(2)), deflateSync(withHeader(type, data)));
 }
 
 /** Git's own test: a NUL near the start. */

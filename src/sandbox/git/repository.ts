@@ -31,21 +31,25 @@ export interface RefMove {
   after: string | undefined;
 }
 
-/** A bare repository on disk. */
+/** A bare repository, in memory until someone asks for its folder. */
 export class GitRepository {
-  readonly dir: string;
   readonly objects: Objects;
+  readonly #dir: string;
+  readonly #defaultBranch: string;
   #refs = new Map<string, string>();
+  #isOnDisk = false;
 
   /** A fork passes its parent, with which it shares every object in both directions. */
   constructor(dir: string, defaultBranch: string, parent?: GitRepository) {
-    this.dir = dir;
-    mkdirSync(join(dir, "refs"), { recursive: true });
-    writeFileSync(join(dir, "HEAD"), `ref: refs/heads/${defaultBranch}\n`);
-    writeFileSync(join(dir, "config"), CONFIG);
-    if (parent) symlinkSync(join(parent.dir, "objects"), join(dir, "objects"));
-    else mkdirSync(join(dir, "objects", "info"), { recursive: true });
-    this.objects = parent?.objects ?? new Objects(dir);
+    this.#dir = dir;
+    this.#defaultBranch = defaultBranch;
+    this.objects = parent?.objects ?? new Objects(() => this.#writeToDisk());
+  }
+
+  /** Where git finds the repository. It is kept up to date from now on. */
+  get dir(): string {
+    const owner = this.objects.gitDir;
+    return this.#isOnDisk ? this.#dir : this.#writeToDisk(join(owner, "objects"));
   }
 
   get refs(): ReadonlyMap<string, string> {
@@ -62,17 +66,9 @@ export class GitRepository {
 
   /** An undefined `oid` deletes the ref. */
   setRef(name: string, oid: string | undefined): void {
-    const file = join(this.dir, name);
-    if (oid === undefined) {
-      rmSync(file, { force: true });
-      this.#refs.delete(name);
-      return;
-    }
-    // Deleted refs can leave an empty folder of this name behind.
-    if (!this.#refs.has(name)) rmSync(file, { recursive: true, force: true });
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, `${oid}\n`);
-    this.#refs.set(name, oid);
+    if (this.#isOnDisk) this.#writeRef(name, oid);
+    if (oid === undefined) this.#refs.delete(name);
+    else this.#refs.set(name, oid);
   }
 
   /** Picks up what git itself wrote, and returns each ref that moved. */
@@ -110,6 +106,26 @@ export class GitRepository {
       resolve(target),
     ]);
     git(target, ["remote", "set-url", "origin", origin]);
+  }
+
+  #writeToDisk(sharedObjects?: string): string {
+    mkdirSync(join(this.#dir, "refs"), { recursive: true });
+    writeFileSync(join(this.#dir, "HEAD"), `ref: refs/heads/${this.#defaultBranch}\n`);
+    writeFileSync(join(this.#dir, "config"), CONFIG);
+    if (sharedObjects) symlinkSync(sharedObjects, join(this.#dir, "objects"));
+    else mkdirSync(join(this.#dir, "objects", "info"), { recursive: true });
+    for (const [name, oid] of this.#refs) this.#writeRef(name, oid);
+    this.#isOnDisk = true;
+    return this.#dir;
+  }
+
+  #writeRef(name: string, oid: string | undefined): void {
+    const file = join(this.#dir, name);
+    if (oid === undefined) return rmSync(file, { force: true });
+    // Deleted refs can leave an empty folder of this name behind.
+    if (!this.#refs.has(name)) rmSync(file, { recursive: true, force: true });
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, `${oid}\n`);
   }
 
   #readRefs(folder: string): [string, string][] {
