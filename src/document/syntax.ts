@@ -21,7 +21,19 @@ const TOO_DEEP = `is nested deeper than the limit of ${MAX_DEPTH} levels`;
 
 type Refuse = (offset: number, text: string, path?: Path) => never;
 
+const REMEMBERED_TEXTS = 4;
+const recent = new Map<string, Syntax>();
+
+/** The tree is shared and must not be changed: a command reads the same plan for its value and for its comments. */
 export function parseSyntax(source: string, origin: Origin): Syntax {
+  const syntax = recent.get(source) ?? parseAfresh(source, origin);
+  recent.delete(source);
+  recent.set(source, syntax);
+  if (recent.size > REMEMBERED_TEXTS) recent.delete(recent.keys().next().value!);
+  return syntax;
+}
+
+function parseAfresh(source: string, origin: Origin): Syntax {
   if (source.length > MAX_BYTES) throw invalidFile(origin, [{ text: TOO_LARGE }]);
   const text = source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   const refuse: Refuse = (offset, what, path) => {
