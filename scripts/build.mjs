@@ -4,19 +4,10 @@ import { chmod, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import process from "node:process";
 import { build } from "esbuild";
+import { BUNDLE_OPTIONS } from "./bundle-options.mjs";
 
 await rm("dist", { recursive: true, force: true });
-await build({
-  entryPoints: ["src/cli.ts", "src/mod.ts"],
-  outdir: "dist",
-  bundle: true,
-  splitting: true,
-  platform: "node",
-  format: "esm",
-  target: "node20",
-  banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
-  logLevel: "warning",
-});
+await build({ ...BUNDLE_OPTIONS, entryPoints: ["src/cli.ts", "src/mod.ts"], outdir: "dist", splitting: true });
 await chmod("dist/cli.js", 0o755);
 
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"], { stdio: "inherit" });

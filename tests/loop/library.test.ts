@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { assertEquals, assertRejects } from "@std/assert";
 import * as library from "../../src/mod.ts";
-import { exec, ROOT, THIS_RUNTIME } from "../support/process.ts";
+import { exec, ROOT, RUN_SCRIPT } from "../support/process.ts";
 import { openStage, ourReplies } from "../support/stage.ts";
 
 test("the library exports five functions and one error, and no more", () => {
@@ -23,7 +23,7 @@ test("the manual's example runs as it is written", async (t) => {
       example.replace('"threadplan"', module)
     }\nconsole.log(String(await confirmTimeZoneRemarks("${stage.pr.url}")));\n`,
   );
-  const { stdout, stderr } = await exec([...THIS_RUNTIME.slice(0, -1), script], { cwd: stage.dir, env: stage.env });
+  const { stdout, stderr } = await exec([...RUN_SCRIPT, script], { cwd: stage.dir, env: stage.env });
   assertEquals(stdout, "1\n", stderr);
   assertEquals([ourReplies(zone).length, ourReplies(other).length], [1, 0]);
 });

@@ -1,15 +1,21 @@
-// Runs the command line as a real process, from source, on either runtime.
+// Runs the command line as a real process on either runtime.
 import { type ChildProcess, spawn } from "node:child_process";
 import { join } from "node:path";
+import process from "node:process";
 import { pathToFileURL } from "node:url";
 
 export const ROOT = join(import.meta.dirname!, "..", "..");
 const CLI = join(ROOT, "src", "cli.ts");
 
-export const RUNTIMES = {
-  node: ["node", "--import", pathToFileURL(join(ROOT, "node_modules", "tsx", "dist", "loader.mjs")).href, CLI],
-  deno: [join(ROOT, "node_modules", ".bin", "deno"), "run", "-A", "--config", join(ROOT, "deno.json"), CLI],
-};
+const NODE = ["node", "--import", pathToFileURL(join(ROOT, "node_modules", "tsx", "dist", "loader.mjs")).href];
+const DENO = [join(ROOT, "node_modules", ".bin", "deno"), "run", "-A", "--config", join(ROOT, "deno.json")];
+// `npm test` bundles the command line once, as it is shipped. That starts several times faster than through tsx.
+const BUNDLE = process.env.TEST_CLI_BUNDLE;
+
+export const RUNTIMES = { node: BUNDLE ? ["node", BUNDLE] : [...NODE, CLI], deno: [...DENO, CLI] };
+
+/** Runs a TypeScript file on the runtime that runs the tests. */
+export const RUN_SCRIPT = "Deno" in globalThis ? DENO : NODE;
 
 /** The command line on the runtime that runs the tests. */
 export const THIS_RUNTIME = "Deno" in globalThis ? RUNTIMES.deno : RUNTIMES.node;
