@@ -3,7 +3,9 @@ import { MAX_BYTES } from "../document/problems.ts";
 import { ThreadplanError } from "../errors.ts";
 import type { Pull } from "../review/model.ts";
 import { parsePullUrl, webOrigin } from "./address.ts";
+import type { Run } from "./artifact-store.ts";
 import { githubArtifacts } from "./github/artifacts.ts";
+import { gitlabArtifacts } from "./gitlab/artifacts.ts";
 import { isLoopback } from "./hosts.ts";
 import type { HttpResponse, World } from "./ports.ts";
 import { httpTransport } from "./transport.ts";
@@ -11,49 +13,69 @@ import { httpTransport } from "./transport.ts";
 export const LARGEST_ZIP_BYTES: number = MAX_BYTES;
 const MOST_REDIRECTS = 3;
 
-/** The id in `run:ID` or in the URL of one of this repository's runs. Undefined for any other kind of source. */
-export function runOf(source: string, pull: Pull): string | undefined {
-  if (!/^https?:\/\//i.test(source)) return /^run:(\d+)$/.exec(source)?.[1];
-  const { origin, repository } = parsePullUrl(pull.url);
+const RUNS = {
+  github: {
+    noun: "run",
+    route: "actions/runs",
+    pattern: /^\/(.+?)\/actions\/(run)s\/(\d+)(?:\/|$)/,
+    store: githubArtifacts,
+  },
+  gitlab: {
+    noun: "pipeline",
+    route: "-/pipelines",
+    pattern: /^\/(.+?)(?:\/-)?\/(pipeline|job)s\/(\d+)(?:\/|$)/,
+    store: gitlabArtifacts,
+  },
+} as const;
+
+/** The run that `run:ID` or a URL in this repository names. Undefined for any other kind of source. */
+export function runOf(source: string, pull: Pull): Run | undefined {
+  const { forge, origin, repository } = parsePullUrl(pull.url);
+  const { noun, route, pattern } = RUNS[forge];
+  if (!/^https?:\/\//i.test(source)) return /^run:\d+$/.test(source) ? { noun, id: source.slice(4) } : undefined;
   const url = URL.canParse(source) ? new URL(source) : undefined;
-  const [, name, run] = url?.pathname.match(/^\/([^/]+\/[^/]+)\/actions\/runs\/(\d+)(?:\/|$)/) ?? [];
-  if (url && webOrigin(url) === origin && name?.toLowerCase() === repository.toLowerCase()) return run;
+  const [, name, kind, id] = url?.pathname.match(pattern) ?? [];
+  if (url && id && webOrigin(url) === origin && name?.toLowerCase() === repository.toLowerCase()) {
+    return { noun: kind as Run["noun"], id };
+  }
   // The URL is not shown, because it can hold a password.
   throw new ThreadplanError("usage", {
-    problem: `That URL is not a workflow run of ${repository}`,
-    next: `give --from a URL such as ${origin}/${repository}/actions/runs/123, or use \`--from artifact\``,
+    problem: `That URL is not a ${noun === "run" ? "workflow run" : "pipeline or a job"} of ${repository}`,
+    next: `give --from a URL such as ${origin}/${repository}/${route}/123, or use \`--from artifact\``,
   });
 }
 
 /** The newest unexpired artifact with this pull request's plan, from `run` if one is named. */
 export async function fetchArtifact(
   pull: Pull,
-  run: string | undefined,
+  run: Run | undefined,
   world: World,
 ): Promise<{ name: string; zip: Uint8Array }> {
-  const wanted = `threadplan-pr-${pull.number}`;
-  const store = await githubArtifacts(pull, world);
-  const artifacts = await store.list(wanted, run);
+  const store = await RUNS[parsePullUrl(pull.url).forge].store(pull, world);
+  const artifacts = await store.list(run);
   const artifact = artifacts.find(({ expired }) => !expired) ?? artifacts[0];
   const planHere = `\`threadplan plan ${pull.url}\` without --from`;
   if (!artifact) {
+    const place = run ? `${run.noun.replace(/^./, (first) => first.toUpperCase())} ${run.id}` : pull.url;
     throw new ThreadplanError("not-found", {
-      problem: `${run ? `Run ${run}` : pull.repository.name} has no artifact named ${wanted}`,
+      problem: `${place} has no ${store.wanted}`,
       next: run
-        ? `check the run's id, take CI's newest plan with \`--from artifact\`, or run ${planHere}`
-        : `wait for the workflow that plans (\`threadplan init\` writes one), or run ${planHere}`,
+        ? `check the ${run.noun}'s id, take CI's newest plan with \`--from artifact\`, or run ${planHere}`
+        : `wait for the CI job that plans (\`threadplan init\` writes one), or run ${planHere}`,
     });
   }
-  const name = `artifact ${wanted}${artifact.run ? ` of run ${artifact.run}` : ""}`;
+  const name = `${store.label}${artifact.run ? ` of ${artifact.run.noun} ${artifact.run.id}` : ""}`;
   if (artifact.bytes > LARGEST_ZIP_BYTES && !artifact.expired) throw tooLarge(name);
-  const location = artifact.expired ? undefined : await store.locate(artifact.id);
-  if (!location) {
+  const found = artifact.expired ? undefined : await store.open(artifact);
+  if (!found) {
     throw new ThreadplanError("not-found", {
       problem: `The ${name} has expired or was deleted`,
-      next: `run the workflow again${artifact.run ? ` (\`gh run rerun ${artifact.run}\`)` : ""}, or run ${planHere}`,
+      next: `${store.rerun(artifact)}, or run ${planHere}`,
     });
   }
-  return { name, zip: await download(location, name, pull, world) };
+  const zip = found instanceof URL ? await download(found, name, pull, world) : found;
+  if (zip.length > LARGEST_ZIP_BYTES) throw tooLarge(name);
+  return { name, zip };
 }
 
 /** The bytes of the one file with this name, in whatever folder. Nothing else is unpacked, and nothing is written. */
@@ -62,7 +84,7 @@ export async function fileInZip(zip: Uint8Array, file: string, name: string): Pr
   const refusal = (fault: string): ThreadplanError =>
     new ThreadplanError("invalid-file", {
       problem: `Cannot take a plan from ${name}: ${fault}`,
-      next: `check that the workflow uploads ${file}, the plan of this pull request, and download it again`,
+      next: `check that CI uploads ${file}, the plan of this pull request, and download it again`,
     });
   let matches = 0;
   try {
@@ -83,13 +105,13 @@ export async function fileInZip(zip: Uint8Array, file: string, name: string): Pr
 }
 
 /** The link is signed, and leads to a host that the token is not bound to. So it gets no token, and is never shown. */
-async function download(location: string, name: string, pull: Pull, world: World): Promise<Uint8Array> {
+async function download(link: URL, name: string, pull: Pull, world: World): Promise<Uint8Array> {
   const failure = (cause: string): ThreadplanError =>
     new ThreadplanError("forge", {
       problem: `Cannot download the ${name}: ${cause}`,
       next: "run the command again, or download the zip from the run's page and give it to --from",
     });
-  let url = new URL(location);
+  let url = link;
   for (let followed = 0; followed <= MOST_REDIRECTS; followed++) {
     // Only a forge on this machine may send us to this machine in the clear.
     const isLocal = url.protocol === "http:" && isLoopback(url.origin) && isLoopback(pull.url);
@@ -103,7 +125,6 @@ async function download(location: string, name: string, pull: Pull, world: World
     }
     const { status, headers: { location: next }, body } = response;
     world.trace?.(`GET ${url.origin} (a signed link) ${status}`);
-    if (status === 200 && body.length > LARGEST_ZIP_BYTES) throw tooLarge(name);
     if (status === 200) return body;
     if (status >= 400 || !next || !URL.canParse(next, url.href)) throw failure(`${url.host} answered HTTP ${status}`);
     url = new URL(next, url);
@@ -114,6 +135,6 @@ async function download(location: string, name: string, pull: Pull, world: World
 function tooLarge(name: string): ThreadplanError {
   return new ThreadplanError("invalid-file", {
     problem: `Cannot take a plan from ${name}: it is larger than the limit of ${MAX_BYTES / 2 ** 20} MB`,
-    next: "have the workflow upload the plan alone, or plan without --from",
+    next: "have CI upload the plan alone, or plan without --from",
   });
 }

@@ -1,6 +1,7 @@
 // The reads that find a pull request when its URL was not given.
 import type { RepositoryAddress } from "./address.ts";
 import { githubLookup } from "./github/lookup.ts";
+import { gitlabLookup } from "./gitlab/lookup.ts";
 import type { World } from "./ports.ts";
 
 /** One host. Every repository is named as in an address. */
@@ -13,5 +14,5 @@ export interface Lookup {
 }
 
 export async function openLookup(address: RepositoryAddress, world: World): Promise<Lookup> {
-  return await githubLookup(address.origin, world);
+  return await (address.forge === "gitlab" ? gitlabLookup(address, world) : githubLookup(address.origin, world));
 }

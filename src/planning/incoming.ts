@@ -13,7 +13,7 @@ import { shortSha } from "../triage/place.ts";
 import { readPlanFile } from "./plan-file.ts";
 import { type NamedPlan, namedPlan, parseRevision, readRevision } from "./revisions.ts";
 
-/** `source` is a file, REV, REV:PATH, `head`, `artifact`, `run:ID` or a run's URL. Only `head` may find nothing. */
+/** `source` is a file, REV, REV:PATH, `head`, `artifact`, `run:ID` or the URL of a run, a pipeline or a job. Only `head` may find nothing. */
 export async function loadIncoming(
   source: string,
   pull: Pull,

@@ -1,16 +1,4 @@
-import { ThreadplanError } from "../../errors.ts";
-
-const REST = "[\\w.~+@/#%:-]+";
-const HOST = "[\\w.-]+(:\\d+)?";
-/** No form holds a quote, a space, `$` or a password. A bare name is left out, since anyone may register it. */
-const PACKAGE_FORMS = [
-  `(git\\+)?https://${HOST}/${REST}`,
-  `git\\+ssh://(\\w+@)?[\\w.-]+(:\\d+)?[/:][\\w.~+/#-]+`,
-  `git\\+file:///${REST}`,
-  `github:[\\w.-]+/[\\w.-]+(#${REST})?`,
-  `/${REST}\\.tgz`,
-  "@[\\w.-]+/[\\w.-]+@\\d[\\w.+-]*",
-].map((form) => new RegExp(`^${form}$`));
+import { checkedPackage, INSTALL_LINES } from "./package.ts";
 
 const NUMBER = expression("github.event.pull_request.number || inputs.number");
 
@@ -75,12 +63,12 @@ export function installSteps(spec: string | undefined): string {
 
       - name: Install threadplan
         env:
-          THREADPLAN_PACKAGE: ${spec === undefined ? expression("vars.THREADPLAN_PACKAGE") : `"${checked(spec)}"`}
+          THREADPLAN_PACKAGE: ${
+    spec === undefined ? expression("vars.THREADPLAN_PACKAGE") : `"${checkedPackage(spec)}"`
+  }
         run: |
 ${spec === undefined ? REQUIRE_VARIABLE : ""}\
-          cd "$(mktemp -d)"
-          npm pack -- "$THREADPLAN_PACKAGE"
-          npm install --global --ignore-scripts ./*.tgz
+          ${INSTALL_LINES.join("\n          ")}
 `;
 }
 
@@ -94,18 +82,4 @@ const REQUIRE_VARIABLE = `\
 
 export function expression(text: string): string {
   return `\${{ ${text} }}`;
-}
-
-function checked(spec: string): string {
-  if (PACKAGE_FORMS.some((form) => form.test(spec))) return spec;
-  // The value is not shown, because it can hold a password.
-  throw new ThreadplanError("usage", {
-    problem: "--package does not name a source that is safe to put in a workflow",
-    details: [
-      "It takes git+https://HOST/PATH#REF, git+ssh://…, github:OWNER/REPO#REF, a tarball's https URL,",
-      "@SCOPE/NAME@VERSION, or on your own runner git+file:///PATH or /PATH.tgz; never a password or a query.",
-      "A bare name is refused: on a public registry, `threadplan` may be someone else's.",
-    ],
-    next: "run it as in `threadplan init --package git+https://github.com/acme/threadplan.git#v0.1.0`",
-  });
 }

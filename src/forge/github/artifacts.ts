@@ -1,26 +1,12 @@
 // https://docs.github.com/en/rest/actions/artifacts
 import { ThreadplanError } from "../../errors.ts";
 import type { Pull } from "../../review/model.ts";
-import { parsePullUrl } from "../address.ts";
+import { parsePullUrl, pullName } from "../address.ts";
+import type { Artifact, ArtifactStore, Run } from "../artifact-store.ts";
 import type { Transport, World } from "../ports.ts";
 import { httpTransport } from "../transport.ts";
 import { incomplete, openClient } from "./client.ts";
 import { type Failure, isRecord } from "../results.ts";
-
-export interface Artifact {
-  id: string;
-  bytes: number;
-  expired: boolean;
-  /** The workflow run that uploaded it, where the host says. */
-  run?: string;
-}
-
-export interface ArtifactStore {
-  /** Newest first. Unless a run is named, those that someone else's fork made are left out. */
-  list(name: string, run?: string): Promise<Artifact[]>;
-  /** A link to the zip that lasts a minute. Undefined once the artifact is gone. */
-  locate(id: string): Promise<string | undefined>;
-}
 
 interface WireArtifact {
   id: number;
@@ -36,6 +22,7 @@ export async function githubArtifacts(pull: Pull, world: World): Promise<Artifac
   const transport = answeringWithLinks(world.transport ?? httpTransport(origin, world.env));
   const client = await openClient(origin, { ...world, transport });
   const actions = `/repos/${repository}/actions`;
+  const name = `threadplan-${pullName(pull.url)}`;
 
   function refusal(subject: string, failure: Failure): ThreadplanError {
     if (failure.kind !== "forbidden") return client.explain(subject, failure);
@@ -46,7 +33,7 @@ export async function githubArtifacts(pull: Pull, world: World): Promise<Artifac
     });
   }
 
-  async function everyPage(name: string, run: string | undefined): Promise<WireArtifact[]> {
+  async function everyPage(run: string | undefined): Promise<WireArtifact[]> {
     const subject = `the artifacts of ${run ? `run ${run} in ` : ""}${repository}`;
     const path = `${actions}${run ? `/runs/${run}` : ""}/artifacts?name=${encodeURIComponent(name)}&per_page=100`;
     const all: WireArtifact[] = [];
@@ -78,28 +65,34 @@ export async function githubArtifacts(pull: Pull, world: World): Promise<Artifac
     return artifacts.filter((artifact) => isOurs(artifact) || artifact.workflow_run?.head_repository_id === forkId);
   }
 
-  async function list(name: string, run?: string): Promise<Artifact[]> {
-    const all = await everyPage(name, run);
+  async function list(run?: Run): Promise<Artifact[]> {
+    const all = await everyPage(run?.id);
     const time = ({ created_at }: WireArtifact): number => Date.parse(created_at ?? "") || 0;
     return (run ? all : await withoutStrangers(all)).sort((a, b) => time(b) - time(a) || b.id - a.id).map((one) => ({
       id: String(one.id),
       bytes: one.size_in_bytes,
       expired: one.expired,
-      run: run ?? one.workflow_run?.id?.toString(),
+      run: run ?? (one.workflow_run?.id ? { noun: "run", id: String(one.workflow_run.id) } : undefined),
     }));
   }
 
-  async function locate(id: string): Promise<string | undefined> {
+  async function open({ id }: Artifact): Promise<URL | undefined> {
     const subject = `artifact ${id} of ${repository}`;
     const result = await client.get(`${actions}/artifacts/${encodeURIComponent(id)}/zip`);
     if (!result.ok && result.failure.kind === "not-found") return undefined;
     if (!result.ok) throw refusal(subject, result.failure);
     const link = result.value.json;
-    if (typeof link === "string" && URL.canParse(link)) return link;
+    if (typeof link === "string" && URL.canParse(link)) return new URL(link);
     throw incomplete(subject, "the answer holds no link to it");
   }
 
-  return { list, locate };
+  return {
+    wanted: `artifact named ${name}`,
+    label: `artifact ${name}`,
+    list,
+    open,
+    rerun: ({ run }) => `run the workflow again${run ? ` (\`gh run rerun ${run.id}\`)` : ""}`,
+  };
 }
 
 /** For a zip, the redirect is the answer. The client gets its link as JSON, and so never follows it with the token. */

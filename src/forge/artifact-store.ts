@@ -1,0 +1,26 @@
+/** One run of CI, in the forge's own word for it. */
+export interface Run {
+  noun: "run" | "pipeline" | "job";
+  id: string;
+}
+
+export interface Artifact {
+  id: string;
+  bytes: number;
+  expired: boolean;
+  /** The run that uploaded it, where the host says. */
+  run?: Run;
+}
+
+/** Where CI keeps the plans of one pull request. */
+export interface ArtifactStore {
+  /** What is looked for, and what one that was found is called, for messages. */
+  wanted: string;
+  label: string;
+  /** Newest first. Unless a run is named, those that someone else's fork made are left out. */
+  list(run?: Run): Promise<Artifact[]>;
+  /** The zip, or a short-lived link to it. Undefined once the artifact is gone. */
+  open(artifact: Artifact): Promise<Uint8Array | URL | undefined>;
+  /** How to have it made again. */
+  rerun(artifact: Artifact): string;
+}

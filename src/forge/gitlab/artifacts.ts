@@ -1,0 +1,90 @@
+// https://docs.gitlab.com/api/job_artifacts/
+import { ThreadplanError } from "../../errors.ts";
+import type { Pull } from "../../review/model.ts";
+import { parsePullUrl, pullName } from "../address.ts";
+import type { Artifact, ArtifactStore, Run } from "../artifact-store.ts";
+import type { Transport, World } from "../ports.ts";
+import { httpTransport } from "../transport.ts";
+import { isUnavailable, openClient, projectPath } from "./client.ts";
+import { findInstance } from "./instance.ts";
+
+/** The API does not give an artifact's own name, so it is known by its job's. */
+export const PLAN_JOB = "threadplan";
+const MOST_PIPELINES = 20;
+
+interface WireJob {
+  id: number;
+  name: string;
+  status: string;
+  artifacts?: { file_type: string; size?: number | null }[];
+}
+
+export async function gitlabArtifacts(pull: Pull, world: World): Promise<ArtifactStore> {
+  const { origin, repository } = parsePullUrl(pull.url);
+  const transport = stoppingAtLinks(world.transport ?? httpTransport(origin, world.env));
+  const client = openClient(await findInstance(origin, repository, world), { ...world, transport });
+
+  function artifactsOf(jobs: readonly WireJob[], project: string | number, run: Run): Artifact[] {
+    return jobs.toSorted((a, b) => b.id - a.id).flatMap(({ id, status, artifacts }) => {
+      const archive = artifacts?.find(({ file_type }) => file_type === "archive");
+      // A job that succeeded and has no archive has lost it.
+      if (!archive && status !== "success") return [];
+      return [{ id: `${projectPath(project)}/jobs/${id}`, bytes: archive?.size ?? 0, expired: !archive, run }];
+    });
+  }
+
+  async function ofRun(run: Run, project: string | number): Promise<Artifact[] | undefined> {
+    const [subject, path] = [`${run.noun} ${run.id}`, `${projectPath(project)}/${run.noun}s/${run.id}`];
+    if (run.noun === "job") {
+      const job = await client.optional<WireJob>(subject, path);
+      return isUnavailable(job) ? undefined : artifactsOf([job], project, run);
+    }
+    const jobs = await client.optionalAll<WireJob>(`the jobs of ${subject}`, `${path}/jobs`);
+    return isUnavailable(jobs) ? undefined : artifactsOf(jobs.filter(({ name }) => name === PLAN_JOB), project, run);
+  }
+
+  async function ofNamedRun(run: Run): Promise<Artifact[]> {
+    const artifacts = await ofRun(run, pull.repository.id);
+    if (artifacts) return artifacts;
+    throw new ThreadplanError("not-found", {
+      problem: `Cannot find ${run.noun} ${run.id} in ${pull.repository.name}, or the token may not read it`,
+      next: `check the ${run.noun}'s id, or take CI's newest plan with \`--from artifact\``,
+    });
+  }
+
+  /** Only this merge request's own pipelines count, so that nobody else's fork can supply a plan. */
+  async function newest(): Promise<Artifact[]> {
+    const pipelines = await client.all<{ id: number; project_id?: number }>(
+      `the pipelines of ${pull.url}`,
+      `${projectPath(pull.repository.id)}/merge_requests/${pull.number}/pipelines`,
+    );
+    const found: Artifact[] = [];
+    for (const { id, project_id } of pipelines.toSorted((a, b) => b.id - a.id).slice(0, MOST_PIPELINES)) {
+      found.push(...await ofRun({ noun: "pipeline", id: String(id) }, project_id ?? pull.repository.id) ?? []);
+      if (found.some(({ expired }) => !expired)) break;
+    }
+    return found;
+  }
+
+  return {
+    wanted: `artifact from a job named ${PLAN_JOB}`,
+    label: `artifact ${PLAN_JOB}-${pullName(pull.url)}`,
+    list: (run) => run ? ofNamedRun(run) : newest(),
+    async open({ id }): ReturnType<ArtifactStore["open"]> {
+      const result = await client.getBytes(`${id}/artifacts`);
+      if (!result.ok && result.failure.kind === "not-found") return undefined;
+      if (!result.ok) throw client.explain(`the artifacts of ${pull.repository.name}`, result.failure);
+      const { headers: { location }, body } = result.value;
+      return location && URL.canParse(location, origin) ? new URL(location, origin) : body;
+    },
+    rerun: () => "run the job again",
+  };
+}
+
+/** Object storage answers by a signed link. It is handed back as a success, so that it is never followed with the token. */
+function stoppingAtLinks(transport: Transport): Transport {
+  return async (request) => {
+    const response = await transport(request);
+    return response.status === 302 && request.url.endsWith("/artifacts") ? { ...response, status: 200 } : response;
+  };
+}
