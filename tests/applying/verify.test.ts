@@ -11,7 +11,7 @@ import { connect } from "../../src/forge/connect.ts";
 import { openSession } from "../../src/planning/session.ts";
 import { metadataItems } from "../../src/triage/metadata.ts";
 import { openStage, PLAN } from "../support/stage.ts";
-import { applies, fixedThreads } from "./setup.ts";
+import { applies, fixedThreads } from "../contract/setup.ts";
 
 const REVIEW = ".github/workflows/review.yml";
 const PUSH = { do: "push", trigger: "triggering" };

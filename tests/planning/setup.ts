@@ -1,7 +1,7 @@
 import { assertEquals, assertMatch } from "@std/assert";
 import { formatPlan } from "../../src/plan/codec.ts";
 import type { Entry } from "../../src/triage/schema.ts";
-import { openStage, PLAN, source, type Stage, type StageOptions } from "../support/stage.ts";
+import { openStage, source, type Stage, type StageOptions } from "../support/stage.ts";
 
 type Subject = { id: string };
 
@@ -39,7 +39,7 @@ export async function openDesk(t: Parameters<typeof openStage>[0], options?: Sta
     },
     fails: (argv: string[], reason: RegExp, stdin?: string) => failsCleanly(stage, argv, reason, stdin),
     refuses: (subject: Subject, words: string[], reason: RegExp) =>
-      failsCleanly(stage, ["decide", PLAN, subject.id, ...words], reason),
+      failsCleanly(stage, ["decide", stage.planPath, subject.id, ...words], reason),
   };
 }
 

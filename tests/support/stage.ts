@@ -50,7 +50,7 @@ export function virtualClock() {
 }
 
 export interface StageOptions {
-  /** GitHub by default. */
+  /** By default that of the contract test, or else GitHub. */
   forge?: ForgeName;
   /** On the base branch. */
   base?: Files;
@@ -61,9 +61,9 @@ export interface StageOptions {
 
 export type Stage = Awaited<ReturnType<typeof openStage>>;
 
-export async function openStage(t: Pick<TestContext, "after">, options: StageOptions = {}) {
+export async function openStage(t: Pick<TestContext, "after"> & { forge?: ForgeName }, options: StageOptions = {}) {
   const clock = virtualClock();
-  const { forge = "github" } = options;
+  const { forge = t.forge ?? "github" } = options;
   const { start, planPath, hostVariable, tokenVariable, botLogin } = SITES[forge];
   const sandbox = await start({ clock, switches: options.switches });
   const dir = mkdtempSync(join(tmpdir(), "threadplan-test-"));
@@ -118,6 +118,7 @@ export async function openStage(t: Pick<TestContext, "after">, options: StageOpt
   return {
     ...{ sandbox, clock, dir, env, repo, pr, author, reviewer, maintainer, stranger, bot, run, ok, text, read, keyOf },
     ...{ forge, planPath, tokenVariable },
+    token: () => env[tokenVariable]!,
     /** The commands that follow run with this token. */
     useToken: (token: string) => void (env[tokenVariable] = token),
     /** A thread on a line of src/cart.ts. */

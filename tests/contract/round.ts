@@ -4,21 +4,13 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { assert, assertEquals } from "@std/assert";
 import type { Declaration } from "../../src/triggers/schema.ts";
-import { openStage, PLAN, source, type Stage, type StageOptions } from "../support/stage.ts";
-
-const EVENTS = {
-  push: ["pull_request.synchronize"],
-  submit: ["pull_request_review.submitted", "pull_request_review_comment.created"],
-  comment: ["issue_comment.created"],
-  metadata: ["pull_request.edited"],
-  resolve: ["pull_request_review_thread.resolved"],
-};
-
-export type Heard = keyof typeof EVENTS;
+import { openStage, source, type Stage, type StageOptions } from "../support/stage.ts";
+import { driverOf, type Heard } from "./forges.ts";
+import { PUBLISH, written } from "./writes.ts";
 
 export const [OLD_TITLE, TITLE, DESCRIPTION] = ["Add the cart", "Add the cart, fixed", "Line 1 is fixed."];
 
-export const isPush = (request) => request.api === "git" && request.isWrite;
+const PUBLIC = ["push", PUBLISH, "comment", "metadata", "resolve"];
 
 export interface RoundOptions extends StageOptions {
   /** One declared and scripted bot for each list of the writes that wake it. */
@@ -52,15 +44,26 @@ export function commitLocally(stage: Stage, text = source(100, { 1: "const fixed
 }
 
 export function listen(stage: Stage, login: string, heard: Heard[]) {
-  return stage.sandbox.reviewer(stage.sandbox.bot(login), { on: heard.flatMap((kind) => EVENTS[kind]), check: login });
+  return stage.sandbox.reviewer(stage.sandbox.bot(login), {
+    on: heard.flatMap((kind) => driverOf(stage).events[kind]),
+    check: login,
+  });
 }
 
 export type Round = Awaited<ReturnType<typeof openRound>>;
 
 export async function openRound(t: Parameters<typeof openStage>[0], options: RoundOptions = {}) {
   const { bots = [], push = true, metadata = [], answer = "It is right as it stands.", paused } = options;
+  const forge = driverOf({ forge: t.forge ?? "github" });
+  // A declaration names the write that makes a reply public.
+  const declared = (kind: Heard) => kind !== "reply" ? kind : forge.batchesReplies ? "submit" : "comment";
   const automations = bots.map((heard, index): Declaration => (
-    { name: `watcher-${index}`, woken_by: heard, reason: "we run it", ...paused && index === 0 && { paused } }
+    {
+      name: `watcher-${index}`,
+      woken_by: [...new Set(heard.map(declared))],
+      reason: "we run it",
+      ...paused && index === 0 && { paused },
+    }
   ));
   const config = JSON.stringify({ automations, ...options.config });
   const stage = await openStage(t, { ...options, base: { ".threadplan.yaml": config, ...options.base } });
@@ -88,30 +91,30 @@ export async function openRound(t: Parameters<typeof openStage>[0], options: Rou
     ),
     ...questions.map(({ id }, index) => ({ id, verdict: "answered", reply: `${answer} (${index})` })),
   ]);
-  const decided = await stage.run(["decide", PLAN, "--from", "-"], { stdin });
+  const decided = await stage.run(["decide", stage.planPath, "--from", "-"], { stdin });
   assertEquals(decided.code, 0, decided.stderr);
   const reviewers = bots.flatMap((heard, index) =>
     paused && index === 0 ? [] : listen(stage, `watcher-${index}`, heard)
   );
   const replies = pr.threads.length + questions.length;
-  const start = stage.sandbox.events.length;
   const wakings = () => reviewers.flatMap((reviewer) => reviewer.wakings);
 
   return {
     ...{ stage, threads, questions, head, final, reviewers, wakings },
     /** The plan's order, without repeats and reactions. */
     order: () => [...new Set(stage.read().steps.map((step) => step.do))].filter((kind) => kind !== "react").join(" "),
-    /** What we made public, in order. */
+    /** What we made public, in order and without repeats. */
     log: () =>
-      stage.sandbox.events.slice(start).filter(({ actor }) => actor === stage.author)
-        .flatMap(({ name }) => Object.keys(EVENTS).filter((kind) => EVENTS[kind][0] === name)).join(" "),
+      written(stage).filter((word) => PUBLIC.includes(word)).filter((word, index, all) => word !== all[index - 1]).join(
+        " ",
+      ),
     /** Every waking saw the final commit, the new title and description, and each reply once. */
     assertLaw() {
       for (const { event, tip, reportedHead, title, body, comments } of wakings()) {
         const seen = comments.filter((text) => !text.startsWith("I have answered")).join().split("<!-- threadplan:v1");
         assertEquals([tip, seen.length - 1], [final, replies], `woken by ${event.name}`);
         // A push's own event names the new head.
-        assert(reportedHead === final || event.name === EVENTS.push[0], `${event.name} showed an old head`);
+        assert(reportedHead === final || event.name === forge.events.push[0], `${event.name} showed an old head`);
         if (metadata.includes("title")) assertEquals(title, TITLE);
         if (metadata.includes("description")) assertEquals(body, DESCRIPTION);
       }

@@ -1,13 +1,14 @@
-// Random pushes, reports and answers, through the command line. matching.test.ts tries the matcher alone, far more often.
+// Random pushes, reports and answers, through the command line. findings/matching.test.ts tries the matcher alone, far more often.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { test } from "node:test";
 import { assert, assertEquals } from "@std/assert";
 import fc from "fast-check";
 import type { Thread } from "../../src/sandbox/mod.ts";
 import { openStage, type Stage } from "../support/stage.ts";
 import { actAsBot, forgetEverything, publishFindings, storyOf } from "./bench.ts";
+import { contract } from "./forges.ts";
+import { type Round } from "./round.ts";
 
 // A case takes more than a second, so a long run is asked for with FINDINGS_CASES.
 const CASES = Number(process.env.FINDINGS_CASES ?? 1);
@@ -111,7 +112,7 @@ function writeReport({ dir }: Stage, findings, kind: string) {
 async function play(stage: Stage, code: ReturnType<typeof project>, { isBot, rounds }, counts) {
   const { pr, sandbox, author } = stage;
   if (isBot) actAsBot(stage);
-  else stage.env.GH_ENTERPRISE_TOKEN = sandbox.token(stage.maintainer);
+  else stage.useToken(sandbox.token(stage.maintainer));
   const threads = new Map<number, Thread>();
   const dismissed = new Set<Thread>();
   // Without a clone, a rename across a rebase cannot be followed, so its threads are rightly left in doubt.
@@ -167,23 +168,28 @@ async function play(stage: Stage, code: ReturnType<typeof project>, { isBot, rou
   }
 }
 
-test("over random pushes and reports, no finding gets a second thread and no reported one is resolved", async (t) => {
-  const counts = { threaded: 0, unthreaded: 0, resolved: 0, leftOpen: 0, reopened: 0, leftShut: 0 };
-  await fc.assert(
-    fc.asyncProperty(history, async (pushes) => {
-      const code = project();
-      const cleanups = [];
-      const stage = await openStage({ after: (cleanup) => void cleanups.push(cleanup) }, { files: code.tree() });
-      try {
-        await play(stage, code, pushes, counts);
-      } finally {
-        for (const cleanup of cleanups) await cleanup();
-      }
-    }),
-    { seed: 6, numRuns: CASES + 1, examples: [[COMES_BACK]], endOnFailure: true },
-  );
-  t.diagnostic(JSON.stringify(counts));
-  // Doing nothing would satisfy the property too.
-  const { threaded, unthreaded, resolved, leftOpen, reopened, leftShut } = counts;
-  assert(threaded > 9 * unthreaded && resolved > 4 * leftOpen && reopened > 4 * leftShut, JSON.stringify(counts));
-});
+contract(
+  "over random pushes and reports, no finding gets a second thread and no reported one is resolved",
+  async (t) => {
+    const counts = { threaded: 0, unthreaded: 0, resolved: 0, leftOpen: 0, reopened: 0, leftShut: 0 };
+    await fc.assert(
+      fc.asyncProperty(history, async (pushes) => {
+        const code = project();
+        const cleanups = [];
+        const stage = await openStage({ forge: t.forge, after: (cleanup) => void cleanups.push(cleanup) }, {
+          files: code.tree(),
+        });
+        try {
+          await play(stage, code, pushes, counts);
+        } finally {
+          for (const cleanup of cleanups) await cleanup();
+        }
+      }),
+      { seed: 6, numRuns: CASES + 1, examples: [[COMES_BACK]], endOnFailure: true },
+    );
+    t.diagnostic(JSON.stringify(counts));
+    // Doing nothing would satisfy the property too.
+    const { threaded, unthreaded, resolved, leftOpen, reopened, leftShut } = counts;
+    assert(threaded > 9 * unthreaded && resolved > 4 * leftOpen && reopened > 4 * leftShut, JSON.stringify(counts));
+  },
+);

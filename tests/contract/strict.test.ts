@@ -1,7 +1,8 @@
-import { test } from "node:test";
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
-import { openStage, PLAN } from "../support/stage.ts";
-import { applies, fixedThreads, RESOLVE, sends, states } from "./setup.ts";
+import { openStage } from "../support/stage.ts";
+import { contract } from "./forges.ts";
+import { applies, fixedThreads, states } from "./setup.ts";
+import { sends } from "./writes.ts";
 
 async function strict(t, count = 1) {
   const { stage, threads } = await fixedThreads(t, count);
@@ -9,7 +10,7 @@ async function strict(t, count = 1) {
   return { stage, threads };
 }
 
-test("a strict plan has the rules decide a person's thread too, and stays strict", async (t) => {
+contract("a strict plan has the rules decide a person's thread too, and stays strict", async (t) => {
   const stage = await openStage(t);
   const thread = stage.thread(1, stage.reviewer);
   stage.pr.push({ "src/cart.ts": null, "other.ts": "other\n" });
@@ -21,7 +22,7 @@ test("a strict plan has the rules decide a person's thread too, and stays strict
   assertEquals(stage.entry(thread).actions[0].verdict, "superseded");
 });
 
-test("a resolved thread is triaged too, and blocks while it is undecided or uncertain", async (t) => {
+contract("a resolved thread is triaged too, and blocks while it is undecided or uncertain", async (t) => {
   const stage = await openStage(t);
   const thread = stage.thread(1);
   thread.resolve(stage.reviewer);
@@ -34,7 +35,7 @@ test("a resolved thread is triaged too, and blocks while it is undecided or unce
   assertEquals((await stage.plan()).blockers, []);
 });
 
-test("a refusal is answered, and not resolved before it is accepted", async (t) => {
+contract("a refusal is answered, and not resolved before it is accepted", async (t) => {
   const stage = await openStage(t);
   const thread = stage.thread(1);
   await stage.plan("--strict");
@@ -43,7 +44,7 @@ test("a refusal is answered, and not resolved before it is accepted", async (t) 
   assertEquals(states([thread]), ["1 open"]);
 });
 
-test("new feedback elsewhere, a new title or a new description stops a strict run", async (t) => {
+contract("new feedback elsewhere, a new title or a new description stops a strict run", async (t) => {
   const { stage } = await strict(t);
   for (const change of [{ title: "Another title" }, { body: "Another description." }]) {
     stage.pr.edit(stage.maintainer, change);
@@ -54,7 +55,7 @@ test("new feedback elsewhere, a new title or a new description stops a strict ru
   await applies(stage, 3);
 });
 
-test("a bot's status edit stops a strict run, and the decision has to be kept", async (t) => {
+contract("a bot's status edit stops a strict run, and the decision has to be kept", async (t) => {
   const stage = await openStage(t);
   const rabbit = stage.sandbox.bot("coderabbitai");
   const thread = stage.thread(1, rabbit, "Wrong.");
@@ -68,20 +69,21 @@ test("a bot's status edit stops a strict run, and the decision has to be kept", 
   await applies(stage, 0);
 });
 
-test("a strict run sends one transition per request, and its own writes are no change", async (t) => {
+contract("a strict run sends one transition per request, and its own writes are no change", async (t) => {
   const { stage, threads } = await strict(t, 2);
   await stage.plan("--title", "feat: add a cart", "--rereview");
   await applies(stage, 0);
-  assertEquals(stage.sandbox.writes.filter(sends(RESOLVE)).map(({ operations }) => operations.length), [1, 1]);
+  assertEquals(stage.sandbox.writes.filter(sends("resolve")).map(({ operations }) => operations.length), [1, 1]);
   assertEquals(states(threads), ["1 resolved", "1 resolved"]);
   await applies(stage, 0);
   const { steps, blockers } = await stage.plan();
   assertEquals([steps, blockers], [[], []]);
 });
 
-test("a failed transition undoes the earlier ones, and a rerun finishes", async (t) => {
+contract("a failed transition undoes the earlier ones, and a rerun finishes", async (t) => {
   const { stage, threads } = await strict(t, 3);
-  const isSecond = (request) => sends(RESOLVE)(request) && JSON.stringify(request.input).includes(threads[1].id);
+  const isSecond = (request) =>
+    sends("resolve")(request) && JSON.stringify([request.path, request.input]).includes(threads[1].id);
   stage.sandbox.faults.add({ kind: "resolve-lost" }, { when: isSecond, times: Infinity });
   assert((await applies(stage, 5)).stdout.includes("so it was reopened"));
   assertEquals(states(threads), ["1 open", "1 open", "1 open"]);
@@ -90,11 +92,11 @@ test("a failed transition undoes the earlier ones, and a rerun finishes", async 
   assertEquals(states(threads), ["1 resolved", "1 resolved", "1 resolved"]);
 });
 
-test("a check output that appeared since the plan stops a strict run", async (t) => {
+contract("a check output that appeared since the plan stops a strict run", { annotations: true }, async (t) => {
   const { stage } = await strict(t);
   stage.pr.check("lint", { annotations: [{ path: "src/cart.ts", line: 9, message: "Never used." }] });
   assertStringIncludes((await applies(stage, 3)).stderr, "new output");
   await stage.plan();
-  await stage.ok("decide", PLAN, "--match", "Never used", "context");
+  await stage.ok("decide", stage.planPath, "--match", "Never used", "context");
   await applies(stage, 0);
 });

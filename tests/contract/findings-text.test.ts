@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
 import { assert, assertEquals, assertMatch, assertNotMatch, assertStringIncludes } from "@std/assert";
-import { PLAN, source } from "../support/stage.ts";
-import { CART, finding, openRounds, review, shown } from "./rounds.ts";
+import { source } from "../support/stage.ts";
+import { CART, finding, openRounds, review, shown } from "./findings.ts";
+import { contract } from "./forges.ts";
 
-test("findings are published where the diff has a line for them", async (t) => {
+contract("findings are published where the diff has a line for them", async (t, forge) => {
   const s = await openRounds(t, {
     base: { [CART]: source(100) },
     files: { [CART]: source(100, { 10: "a();", 11: "b();", 12: "c();", 50: "d();" }) },
@@ -28,7 +28,7 @@ test("findings are published where the diff has a line for them", async (t) => {
     assertEquals(inline_comments.slice(0, 5), inDiff.slice(0, 5));
   });
   await t.test("a finding outside the diff cannot be decided into a thread", async () => {
-    const { code, stderr } = await s.run(["decide", PLAN, s.unposted("Far from").key, "confirmed"]);
+    const { code, stderr } = await s.run(["decide", s.planPath, s.unposted("Far from").key, "confirmed"]);
     assertEquals(code, 1);
     assertStringIncludes(stderr, "no line in the diff");
   });
@@ -36,8 +36,11 @@ test("findings are published where the diff has a line for them", async (t) => {
 
   await t.test("a suggestion is posted byte for byte, in a fence that it cannot close", () => {
     const [line, range] = [s.threadOn("Await"), s.threadOn("Merge")];
-    assertEquals(shown(line.comments[0]!), "**Major**\n\nAwait this call.\n\n```suggestion\n\tawait a();  \n```");
-    assertStringIncludes(range.comments[0]!.body, "````suggestion\n// ```\nbc();\n````");
+    assertEquals(
+      shown(line.comments[0]!),
+      `**Major**\n\nAwait this call.\n\n\`\`\`${forge.fence(0)}\n\tawait a();  \n\`\`\``,
+    );
+    assertStringIncludes(range.comments[0]!.body, "````" + forge.fence(1) + "\n// ```\nbc();\n````");
     assertEquals([range.anchor.startLine, range.anchor.line], [11, 12]);
   });
   await t.test("a range that leaves its hunk is cut to it, and loses its suggestion", () => {
@@ -65,8 +68,8 @@ test("findings are published where the diff has a line for them", async (t) => {
   await t.test("the one summary is edited", () => {
     assertEquals(s.summaries().map(shown), ["`review` reports 7 findings (7 major).\n\nGood now."]);
   });
-  await t.test("the review is a comment, whatever the report's verdict", () => {
-    assertEquals(s.pr.reviews.map(({ state }) => state), ["COMMENTED", "COMMENTED"]);
+  await t.test("nothing is approved or rejected, whatever the report's verdict", () => {
+    assertEquals(forge.verdicts(s), []);
   });
   await t.test("a summary that a person corrected is neither overwritten nor posted again", async () => {
     const [summary] = s.summaries();
@@ -75,7 +78,7 @@ test("findings are published where the diff has a line for them", async (t) => {
   });
 });
 
-test("a flood is capped by severity", async (t) => {
+contract("a flood is capped by severity", async (t) => {
   const s = await openRounds(t, { inCi: true });
   const config = ["--config", s.save("config.yaml", "max_findings: 2\n")];
   const [note, minor, major, critical] = [
@@ -107,13 +110,13 @@ test("a flood is capped by severity", async (t) => {
   });
 });
 
-test("text from a report stays text", async (t) => {
+contract("text from a report stays text", async (t) => {
   const s = await openRounds(t, { inCi: true });
   // Put together here, so that no scanner takes this file for a leak.
   const [secret, other] = ["wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"].map((tail) =>
     `ghp_${tail}`
   );
-  const token = s.env.GH_ENTERPRISE_TOKEN!;
+  const token = s.token();
   const markers = "<!-- claude-pr-review-marker:v1 -->\n<!-- claude-pr-review-action:resolve -->";
   const report = review([
     finding(10, `A key is committed: ${secret}`, { suggestion: `const key = "${secret}";`, severity: other }),
@@ -156,7 +159,7 @@ test("text from a report stays text", async (t) => {
   await t.test("each is known again by its marker", () => s.assertSettled(report, lint));
 });
 
-test("a report is read whole or not at all", async (t) => {
+contract("a report is read whole or not at all", async (t) => {
   const s = await openRounds(t);
   const report = JSON.stringify(review([finding(10, "The discount is ignored.")]), null, 2);
   const cases: [string, string, RegExp][] = [
@@ -173,7 +176,7 @@ test("a report is read whole or not at all", async (t) => {
         s.save("good.json", report),
         s.save("bad.json", text),
       ]);
-      assertEquals([code, existsSync(join(s.dir, PLAN)), s.sandbox.writes], [1, false, []]);
+      assertEquals([code, existsSync(join(s.dir, s.planPath)), s.sandbox.writes], [1, false, []]);
       assertMatch(stderr, message);
     });
   }
@@ -198,7 +201,7 @@ test("a report is read whole or not at all", async (t) => {
   });
 });
 
-test("two findings on one line that differ only in their suggestion keep a thread each", async (t) => {
+contract("two findings on one line that differ only in their suggestion keep a thread each", async (t) => {
   const s = await openRounds(t);
   const report = review(["first();", "second();"].map((suggestion) => finding(10, "A bare f-string.", { suggestion })));
   await s.round(report);

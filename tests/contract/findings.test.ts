@@ -1,8 +1,9 @@
-import { test } from "node:test";
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import type { Thread } from "../../src/sandbox/mod.ts";
-import { PLAN, source } from "../support/stage.ts";
-import { CART, finding, openRounds, review, shown } from "./rounds.ts";
+import { source } from "../support/stage.ts";
+import { CART, finding, openRounds, review, shown } from "./findings.ts";
+import { contract } from "./forges.ts";
+import { PUBLISH, requested } from "./writes.ts";
 
 const WORDS = {
   thanked: "The total overflows for large carts.",
@@ -25,7 +26,7 @@ const reactionsIn = (thread: Thread) => thread.comments.map(({ reactions }) => r
 
 for (const inCi of [false, true]) {
   const who = inCi ? "a bot that keeps no plan and no journal" : "a person who keeps the plan";
-  test(`each finding has one thread from push to push, posted by ${who}`, async (t) => {
+  contract(`each finding has one thread from push to push, posted by ${who}`, async (t, forge) => {
     const s = await openRounds(t, { inCi });
     const thread = (name: Name) => s.threadOn(WORDS[name]);
     const story = (name: Name) => s.story(thread(name));
@@ -52,13 +53,13 @@ for (const inCi of [false, true]) {
       ]);
     });
     // As after a hand edit: the steps are derived again without the report.
-    if (!inCi) await s.ok("plan", PLAN);
-    const reviewsBefore = s.pr.reviews.length;
+    if (!inCi) await s.ok("plan", s.planPath);
+    const sent = s.sandbox.writes.length;
     await s.publish();
 
     await t.test("fixed after a reply: resolved, with a reaction to the last reply alone", () => {
       assertEquals(story("thanked"), ["resolved", "Resolved"]);
-      assertEquals(reactionsIn(thread("thanked")), [[], [], ["THUMBS_UP"], []]);
+      assertEquals(reactionsIn(thread("thanked")), [[], [], [forge.thumbsUp], []]);
     });
     await t.test("fixed without a word: resolved, with no reaction", () => {
       assertEquals([story("quiet"), reactionsIn(thread("quiet"))], [["resolved", "Resolved"], [[], []]]);
@@ -66,8 +67,9 @@ for (const inCi of [false, true]) {
     await t.test("still there after an objection: one reply", () =>
       assertEquals(story("argued"), ["open", "still reports"]));
     await t.test("still there, and only a bot spoke: silence", () => assertEquals(story("waiting"), ["open"]));
-    await t.test("a new finding and the replies go out in one review", () => {
-      assertEquals([thread("late").anchor.line, s.pr.reviews.length], [81, reviewsBefore + 1]);
+    await t.test("a new finding and the replies go out, together where they can", () => {
+      const requests = requested(s, sent).filter((word) => word === PUBLISH || word === "open-thread");
+      assertEquals([thread("late").anchor.line, requests.length], [81, forge.batchesReplies ? 1 : 6]);
     });
     await t.test("the same report again has nothing to write", () => s.assertSettled(second));
 
@@ -109,7 +111,7 @@ for (const inCi of [false, true]) {
   });
 }
 
-test("a person's word on a finding outlasts a new plan", async (t) => {
+contract("a person's word on a finding outlasts a new plan", async (t) => {
   const s = await openRounds(t);
   const thread = (name: Name) => s.threadOn(WORDS[name]);
   const editEntry = (key: string, change: (entry: string) => string) =>
@@ -162,7 +164,7 @@ test("a person's word on a finding outlasts a new plan", async (t) => {
   });
 });
 
-test("a thread is ours by author and marker together", async (t) => {
+contract("a thread is ours by author and marker together", async (t) => {
   const s = await openRounds(t, { inCi: true });
   const MARKER = "<!-- claude-pr-review-marker:v1 -->";
   const action = (kind: string) => `<!-- claude-pr-review-action:${kind} -->`;
@@ -205,11 +207,11 @@ test("a thread is ours by author and marker together", async (t) => {
     await s.round({ ...report, summary: "Another look." });
     assertEquals(s.threadOn(WORDS.late).anchor.line, lineOf("late"));
     assertStringIncludes(summary!.body, "Another look.");
-    assertEquals(copy.lastEdit, undefined);
+    assert(!copy.body.includes("Another look."));
   });
 });
 
-test("only a complete report of this commit, by the same tool, resolves a thread", async (t) => {
+contract("only a complete report of this commit, by the same tool, resolves a thread", async (t) => {
   const s = await openRounds(t, { inCi: true });
   const first = s.pr.head;
   await s.round(reportOf(["quiet", "argued"]), s.save("lint.json", reportOf(["quiet"], 0, { tool: "lint" })));
@@ -235,7 +237,7 @@ test("only a complete report of this commit, by the same tool, resolves a thread
   }
   await t.test("a report of another commit publishes nothing, not even its verdict", async () => {
     await s.assertSettled(reportOf(["late"], 0, { commit: first }));
-    assertEquals((await s.run(["decide", PLAN, s.unposted(WORDS.late).key, "confirmed"])).code, 1);
+    assertEquals((await s.run(["decide", s.planPath, s.unposted(WORDS.late).key, "confirmed"])).code, 1);
     await s.assertSettled(review([], { verdict: "APPROVE" }), "--findings-commit", first);
     assertEquals((await s.actions()).verdict, "COMMENT");
   });

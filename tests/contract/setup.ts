@@ -5,20 +5,11 @@ import type { StepReport } from "../../src/applying/schema.ts";
 import { seenOf } from "../../src/review/fingerprint.ts";
 import { textHash } from "../../src/review/hash.ts";
 import { withMarker } from "../../src/review/markers.ts";
-import type { RequestInfo, Thread } from "../../src/sandbox/mod.ts";
+import type { Thread } from "../../src/sandbox/mod.ts";
 import type { Scenario } from "../support/crash.ts";
-import { openStage, ourReplies, PLAN, source, type Stage, type StageOptions } from "../support/stage.ts";
-
-export const [OPEN, STAGE, SUBMIT, RESOLVE] = [
-  "addPullRequestReview",
-  "addPullRequestReviewThreadReply",
-  "submitPullRequestReview",
-  "resolveReviewThread",
-];
-
-export const sends = (operation: string) => (request: RequestInfo) => request.operations.includes(operation);
-
-export const operations = (stage: Stage, from = 0) => stage.sandbox.writes.slice(from).flatMap((one) => one.operations);
+import { openStage, ourReplies, source, type Stage, type StageOptions } from "../support/stage.ts";
+import { type Driver, driverOf } from "./forges.ts";
+import { OPEN, PUBLISH, sends, STAGE } from "./writes.ts";
 
 export const states = (threads: Thread[]) =>
   threads.map((thread) => `${ourReplies(thread).length} ${thread.isResolved ? "resolved" : "open"}`);
@@ -26,13 +17,14 @@ export const states = (threads: Thread[]) =>
 export const stepOf = (report: { steps: StepReport[] }, kind: string, entry?: string) =>
   report.steps.find((step) => step.do === kind && (!entry || step.entry === entry))!;
 
-/** Acts once, just before or after the first request with this operation takes effect. */
-export function once(stage: Stage, at: "before" | "after", operation: string, act: () => unknown) {
-  const off = stage.sandbox[at](async (request) => {
-    if (!sends(operation)(request)) return;
-    off();
-    await act();
-  });
+export function assertNoDraft(stage: Stage) {
+  assertEquals(driverOf(stage).drafts(stage).length, 0, "a draft was left behind");
+}
+
+/** Throttles the next request that holds this write. */
+export function throttle(stage: Stage, word: string, seconds?: number, times = 1) {
+  const shape = driverOf(stage).timedThrottle;
+  stage.sandbox.faults.add({ kind: "throttle", shape, seconds }, { when: sends(word), times });
 }
 
 const isReport = new Ajv2020({ strict: false }).compile(schema);
@@ -58,7 +50,7 @@ export async function fixedThreads(t: Parameters<typeof openStage>[0], count = 2
   });
   await stage.plan();
   const decisions = threads.map(({ id }, index) => ({ id, verdict: "fixed", cite: [`src/cart.ts:${index + 1}`] }));
-  const decided = await stage.run(["decide", PLAN, "--from", "-"], { stdin: JSON.stringify(decisions) });
+  const decided = await stage.run(["decide", stage.planPath, "--from", "-"], { stdin: JSON.stringify(decisions) });
   assertEquals(decided.code, 0, decided.stderr);
   return { stage, threads };
 }
@@ -67,7 +59,7 @@ export async function fixedThreads(t: Parameters<typeof openStage>[0], count = 2
 export function earlierReply(stage: Stage, thread: Thread, disposition: string, text: string) {
   const [opening] = thread.comments;
   return withMarker(text, {
-    platform: "github",
+    platform: stage.forge,
     itemKind: "thread",
     itemId: thread.id,
     bodySha256: "sha256:0",
@@ -87,8 +79,13 @@ function arrange(stage: Stage) {
   return { contested, wrong, reworded, closed, question };
 }
 
-export const everyWrite: Scenario<ReturnType<typeof arrange>> = {
-  writes: [OPEN, STAGE, SUBMIT, "addComment", "updatePullRequestReviewComment", "addReaction", "unresolveReviewThread"],
+export const everyWrite: Scenario<ReturnType<typeof arrange>> & { writes(forge: Driver): string[] } = {
+  /** The first write of each request of an undisturbed run. */
+  writes: ({ batchesReplies, batchesWrites }) => [
+    ...batchesReplies ? [OPEN, STAGE, PUBLISH] : [PUBLISH, PUBLISH, PUBLISH],
+    ...["comment", "edit"],
+    ...batchesWrites ? ["react", "reopen"] : ["react", "react", "reopen", "resolve", "resolve"],
+  ],
   arrange,
   async decide(stage, { contested, wrong, reworded, closed, question }) {
     const stdin = JSON.stringify([
@@ -98,7 +95,7 @@ export const everyWrite: Scenario<ReturnType<typeof arrange>> = {
       { id: closed.id, verdict: "confirmed", reply: "This is still there." },
       { id: question.id, verdict: "answered", reply: "The cart is too small to need one." },
     ]);
-    const { code, stderr } = await stage.run(["decide", PLAN, "--from", "-"], { stdin });
+    const { code, stderr } = await stage.run(["decide", stage.planPath, "--from", "-"], { stdin });
     assertEquals(code, 0, stderr);
   },
   assertPublished(stage, { contested, wrong, reworded, closed }, objected) {

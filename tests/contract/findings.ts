@@ -1,10 +1,10 @@
 // Plays rounds of `plan --findings` and `apply` against the sandbox.
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { TestContext } from "node:test";
 import { assertEquals } from "@std/assert";
 import type { Thread } from "../../src/sandbox/mod.ts";
-import { openStage, PLAN, type StageOptions } from "../support/stage.ts";
+import { openStage, type StageOptions } from "../support/stage.ts";
+import { driverOf, type Trial } from "./forges.ts";
 
 export const CART = "src/cart.ts";
 
@@ -22,12 +22,12 @@ export function shown({ body }: { body: string }) {
 }
 
 /** With `inCi`, a bot posts, and neither the plan nor the journal outlives a run. */
-export async function openRounds(t: TestContext, { inCi = false, ...options }: StageOptions & { inCi?: boolean } = {}) {
+export async function openRounds(t: Trial, { inCi = false, ...options }: StageOptions & { inCi?: boolean } = {}) {
   const stage = await openStage(t, options);
   const { sandbox, pr } = stage;
-  const poster = inCi ? sandbox.bot("github-actions") : stage.reviewer;
-  if (!inCi) stage.repo.grant(poster, "write");
-  stage.env.GH_ENTERPRISE_TOKEN = sandbox.token(poster);
+  const poster = inCi ? sandbox.bot(driverOf(stage).ciBot) : stage.reviewer;
+  stage.repo.grant(poster, "write");
+  stage.useToken(sandbox.token(poster));
 
   function save(name: string, content: object | string) {
     writeFileSync(join(stage.dir, name), typeof content === "string" ? content : JSON.stringify(content));
@@ -36,13 +36,13 @@ export async function openRounds(t: TestContext, { inCi = false, ...options }: S
 
   function planWith(report: object, ...flags: string[]) {
     if (inCi) {
-      rmSync(join(stage.dir, PLAN), { force: true });
+      rmSync(join(stage.dir, stage.planPath), { force: true });
       stage.loseJournal();
     }
     return stage.ok("plan", pr.url, "--findings", save("report.json", report), ...flags);
   }
 
-  const publish = () => stage.ok("apply", PLAN, "--yes");
+  const publish = () => stage.ok("apply", stage.planPath, "--yes");
   const repliesTo = (thread: Thread) => thread.comments.slice(1).filter(({ author }) => author === poster);
 
   return {
@@ -69,6 +69,6 @@ export async function openRounds(t: TestContext, { inCi = false, ...options }: S
     unposted: (words: string) =>
       stage.read().ledger.find(({ kind, reply }) => kind === "finding" && reply!.includes(words))!,
     summaries: () => pr.comments.filter(({ author }) => author === poster),
-    actions: async () => JSON.parse((await stage.ok("show", PLAN, "--format", "actions")).stdout),
+    actions: async () => JSON.parse((await stage.ok("show", stage.planPath, "--format", "actions")).stdout),
   };
 }

@@ -3,13 +3,14 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { assertEquals } from "@std/assert";
 import type { Thread } from "../../src/sandbox/mod.ts";
-import type { Stage } from "../support/stage.ts";
+import { type Stage } from "../support/stage.ts";
+import { driverOf } from "./forges.ts";
 
-/** From now on the commands run as a workflow's bot, not as the author. */
-export function actAsBot({ sandbox, repo, env }: Stage) {
-  const bot = sandbox.bot("github-actions");
+/** From now on the commands run as CI's bot, not as the author. */
+export function actAsBot({ sandbox, repo, forge, useToken }: Stage) {
+  const bot = sandbox.bot(driverOf({ forge }).ciBot);
   repo.grant(bot, "write");
-  env.GH_ENTERPRISE_TOKEN = sandbox.token(bot);
+  useToken(sandbox.token(bot));
   return bot;
 }
 

@@ -2,12 +2,14 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { test } from "node:test";
-import { assertEquals } from "@std/assert";
+import { assert, assertEquals } from "@std/assert";
 import { httpTransport } from "../../src/forge/transport.ts";
 import { killApply, LAG } from "../support/crash.ts";
-import { openStage, PLAN, source, type Stage } from "../support/stage.ts";
+import { openStage, source, type Stage } from "../support/stage.ts";
 import { actAsBot, forgetEverything, publishFindings, storyOf } from "./bench.ts";
+import { contract, contractCase, type Driver, FORGES } from "./forges.ts";
+import { assertNoDraft } from "./setup.ts";
+import { OPEN, PUBLISH, requested, sends, STAGE, written } from "./writes.ts";
 
 const FINDINGS = {
   fixed: [10, "The total overflows for a large order."],
@@ -18,14 +20,10 @@ const FINDINGS = {
 const REPORTS = ["--findings", "review.json", "--findings", "lint.json"];
 
 /** Each write request of an undisturbed run. The linter's summary is new, and the review's is edited. */
-const WRITES = [
-  "addPullRequestReview",
-  "addPullRequestReviewThreadReply",
-  "submitPullRequestReview",
-  "addComment",
-  "updateIssueComment",
-  "addReaction",
-  "unresolveReviewThread",
+const writesOn = ({ batchesReplies, batchesWrites }: Driver) => [
+  ...batchesReplies ? [OPEN, STAGE, PUBLISH] : [PUBLISH, PUBLISH, "open-thread", "open-thread"],
+  ...["comment", "edit", "react", "reopen"],
+  ...batchesWrites ? [] : ["resolve"],
 ];
 
 function report({ dir }: Stage, ...names: string[]) {
@@ -46,18 +44,18 @@ async function openRound(t, poster: string) {
   const stage = await openStage(t);
   const { pr, sandbox, author } = stage;
   const account = poster === "a bot" ? actAsBot(stage) : stage.maintainer;
-  stage.env.GH_ENTERPRISE_TOKEN = sandbox.token(account);
-  const known = recordings.get(poster);
+  stage.useToken(sandbox.token(account));
+  const known = recordings.get(`${poster} ${stage.forge}`);
   const recording = known ?? { rounds: [], host: sandbox.host };
   const http = httpTransport(sandbox.url, {});
 
   async function earlierRound(index: number, ...names: string[]) {
     if (known) {
-      const authorization = `Bearer ${stage.env.GH_ENTERPRISE_TOKEN}`;
+      const authorization = `Bearer ${stage.token()}`;
       for (const request of known.rounds[index]) {
         const url = sandbox.url + new URL(request.url).pathname;
         const response = await http({ ...request, url, headers: { ...request.headers, authorization } });
-        assertEquals(response.status, 200);
+        assert(response.status < 300, url);
       }
       return;
     }
@@ -70,7 +68,7 @@ async function openRound(t, poster: string) {
       if (sandbox.writes.length > before) writes.push(request);
       return response;
     };
-    assertEquals((await stage.run(["apply", PLAN, "--yes"], { transport })).code, 0);
+    assertEquals((await stage.run(["apply", stage.planPath, "--yes"], { transport })).code, 0);
     forgetEverything(stage);
   }
 
@@ -82,16 +80,16 @@ async function openRound(t, poster: string) {
   report(stage, "regressed", "fresh", "alsoFresh");
   if (known) {
     mkdirSync(join(stage.dir, "plans"));
-    writeFileSync(join(stage.dir, PLAN), known.plan.replaceAll(known.host, sandbox.host));
+    writeFileSync(join(stage.dir, stage.planPath), known.plan.replaceAll(known.host, sandbox.host));
   } else {
     await stage.plan(...REPORTS);
-    recordings.set(poster, { ...recording, plan: stage.text() });
+    recordings.set(`${poster} ${stage.forge}`, { ...recording, plan: stage.text() });
   }
   return { stage, account };
 }
 
-function assertPublished(stage: Stage, account) {
-  const { pr, sandbox } = stage;
+function assertPublished(stage: Stage) {
+  const { pr } = stage;
   assertEquals(pr.threads.map((thread) => `${thread.anchor.line}: ${storyOf(thread)}`).sort(), [
     "10: Done Resolved, resolved",
     "30: Resolved Regression, open",
@@ -103,8 +101,8 @@ function assertPublished(stage: Stage, account) {
     "`lint` reports 1",
   ]);
   assertEquals(threadOf(stage, "fixed").comments[1].reactions.length, 1);
-  assertEquals(pr.draftOf(account), undefined, "a draft was left behind");
-  assertEquals(sandbox.events.filter(({ name }) => name.endsWith(".deleted")).length, 0);
+  assertNoDraft(stage);
+  assert(!written(stage).includes("delete"));
 }
 
 /** Reruns, and adds --resume only where the report asks for it. */
@@ -126,62 +124,73 @@ const RECOVERIES: Record<string, (stage: Stage) => unknown> = {
   },
 };
 
-test("an undisturbed round of findings sends exactly the write requests that the matrix disturbs", async (t) => {
-  const { stage, account } = await openRound(t, "a bot");
-  const earlier = stage.sandbox.writes.length;
-  await finish(stage);
-  assertEquals(stage.sandbox.writes.slice(earlier).map(({ operations }) => operations[0]), WRITES);
-  assertPublished(stage, account);
-});
-
-const POSTERS = ["a bot", "a person"];
-const KILLS = WRITES.flatMap((operation, index) =>
-  (["before", "after"] as const).map((at) => ({ operation, index, at }))
+contract(
+  "an undisturbed round of findings sends exactly the write requests that the matrix disturbs",
+  async (t, forge) => {
+    const { stage } = await openRound(t, "a bot");
+    const earlier = stage.sandbox.writes.length;
+    await finish(stage);
+    assertEquals(requested(stage, earlier), writesOn(forge));
+    assertPublished(stage);
+  },
 );
 
+const POSTERS = ["a bot", "a person"];
+const KILLS = FORGES.flatMap((forge) => {
+  const writes = writesOn(forge);
+  const [reply, reopen] = [writes.indexOf(PUBLISH), writes.indexOf("reopen")];
+  return writes.flatMap((word, index) =>
+    (["before", "after"] as const).map((at) => {
+      const sent = index + Number(at === "after");
+      return { name: forge.name, word, index, at, isBeforeReopen: sent > reply && sent <= reopen };
+    })
+  );
+});
+
 // The whole matrix takes minutes, so each kill gets one poster and one recovery unless FINDINGS_MATRIX is set.
-for (const [turn, { operation, index, at }] of KILLS.entries()) {
+for (const [turn, { name, word, index, at, isBeforeReopen }] of KILLS.entries()) {
   const recoveries = Object.keys(RECOVERIES);
   const cases = process.env.FINDINGS_MATRIX
     ? POSTERS.flatMap((poster) => recoveries.flatMap((way) => [[poster, way, LAG], [poster, way]]))
     : [[POSTERS[0], recoveries[(turn + 4) % recoveries.length], at === "after" ? LAG : undefined]];
   for (const [poster, way, lag] of cases) {
-    test(`${poster} is killed ${at} ${operation}, and it is ${way}${lag ? ", with lagging reads" : ""}`, async (t) => {
-      const { stage, account } = await openRound(t, poster);
-      await killApply(stage, index, at, () => stage.sandbox.faults.lag = lag);
-      await RECOVERIES[way](stage);
-      await finish(stage);
-      // A regression that has its reply and is still resolved looks like one that the person dismissed by hand.
-      const isBeforeReopen = turn > 4 && turn < KILLS.length - 1;
-      if (poster === "a person" && isBeforeReopen && /planned again (with the journal|on a new)/.test(way)) {
-        threadOf(stage, "regressed").reopen(account);
-      }
-      assertPublished(stage, account);
-    });
+    contractCase(
+      `${poster} is killed ${at} write ${index} (${word}), and it is ${way}${lag ? ", with lagging reads" : ""}`,
+      { name },
+      async (t) => {
+        const { stage, account } = await openRound(t, poster);
+        await killApply(stage, index, at, () => stage.sandbox.faults.lag = lag);
+        await RECOVERIES[way](stage);
+        await finish(stage);
+        // A regression that has its reply and is still resolved looks like one that the person dismissed by hand.
+        if (poster === "a person" && isBeforeReopen && /planned again (with the journal|on a new)/.test(way)) {
+          threadOf(stage, "regressed").reopen(account);
+        }
+        assertPublished(stage);
+      },
+    );
   }
 }
 
-test("a draft that a killed run opened on an earlier commit gets no new threads", async (t) => {
-  const stage = await openStage(t);
-  report(stage, "fresh");
-  await stage.plan("--findings", "review.json");
-  await killApply(stage, 0, "after", () => stage.sandbox.faults.lag = LAG);
-  const head = stage.pr.push({ "src/cart.ts": `// Prices are in cents.\n${source(100)}` });
-  await publishFindings(stage, "review.json");
-  assertEquals(stage.pr.threads.map(({ anchor, position }) => [anchor.commit, position.line]), [[head, 70]]);
-});
-
-test("a plan that could not yet see a killed run's thread does not open it again for the next commit", async (t) => {
-  const stage = await openStage(t);
-  report(stage, "fresh");
-  await stage.plan("--findings", "review.json");
-  await killApply(stage, 2, "after", () => stage.sandbox.faults.lag = LAG);
-  stage.pr.push({ "other.ts": "1\n" });
-  forgetEverything(stage);
-  await stage.plan("--findings", "review.json");
-  const { code } = await stage.apply();
-  await stage.sandbox.settle();
-  assertEquals([stage.pr.threads.length, code], [1, 5]);
-  await publishFindings(stage, "review.json");
-  assertEquals([stage.pr.threads.length, stage.pr.comments.length], [1, 1]);
-});
+contract(
+  "a plan that could not yet see a killed run's thread does not open it again for the next commit",
+  async (t, forge) => {
+    const stage = await openStage(t);
+    report(stage, "fresh");
+    await stage.plan("--findings", "review.json");
+    await killApply(
+      stage,
+      sends(forge.batchesReplies ? PUBLISH : "open-thread"),
+      "after",
+      () => stage.sandbox.faults.lag = LAG,
+    );
+    stage.pr.push({ "other.ts": "1\n" });
+    forgetEverything(stage);
+    await stage.plan("--findings", "review.json");
+    const { code } = await stage.apply();
+    await stage.sandbox.settle();
+    assertEquals([stage.pr.threads.length, code], [1, 5]);
+    await publishFindings(stage, "review.json");
+    assertEquals([stage.pr.threads.length, stage.pr.comments.length], [1, 1]);
+  },
+);

@@ -1,19 +1,19 @@
-import { test } from "node:test";
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { LOSSES } from "../support/crash.ts";
-import { matrixTest } from "../support/matrix.ts";
-import { openStage, ourReplies, PLAN, source, type Stage } from "../support/stage.ts";
-import { commitLocally, gitIn, isPush, OLD_TITLE, openRound, type RoundOptions, TITLE } from "./round.ts";
-import { applies, once, sends, states, stepOf, SUBMIT } from "./setup.ts";
+import { openStage, ourReplies, source, type Stage } from "../support/stage.ts";
+import { contract, contractCase } from "./forges.ts";
+import { commitLocally, gitIn, OLD_TITLE, openRound, type RoundOptions, TITLE } from "./round.ts";
+import { applies, states, stepOf } from "./setup.ts";
+import { afterReplies, once, sends } from "./writes.ts";
 
 const PUSH = "--allow-push";
 const LOUD: RoundOptions = { bots: [["push"]] };
-const RETITLE = "updatePullRequest";
+const isPush = sends("push");
 
 const moveRemote = (stage: Stage) => stage.repo.commit(stage.pr.branch, { "other.ts": "1\n" });
 const pushes = (stage: Stage) => stage.sandbox.writes.filter(isPush).length;
 
-test("the push needs --allow-push, and sends the planned commit whatever HEAD is now", async (t) => {
+contract("the push needs --allow-push, and sends the planned commit whatever HEAD is now", async (t) => {
   const { stage, final } = await openRound(t);
   commitLocally(stage, source(3));
   assertEquals((await applies(stage, 4)).report.error.details, ["push: it needs --allow-push"]);
@@ -23,26 +23,26 @@ test("the push needs --allow-push, and sends the planned commit whatever HEAD is
   assertEquals([stage.pr.head, pushes(stage)], [final, 1]);
 });
 
-test("a pull request from a fork is pushed to the fork", async (t) => {
+contract("a pull request from a fork is pushed to the fork", async (t) => {
   const stage = await openStage(t);
   const fork = stage.repo.fork(stage.author);
   const files = { "src/cart.ts": source(100) };
   const pr = stage.repo.openPullRequest({ author: stage.author, from: fork, branch: "fix", files });
   fork.clone(stage.dir, "fix");
   const final = commitLocally(stage);
-  await stage.ok("plan", pr.url, "--with-push", "--out", PLAN);
+  await stage.ok("plan", pr.url, "--with-push", "--out", stage.planPath);
   await applies(stage, 0, PUSH);
   assertEquals([fork.tip("fix"), pr.head, stage.repo.tip("fix")], [final, final, undefined]);
 });
 
-test("a push that its dry run shows to be hopeless stops the run before any reply", async (t) => {
+contract("a push that its dry run shows to be hopeless stops the run before any reply", async (t, forge) => {
   const { stage, final } = await openRound(t, LOUD);
-  stage.env.GH_ENTERPRISE_TOKEN = stage.sandbox.token(stage.author, { contents: "read" });
+  forge.limitToReplies(stage);
   assertStringIncludes((await applies(stage, 1, PUSH)).report.error.problem, `Cannot push ${final.slice(0, 7)}`);
   assertEquals(stage.sandbox.writes, []);
 });
 
-test("a plan edited to push a commit that is no fast-forward writes nothing", async (t) => {
+contract("a plan edited to push a commit that is no fast-forward writes nothing", async (t) => {
   const { stage, final, head } = await openRound(t, { ...LOUD, threads: 0 });
   gitIn(stage)("reset", "--soft", `${head}~1`);
   const rewritten = commitLocally(stage);
@@ -52,71 +52,70 @@ test("a plan edited to push a commit that is no fast-forward writes nothing", as
 });
 
 for (const moment of ["before the run", "during the prompt"]) {
-  matrixTest(`a remote that moved ${moment} exits 3 with nothing written`, async (t) => {
+  contractCase(`a remote that moved ${moment} exits 3 with nothing written`, async (t) => {
     const { stage } = await openRound(t, LOUD);
     if (moment === "before the run") moveRemote(stage);
-    const { code } = await stage.run(["apply", PLAN, PUSH], {
+    const { code } = await stage.run(["apply", stage.planPath, PUSH], {
       prompt: () => Promise.resolve(moveRemote(stage) && "y"),
     });
     assertEquals([code, stage.sandbox.writes], [3, []]);
   });
 }
 
-for (
-  const [moment, at, operation] of [["after the replies", "after", SUBMIT], [
-    "under the push",
-    "before",
-    "receive-pack",
-  ]] as const
-) {
-  matrixTest(`a remote that moved ${moment} keeps its commit, and no thread is resolved`, async (t) => {
+const underThePush: typeof afterReplies = (stage, act) => once(stage, "before", "push", act);
+for (const [moment, when] of [["after the replies", afterReplies], ["under the push", underThePush]] as const) {
+  contractCase(`a remote that moved ${moment} keeps its commit, and no thread is resolved`, async (t) => {
     const { stage, threads } = await openRound(t, LOUD);
     let theirs;
-    const off = stage.sandbox[at]((request) => {
-      if (!request.isWrite || !sends(operation)(request)) return;
-      off();
-      theirs = moveRemote(stage);
-    });
+    when(stage, () => theirs = moveRemote(stage));
     const { report } = await applies(stage, 5, PUSH);
     assertEquals([report.error.code, stage.pr.head, states(threads)], ["stale", theirs, ["1 open", "1 open"]]);
     assertEquals(stepOf(report, "reply").status, "done");
   });
 }
 
-test("a push declined after the replies leaves true words, restores the metadata, and a rerun finishes", async (t) => {
-  const round = await openRound(t, { ...LOUD, metadata: ["title", "description"] });
-  const { stage, stage: { pr }, threads } = round;
-  const [lift, description] = [stage.repo.protect(pr.branch), pr.body];
-  const { report } = await applies(stage, 5, PUSH);
-  assert(ourReplies(threads[0])[0].body.startsWith(`A fix is prepared in ${round.final.slice(0, 7)}`));
-  assertEquals([pr.head, pr.title, pr.body, states(threads)], [round.head, OLD_TITLE, description, [
-    "1 open",
-    "1 open",
-  ]]);
-  assertEquals(
-    ["reply", "metadata", "push", "resolve"].map((kind) => stepOf(report, kind).status),
-    ["done", "held", "denied", "held"],
-  );
-  assertStringIncludes(stepOf(report, "metadata").reason!, "was put back");
-  assertStringIncludes(report.error.problem, "protected branch");
-  assertEquals(pushes(stage), 1);
-  lift();
-  await applies(stage, 0, PUSH);
-  assertEquals([states(threads), round.wakings().length], [["1 resolved", "1 resolved"], 1]);
-  round.assertLaw();
-});
+contract(
+  "a push declined after the replies leaves true words, restores the metadata, and a rerun finishes",
+  async (t) => {
+    const round = await openRound(t, { ...LOUD, metadata: ["title", "description"] });
+    const { stage, stage: { pr }, threads } = round;
+    const [lift, description] = [stage.repo.protect(pr.branch), pr.body];
+    const { report } = await applies(stage, 5, PUSH);
+    assert(ourReplies(threads[0])[0].body.startsWith(`A fix is prepared in ${round.final.slice(0, 7)}`));
+    assertEquals([pr.head, pr.title, pr.body, states(threads)], [round.head, OLD_TITLE, description, [
+      "1 open",
+      "1 open",
+    ]]);
+    assertEquals(
+      ["reply", "metadata", "push", "resolve"].map((kind) => stepOf(report, kind).status),
+      ["done", "held", "denied", "held"],
+    );
+    assertStringIncludes(stepOf(report, "metadata").reason!, "was put back");
+    assertStringIncludes(report.error.problem, "protected branch");
+    assertEquals(pushes(stage), 1);
+    lift();
+    await applies(stage, 0, PUSH);
+    assertEquals([states(threads), round.wakings().length], [["1 resolved", "1 resolved"], 1]);
+    round.assertLaw();
+  },
+);
 
-for (const fault of [{ kind: "throttle", shape: "secondary-403" }, { kind: "drop", at: "before" }] as const) {
-  matrixTest(`restoring the title outlasts a ${fault.kind}`, async (t) => {
+for (const fault of [{ kind: "throttle" }, { kind: "drop", at: "before" }] as const) {
+  contractCase(`restoring the title outlasts a ${fault.kind}`, async (t, forge) => {
     const { stage } = await openRound(t, { ...LOUD, metadata: ["title"], threads: 0 });
     stage.repo.protect(stage.pr.branch);
-    once(stage, "after", RETITLE, () => stage.sandbox.faults.add(fault, { when: sends(RETITLE) }));
+    once(
+      stage,
+      "after",
+      "metadata",
+      () => stage.sandbox.faults.add({ ...fault, shape: forge.timedThrottle }, { when: sends("metadata") }),
+    );
     await applies(stage, 5, PUSH);
     assertEquals([stage.pr.title, stage.sandbox.faults.unspent], [OLD_TITLE, []]);
   });
 }
 
-test("promise 8: a title that a person changed after ours is not restored, nor said to be", async (t) => {
+contract("promise 8: a title that a person changed after ours is not restored, nor said to be", async (t) => {
   const { stage } = await openRound(t, { ...LOUD, metadata: ["title"], threads: 0 });
   stage.repo.protect(stage.pr.branch);
   stage.sandbox.before((request) => isPush(request) && stage.pr.edit(stage.maintainer, { title: "Theirs" }));
@@ -125,7 +124,7 @@ test("promise 8: a title that a person changed after ours is not restored, nor s
 });
 
 for (const [loss, fault] of Object.entries(LOSSES)) {
-  matrixTest(`a push that ${loss} is sent again only if the branch has not moved`, async (t) => {
+  contractCase(`a push that ${loss} is sent again only if the branch has not moved`, async (t) => {
     const round = await openRound(t, { ...LOUD, metadata: ["title"] });
     round.stage.sandbox.faults.add(fault, { when: isPush });
     await applies(round.stage, 0, PUSH);
@@ -135,7 +134,7 @@ for (const [loss, fault] of Object.entries(LOSSES)) {
   });
 }
 
-test("a push that is lost twice is not sent a third time", async (t) => {
+contract("a push that is lost twice is not sent a third time", async (t) => {
   const { stage, threads } = await openRound(t, LOUD);
   stage.sandbox.faults.add({ kind: "drop", at: "before" }, { when: isPush, times: 2 });
   assertEquals(stepOf((await applies(stage, 5, PUSH)).report, "push").status, "unknown");
@@ -143,7 +142,7 @@ test("a push that is lost twice is not sent a third time", async (t) => {
   await applies(stage, 0, PUSH);
 });
 
-test("a commit that was pushed by hand needs neither a push nor --allow-push", async (t) => {
+contract("a commit that was pushed by hand needs neither a push nor --allow-push", async (t) => {
   const { stage, threads, final } = await openRound(t, LOUD);
   gitIn(stage)("push", stage.repo.git.dir, `${final}:refs/incoming/fix`);
   stage.repo.setBranch(stage.pr.branch, final, stage.author);
@@ -153,7 +152,7 @@ test("a commit that was pushed by hand needs neither a push nor --allow-push", a
 
 const ARMED: RoundOptions = { threads: 1, before: (stage) => stage.pr.autoMergeBy = stage.author };
 
-test("with auto-merge armed, the last resolve waits for the push and for --allow-merge", async (t) => {
+contract("with auto-merge armed, the last resolve waits for the push and for --allow-merge", async (t) => {
   const { stage, threads, final } = await openRound(t, ARMED);
   const lift = stage.repo.protect(stage.pr.branch);
   await applies(stage, 5, PUSH, "--allow-merge");
@@ -166,13 +165,13 @@ test("with auto-merge armed, the last resolve waits for the push and for --allow
 });
 
 for (const [answer, code, state] of [["y", 0, "MERGED"], ["n", 5, "OPEN"]] as const) {
-  matrixTest(
+  contractCase(
     `the resolve that could merge has its own prompt, and outwaits a lagging head ("${answer}")`,
     async (t) => {
       const { stage, final } = await openRound(t, ARMED);
       stage.sandbox.faults.lag = { ms: 8000, only: "head" };
       const prompt = (question: string) => Promise.resolve(question.includes("could merge") ? answer : "y");
-      const result = await stage.run(["apply", PLAN, PUSH], { prompt });
+      const result = await stage.run(["apply", stage.planPath, PUSH], { prompt });
       assertEquals([result.code, stage.pr.head, stage.pr.state], [code, final, state], result.stdout);
     },
   );

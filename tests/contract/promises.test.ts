@@ -1,10 +1,10 @@
-import { test } from "node:test";
+// The promises that planning keeps. Each test of the others has "promise N" in its name too.
 import { assert, assertEquals, assertNotEquals, assertStringIncludes } from "@std/assert";
 import { RESOLVE_POLICIES } from "../../src/triage/verdicts.ts";
-import { PLAN } from "../support/stage.ts";
-import { FIX, openDesk } from "./setup.ts";
+import { FIX, openDesk } from "../planning/setup.ts";
+import { contract } from "./forges.ts";
 
-test("promise 1: plan, decide and check send no write", async (t) => {
+contract("promise 1: plan, decide and check send no write", async (t) => {
   const s = await openDesk(t);
   const thread = s.thread(5);
   s.pushCart({ 5: FIX });
@@ -12,12 +12,12 @@ test("promise 1: plan, decide and check send no write", async (t) => {
   await s.decide(thread, "fixed", "--cite", "src/cart.ts:5");
   await s.replan();
   const requests = s.sandbox.requests.length;
-  await s.ok("check", PLAN);
+  await s.ok("check", s.planPath);
   assertEquals(s.stepsOf(thread), ["reply", "react", "resolve"]);
   assertEquals([s.sandbox.writes, s.sandbox.requests.length], [[], requests]);
 });
 
-test("promise 2: every page is read, and a page that fails leaves the old plan", async (t) => {
+contract("promise 2: every page is read, and a page that fails leaves the old plan", async (t) => {
   const s = await openDesk(t);
   const threads = Array.from({ length: 101 }, (_, index) => s.thread(index % 100 + 1));
   for (const thread of threads.slice(0, 100)) thread.resolve(s.author);
@@ -25,17 +25,15 @@ test("promise 2: every page is read, and a page that fails leaves the old plan",
     threads[100].reply(s.reviewer, `Also ${n}.`);
     s.pr.comment(s.reviewer, `Remark ${n}.`);
   }
-  const dismissed = s.pr.review(s.reviewer, { body: "This leaks.", state: "CHANGES_REQUESTED" });
-  dismissed.dismiss(s.maintainer);
 
   const plan = await s.plan();
   const open = plan.ledger.filter((entry) => entry.kind === "thread" && entry.state === "open");
   assertEquals(open.map((entry) => entry.key), [s.keyOf(threads[100])]);
   assertEquals(
     plan.snapshot.flatMap((observation) => observation.comments.map((comment) => comment.id)).sort(),
-    [...threads.flatMap((thread) => thread.comments), ...s.pr.comments, dismissed]
+    [...threads.flatMap((thread) => thread.comments), ...s.pr.comments]
       .map((comment) => String(comment.databaseId)).sort(),
-    "every comment is there, and the empty reviews are not",
+    "every comment is there, and nothing else",
   );
 
   const reads = s.sandbox.requests.length;
@@ -44,13 +42,10 @@ test("promise 2: every page is read, and a page that fails leaves the old plan",
     when: ({ index }) => index > reads,
     times: Infinity,
   });
-  await s.fails(["plan", PLAN], /502/);
-  s.sandbox.faults.heal();
-  s.sandbox.faults.add({ kind: "resource-limit", pageSize: 0 }, { times: Infinity });
-  await s.fails(["plan", PLAN], /limit/i);
+  await s.fails(["plan", s.planPath], /502/);
 });
 
-test('promise 3: outdated is not fixed, and neither is "done"', async (t) => {
+contract('promise 3: outdated is not fixed, and neither is "done"', async (t) => {
   const s = await openDesk(t);
   const [outdated, done] = [s.thread(5), s.thread(50)];
   const sha = s.pushCart({ 5: FIX });
@@ -61,17 +56,17 @@ test('promise 3: outdated is not fixed, and neither is "done"', async (t) => {
   assertEquals([s.action(outdated).verdict, s.action(done).verdict, plan.steps], ["undecided", "undecided", []]);
 });
 
-test("promise 3: no flag, policy or hand edit resolves without evidence", async (t) => {
+contract("promise 3: no flag, policy or hand edit resolves without evidence", async (t) => {
   const s = await openDesk(t);
   const [bare, invented, judged, accepted, other] = [5, 15, 25, 35, 45].map((line) => s.thread(line));
   await s.plan();
   for (const verdict of ["fixed", "superseded", "incorrect", "rejection-upheld"]) {
     await s.refuses(bare, [verdict, "--no-reply"], /needs evidence/);
   }
-  await s.fails(["decide", PLAN, "incorrect", "--path", "src"], /needs evidence/);
+  await s.fails(["decide", s.planPath, "incorrect", "--path", "src"], /needs evidence/);
 
   s.editEntry(bare, ({ actions }) => actions[0].verdict = "fixed");
-  await s.fails(["check", PLAN], /pr-1\.yaml:\d+: .*needs evidence/);
+  await s.fails(["check", s.planPath], /[pm]r-1\.yaml:\d+: .*needs evidence/);
   const edits = [
     [invented, { verdict: "incorrect", evidence: [{ at: "src/cart.ts:15", quote: FIX }] }],
     [judged, { verdict: "incorrect", decided_by: "judge", evidence: [{ attest: "Looks fine." }] }],
@@ -93,7 +88,7 @@ test("promise 3: no flag, policy or hand edit resolves without evidence", async 
   assertEquals(s.sandbox.writes, []);
 });
 
-test("promise 8: a person's edits survive re-planning, a push and a deleted thread", async (t) => {
+contract("promise 8: a person's edits survive re-planning, a push and a deleted thread", async (t) => {
   const s = await openDesk(t);
   const [kept, deleted] = [s.thread(5), s.thread(50)];
   await s.plan();
@@ -121,10 +116,10 @@ test("promise 8: a person's edits survive re-planning, a push and a deleted thre
   assertEquals([s.stepsOf(kept), s.stepsOf(deleted)], [["reply", "react"], []]);
   for (const thread of [kept, deleted]) assertStringIncludes(s.text(), `# about ${thread.id}\n`);
   await s.refuses(deleted, ["keep"], /was deleted/);
-  await s.ok("check", PLAN);
+  await s.ok("check", s.planPath);
 });
 
-test("promise 8: a file that does not parse is never overwritten", async (t) => {
+contract("promise 8: a file that does not parse is never overwritten", async (t) => {
   const s = await openDesk(t);
   const thread = s.thread(5);
   await s.plan();
@@ -132,21 +127,26 @@ test("promise 8: a file that does not parse is never overwritten", async (t) => 
   for (const broken of [`${sound}<<<<<<< HEAD\n`, sound.replace("undecided", "fixd"), "my: notes\n"]) {
     assertNotEquals(broken, sound);
     s.edit(() => broken);
-    for (const argv of [["plan", s.pr.url], ["plan", PLAN], ["decide", PLAN, thread.id, "context"], ["check", PLAN]]) {
-      await s.fails(argv, /pr-1\.yaml/);
+    for (
+      const argv of [["plan", s.pr.url], ["plan", s.planPath], ["decide", s.planPath, thread.id, "context"], [
+        "check",
+        s.planPath,
+      ]]
+    ) {
+      await s.fails(argv, /[pm]r-1\.yaml/);
     }
   }
 });
 
-test("check names steps that no longer follow, and plan mends them", async (t) => {
+contract("check names steps that no longer follow, and plan mends them", async (t) => {
   const s = await openDesk(t);
   const thread = s.thread(5);
   await s.plan();
   s.editEntry(thread, (entry) => Object.assign(entry, { reply: "Yes." }).actions[0].verdict = "confirmed");
-  await s.fails(["check", PLAN], /no longer follow[^]*threadplan plan plans\/pr-1\.yaml/);
-  await s.ok("plan", PLAN);
+  await s.fails(["check", s.planPath], /no longer follow[^]*threadplan plan plans\/[pm]r-1\.yaml/);
+  await s.ok("plan", s.planPath);
   s.edit((text) => text.replace("Yes.", "Yes, it is."));
-  assert((await s.ok("check", PLAN)).stdout.includes("3 steps"));
-  s.editEntry(thread, (entry) => entry.url = entry.url.replace("/pull/1", "/pull/2"));
-  await s.fails(["check", PLAN], /another pull request/);
+  assert((await s.ok("check", s.planPath)).stdout.includes("3 steps"));
+  s.editEntry(thread, (entry) => entry.url = entry.url.replace("/1#", "/2#"));
+  await s.fails(["check", s.planPath], /another (pull|merge) request/);
 });

@@ -1,32 +1,27 @@
 // The crash matrix for the writes of a whole round. Replies and transitions are disturbed in crash.test.ts.
-import { test } from "node:test";
 import { assertEquals } from "@std/assert";
 import { killApply, LAG, LOSSES } from "../support/crash.ts";
-import { matrixTest } from "../support/matrix.ts";
+import { contract, contractCase, type Driver, driverOf, FORGES } from "./forges.ts";
 import { openRound, type Round, TITLE } from "./round.ts";
-import { OPEN, RESOLVE, STAGE, states, SUBMIT } from "./setup.ts";
+import { states } from "./setup.ts";
+import { OPEN, PUBLISH, requested, STAGE } from "./writes.ts";
 
 const FLAGS = ["--allow-push", "--lease"];
 const COMMAND = "@coderabbitai review";
-const LEASE_REF = "refs/threadplan/lease/1";
-const REPO = "POST /repos/{owner}/{repo}";
 
 /** Each write request of an undisturbed run, named if the matrix disturbs it. */
-const WRITES: [operation: string, name?: string][] = [
-  [`${REPO}/git/trees`],
-  [`${REPO}/git/commits`],
-  ["updateRefs", "taking the lease"],
-  [OPEN],
-  [STAGE],
-  [SUBMIT],
-  ["updatePullRequest", "the title"],
-  ["addReaction"],
-  ["receive-pack", "the push"],
-  [RESOLVE],
-  ["addComment", "the summary"],
-  [`${REPO}/pulls/{number}/requested_reviewers`, "the review request"],
-  ["addComment", "the command"],
-  ["updateRefs", "releasing the lease"],
+const writesOn = (forge: Driver): [word: string, name?: string][] => [
+  ...forge.lease.preparation.map((word) => [word]),
+  ["lease", "taking the lease"],
+  ...forge.batchesReplies ? [[OPEN], [STAGE], [PUBLISH]] : [[PUBLISH], [PUBLISH]],
+  ["metadata", "the title"],
+  ["react"],
+  ["push", "the push"],
+  ...forge.batchesWrites ? [["resolve"]] : [["resolve"], ["resolve"]],
+  ["comment", "the summary"],
+  ["request-review", "the review request"],
+  ["comment", "the command"],
+  ["lease", "releasing the lease"],
 ];
 
 async function open(t) {
@@ -43,17 +38,17 @@ async function open(t) {
   const rabbit = sandbox.bot("coderabbitai");
   const reviews = (account) => ({ delayMs: 60_000, act: (pull) => pull.review(account, { body: "Looks right." }) });
   round.reviewers.push(
-    sandbox.reviewer(bot, { on: ["pull_request.review_requested"], ...reviews(bot) }),
+    sandbox.reviewer(bot, { on: driverOf(t).events["request-review"], ...reviews(bot) }),
     sandbox.reviewer(rabbit, { on: [], calledBy: COMMAND, ...reviews(rabbit) }),
   );
   return round;
 }
 
-function assertPublished({ stage: { pr, repo }, reviewers, final, assertLaw }: Round) {
+function assertPublished({ stage, stage: { pr }, reviewers, final, assertLaw }: Round) {
   assertEquals([pr.head, pr.title, states(pr.threads)], [final, TITLE, ["1 resolved", "1 resolved"]]);
   assertEquals(pr.comments.map(({ body }) => body.slice(0, 15)), ["I have answered", COMMAND.slice(0, 15)]);
   assertEquals(reviewers.map(({ wakings }) => wakings.length), [1, 1, 1]);
-  assertEquals(repo.git.refs.has(LEASE_REF), false);
+  assertEquals(stage.repo.git.refs.has(driverOf(stage).lease.ref), false);
   assertLaw();
 }
 
@@ -65,25 +60,30 @@ async function finish({ stage }: Round) {
   await stage.sandbox.settle();
 }
 
-test("an undisturbed round sends exactly the write requests that the matrix knows", async (t) => {
+contract("an undisturbed round sends exactly the write requests that the matrix knows", async (t, forge) => {
   const round = await open(t);
   await finish(round);
-  assertEquals(round.stage.sandbox.writes.map(({ operations }) => operations[0]), WRITES.map(([first]) => first));
+  assertEquals(requested(round.stage), writesOn(forge).map(([first]) => first));
   assertPublished(round);
 });
 
-for (const [index, [operation, name]] of WRITES.entries()) {
-  if (!name) continue;
+for (const forge of FORGES) {
+  for (const [index, [word, name]] of writesOn(forge).entries()) if (name) disturb(forge, index, word, name);
+}
+
+function disturb(forge: Driver, index: number, word: string, name: string) {
   // After a write, having no journal is the harder case. Only the journal can claim a lease, though.
-  for (const [at, journal] of [["before", true], ["after", operation === "updateRefs"]] as const) {
-    matrixTest(`killed ${at} ${name}, ${journal ? "with" : "without"} the journal, with lagging reads`, async (t) => {
+  for (const [at, journal] of [["before", true], ["after", word === "lease"]] as const) {
+    contractCase(`killed ${at} ${name}, ${journal ? "with" : "without"} the journal, with lagging reads`, {
+      name: forge.name,
+    }, async (t) => {
       const round = await open(t);
       const { stage } = round;
       await killApply(stage, index, at, () => stage.sandbox.faults.lag = LAG, FLAGS);
       if (!journal) {
         stage.loseJournal();
         // Waiting for the lease to expire would also outwait the lag.
-        stage.repo.git.setRef(LEASE_REF, undefined);
+        stage.repo.git.setRef(forge.lease.ref, undefined);
       }
       await finish(round);
       assertPublished(round);
@@ -91,8 +91,8 @@ for (const [index, [operation, name]] of WRITES.entries()) {
   }
 
   // The push's losses are in push.test.ts.
-  if (operation !== "receive-pack") {
-    matrixTest(`${name} lands late`, async (t) => {
+  if (word !== "push") {
+    contractCase(`${name} lands late`, { name: forge.name }, async (t) => {
       const round = await open(t);
       round.stage.sandbox.faults.add(LOSSES["lands late"], { when: (request) => request.writeIndex === index });
       await finish(round);
