@@ -6,7 +6,7 @@ import { decodeText } from "./document/decode.ts";
 import { MAX_BYTES } from "./document/problems.ts";
 import { messageOf, ThreadplanError } from "./errors.ts";
 
-const CHUNK_BYTES = 256 * 1024;
+const CHUNK_BYTES = 64 * 1024;
 
 /** The file's text, or undefined when there is no such file. `shownAs` names it in errors. */
 export async function readTextFile(path: string, shownAs: string = path): Promise<string | undefined> {
@@ -38,8 +38,9 @@ export async function replaceFile(path: string, text: string, expected: string |
       // Flushing can take long enough for an editor to save.
       assertUntouched(path, await readTextFile(target, path), expected);
       await rename(temporary, target);
-    } finally {
+    } catch (error) {
       await rm(temporary, { force: true });
+      throw error;
     }
   } catch (error) {
     throw error instanceof ThreadplanError ? error : failure(`Cannot write ${path}`, error, `${path} is as it was`);
@@ -50,7 +51,7 @@ export async function replaceFile(path: string, text: string, expected: string |
 async function readUpToLimit(path: string): Promise<Uint8Array> {
   const file = await open(path, "r");
   try {
-    const buffer = Buffer.alloc(CHUNK_BYTES);
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
     const chunks: Buffer[] = [];
     for (let size = 0; size <= MAX_BYTES;) {
       const { bytesRead } = await file.read(buffer, 0, CHUNK_BYTES, null);

@@ -1,6 +1,7 @@
 // From text to a YAML tree, within limits. Everything that can be refused without a schema is refused here.
 import { type Alias, Composer, CST, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, Parser } from "yaml";
 import type { ParsedNode } from "yaml";
+import { recentResults } from "../recent.ts";
 import { explain, isFalseAlarm } from "./faults.ts";
 import { invalidFile, MAX_BYTES, type Origin, type Path, QUOTE_IT, TOO_LARGE } from "./problems.ts";
 
@@ -21,16 +22,12 @@ const TOO_DEEP = `is nested deeper than the limit of ${MAX_DEPTH} levels`;
 
 type Refuse = (offset: number, text: string, path?: Path) => never;
 
-const REMEMBERED_TEXTS = 4;
-const recent = new Map<string, Syntax>();
+// A command reads the same plan for its value and for its comments.
+const recentTrees = recentResults<Syntax>(4);
 
-/** The tree is shared and must not be changed: a command reads the same plan for its value and for its comments. */
+/** The tree may be shared, and must not be changed. */
 export function parseSyntax(source: string, origin: Origin): Syntax {
-  const syntax = recent.get(source) ?? parseAfresh(source, origin);
-  recent.delete(source);
-  recent.set(source, syntax);
-  if (recent.size > REMEMBERED_TEXTS) recent.delete(recent.keys().next().value!);
-  return syntax;
+  return recentTrees(source, () => parseAfresh(source, origin));
 }
 
 function parseAfresh(source: string, origin: Origin): Syntax {

@@ -1,5 +1,6 @@
 import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
+import { recentResults } from "../recent.ts";
 import { isProvablyGarbled } from "./garbling.ts";
 import { normalise, textHash } from "./hash.ts";
 import { MARKER_NAME } from "./live-text.ts";
@@ -78,11 +79,14 @@ export function withMarker(text: string, fields: MarkerFields): string {
   return `${normalise(text)}\n\n<!-- threadplan:v1 ${safe} -->`;
 }
 
+// An apply reads every reply again before each write, and parsing Markdown is slow.
+const recentQuotes = recentResults<Range[]>(1000);
+
 /** The marked parts of a body, in order. Whether its author is to be believed is for the caller to decide. */
 export function readMarked(body: string): MarkedPart[] {
   if (body.search(MARKER_NAME) === -1) return [];
   const source = normalise(body);
-  const quoted = quotedRanges(source);
+  const quoted = recentQuotes(source, () => quotedRanges(source));
   const parts: MarkedPart[] = [];
   let done = 0;
   for (const match of source.matchAll(MARKER)) {

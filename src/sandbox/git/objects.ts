@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { deflateSync } from "node:zlib";
+import { memo } from "./memo.ts";
 import { tryGit } from "./run.ts";
 
 /** Contents by path; null deletes the path. */
@@ -35,6 +36,7 @@ const FIXED_TIME = Date.UTC(2026, 0, 1);
 /** A git object database. It stays in memory until git needs it, because tests make thousands and a disk is slow. */
 export class Objects {
   readonly #known = new Map<string, GitObject>();
+  readonly #commits = memo<Commit>();
   readonly #wholeHistories = new Set<string>();
   readonly #makeRepository: () => string;
   #gitDir: string | undefined;
@@ -73,7 +75,11 @@ export class Objects {
     return object;
   }
 
-  commit(oid: string): Commit {
+  commit(oid: string): Readonly<Commit> {
+    return this.#commits(oid, () => this.#parseCommit(oid));
+  }
+
+  #parseCommit(oid: string): Commit {
     const object = this.read(oid);
     if (object?.type !== "commit") throw new Error(`The sandbox has no commit ${oid}`);
     const text = object.data.toString();

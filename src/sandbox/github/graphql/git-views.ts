@@ -54,7 +54,7 @@ export function objectView(viewer: Viewer, repository: Repository, name: string,
     url: `${repository.url}/commit/${oid}`,
     message,
     messageHeadline: message.split("\n")[0],
-    committedDate: viewer.world.timestamp(committedAt),
+    committedDate: () => viewer.world.timestamp(committedAt),
     tree: () => objectView(viewer, repository, tree),
     parents: (page: PageArguments) =>
       connection(
