@@ -8,7 +8,7 @@ export npm_config_audit=false npm_config_fund=false npm_config_loglevel=error
 
 # A repository of its own, so that uncommitted changes count too.
 git init --quiet "$work/source"
-tar -C "$root" --exclude ./.git --exclude ./node_modules --exclude ./dist -cf - . | tar -C "$work/source" -xf -
+tar -C "$root" --exclude ./.git --exclude ./node_modules --exclude ./dist --exclude ./.cache -cf - . | tar -C "$work/source" -xf -
 git -C "$work/source" add --all
 git -C "$work/source" -c user.name=check -c user.email=check@example.com -c commit.gpgsign=false commit -qm source
 
