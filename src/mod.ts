@@ -54,7 +54,10 @@ export interface Result {
   warnings: string[];
 }
 
-/** Reads a pull request (a URL, `owner/repo#N`, a number or a plan file) and writes its plan. Throws a ThreadplanError. */
+/**
+ * Reads a pull or merge request (a URL, `owner/repo#N`, `group/project!N`, a number or a plan file) and writes its plan.
+ * Throws a ThreadplanError.
+ */
 export async function plan(pull: string, options: PlanOptions = {}): Promise<Result> {
   const { out, scope, config, from, strict, withPush } = options;
   const { file, plan, warnings } = await makePlan(

@@ -1,14 +1,19 @@
 import { join } from "node:path";
 import { EXIT, ThreadplanError } from "../errors.ts";
 import { readTextFile, replaceFile } from "../files.ts";
+import type { ForgeName } from "../forge/address.ts";
+import { GITHUB_COM } from "../forge/hosts.ts";
+import type { World } from "../forge/ports.ts";
+import { baseRemote, knownHosts } from "../forge/remotes.ts";
+import { readCheckout } from "../repo/checkout.ts";
 import { findClone } from "../repo/git.ts";
 import { CONFIG } from "./init/config.ts";
-import { findingsWorkflow } from "./init/findings-workflow.ts";
-import { SKILL } from "./init/skill.ts";
-import { workflow } from "./init/workflow.ts";
+import { setupFor } from "./init/setups.ts";
+import { GITLAB_SKILL, SKILL } from "./init/skill.ts";
 import type { Context } from "./output.ts";
 
 interface InitFlags {
+  forge?: ForgeName;
   package?: string;
   skill?: boolean;
   findings?: boolean;
@@ -21,24 +26,24 @@ interface Target {
   present: string | undefined;
 }
 
-const WORKFLOW_PATH = ".github/workflows/threadplan.yml";
-const FINDINGS_PATH = ".github/workflows/threadplan-findings.yml";
-
 export async function initCommand(flags: InitFlags, context: Context): Promise<number> {
   const { host, out, world } = context;
+  const root = await rootOf(context);
+  const read = (path: string): Promise<string | undefined> => readTextFile(join(root, path), path);
+  const forge = flags.forge ?? await forgeOfClone(world, read);
+  const setup = await setupFor(forge, flags, read);
   const wanted = {
     ".threadplan.yaml": CONFIG,
-    [WORKFLOW_PATH]: workflow(flags.package),
-    ...flags.findings && { [FINDINGS_PATH]: findingsWorkflow(flags.package) },
-    ...flags.skill && { ".claude/skills/threadplan/SKILL.md": SKILL },
+    ...setup.files,
+    ...setup.starters,
+    ...flags.skill && { ".claude/skills/threadplan/SKILL.md": forge === "gitlab" ? GITLAB_SKILL : SKILL },
   };
-  const root = await rootOf(context);
   // Everything is read and asked first, so that a failure there leaves no half-made setup.
   const targets = await Promise.all(
     Object.entries(wanted).map(async ([path, text]): Promise<Target> => ({
       path,
       text,
-      present: await readTextFile(join(root, path), path),
+      present: path in setup.starters ? undefined : await read(path),
     })),
   );
   const kept: string[] = [];
@@ -58,9 +63,7 @@ export async function initCommand(flags: InitFlags, context: Context): Promise<n
     }
   }
   if (kept.length > 0 && !host.prompt) out.warn([`To overwrite ${kept.join(" and ")}, run it again with --force`]);
-  const isOurs = (path: string): boolean => path in wanted && !kept.includes(path);
-  const needsVariable = flags.package === undefined && [WORKFLOW_PATH, FINDINGS_PATH].some(isOurs);
-  out.result(nextSteps(needsVariable, isOurs(FINDINGS_PATH)));
+  out.result(nextSteps(setup.steps(Object.keys(setup.files).filter((path) => !kept.includes(path)))));
   return EXIT.done;
 }
 
@@ -73,19 +76,19 @@ async function rootOf({ world }: Context): Promise<string> {
   });
 }
 
+/** A remote on a host that is not set up could be on either forge, and then the CI file tells. */
+async function forgeOfClone({ cwd, env }: World, read: (path: string) => Promise<unknown>): Promise<ForgeName> {
+  const [checkout, hosts] = [await readCheckout(cwd, env), knownHosts(env)];
+  const remote = checkout && baseRemote(checkout, hosts);
+  if (remote && (remote.forge === "gitlab" || [GITHUB_COM, hosts.github].includes(remote.origin))) return remote.forge;
+  return await read(".gitlab-ci.yml") === undefined ? "github" : "gitlab";
+}
+
 /** Git may have checked our own text out with CRLF. */
 function differs({ text, present }: Target): boolean {
   return present !== undefined && present.replaceAll("\r\n", "\n") !== text;
 }
 
-function nextSteps(needsVariable: boolean, hasPlaceholder: boolean): string {
-  const variable = "Tell the workflow where threadplan comes from, as a git URL or a tarball's URL:\n" +
-    "     `threadplan init --package URL`, or `gh variable set THREADPLAN_PACKAGE --body URL` (not for forks' runs)";
-  const steps = [
-    ...needsVariable ? [variable] : [],
-    ...hasPlaceholder ? [`Put your own reviewer in the step marked REPLACE in ${FINDINGS_PATH}`] : [],
-    "Commit these files, and merge them into the default branch",
-    "On a pull request's branch, once its run has ended: `threadplan plan --from artifact`",
-  ];
-  return ["Next:", ...steps.map((step, index) => `  ${index + 1}. ${step}`)].join("\n");
+function nextSteps(steps: readonly string[]): string {
+  return ["Next:", ...steps.map((step, index) => `  ${index + 1}. ${step.replaceAll("\n", "\n     ")}`)].join("\n");
 }

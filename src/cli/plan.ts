@@ -1,4 +1,5 @@
 import { EXIT, ThreadplanError } from "../errors.ts";
+import { nounOf } from "../forge/address.ts";
 import type { World } from "../forge/ports.ts";
 import { planAllOpen } from "../planning/all-open.ts";
 import { splitReportName } from "../planning/findings-files.ts";
@@ -116,7 +117,7 @@ async function planEach(options: PlanOptions, planOne: PlanOne, { out, world }: 
       next: "give --out a folder, such as plans",
     });
   }
-  const outcomes = await planAllOpen(
+  const { forge, outcomes } = await planAllOpen(
     options.pull,
     options.out,
     (where, own) => planOne({ ...options, ...where }, own),
@@ -141,7 +142,7 @@ async function planEach(options: PlanOptions, planOne: PlanOne, { out, world }: 
       }`,
     );
   }
-  out.result(`Planned ${plans.length} of ${counted(outcomes.length, "open pull request")}.`);
+  out.result(`Planned ${plans.length} of ${counted(outcomes.length, `open ${nounOf(forge)}`)}.`);
   return { plans, failures: outcomes.length - plans.length };
 }
 

@@ -31,7 +31,7 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
   };
 
   const program = new Command("threadplan")
-    .description("Answer and close pull-request review threads safely: plan, review the plan, apply.")
+    .description("Answer and close review threads on GitHub and GitLab safely: plan, review the plan, apply.")
     .version(manifest.version)
     .option("--verbose", "log each request on stderr, without tokens")
     .configureHelp({ showGlobalOptions: true })
@@ -41,15 +41,18 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .exitOverride();
 
   program.command("plan")
-    .description("read a pull request and write or refresh its plan; nothing is written to the forge")
-    .argument("[pr-or-plan]", "a URL, owner/repo#N, a number or a plan file (default: the current branch)")
-    .option("--out <file>", "where to write the plan (default: plans/pr-N.yaml)")
+    .description("read a pull or merge request and write or refresh its plan; nothing is written to the forge")
+    .argument(
+      "[pr-or-plan]",
+      "a URL, owner/repo#N, group/project!N, a number or a plan file (default: the current branch)",
+    )
+    .option("--out <file>", "where to write the plan (default: plans/pr-N.yaml, or plans/mr-N.yaml on GitLab)")
     .option("--scope <who>", "whose threads the rules may decide: bots, all, or logins with commas between")
     .option("--writer <login>", "trust this account's reply markers too (repeatable)", collect)
     .option("--config <file>", "a configuration file, read after the base branch's and your own")
     .option("--with-push", "take your local HEAD as the final commit, and plan to push it")
     .option("--no-push", "drop the push that the plan carries")
-    .option("--title <text>", "plan a new title for the pull request")
+    .option("--title <text>", "plan a new title")
     .option("--description-file <file>", "plan a new description; - is standard input")
     .option("--rereview", "end with a summary for people, and ask the bots that reviewed again")
     .option("--strict", "triage everything, block on doubt, and stop at any change")
@@ -63,11 +66,14 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     )
     .option("--findings-commit <sha>", "the commit that those reports are of, if they do not say")
     .option("--verdicts <file>", "propose from a review of your own, where it speaks of the same problem")
-    .option("--from <source>", "merge in another plan: a file, REV, REV:PATH, head, artifact or a run's URL")
+    .option("--from <source>", "merge in another plan: a file, REV, REV:PATH, head, artifact, or a CI run's URL")
     .option("--wait [seconds]", "first wait until the review bots have finished (default: 600)", wholeNumber)
-    .option("--all-open", "plan every open pull request of the repository; --out then names a folder")
+    .option("--all-open", "plan every open pull or merge request of the repository; --out then names a folder")
     .option("--detailed-exitcode", "exit 2 when the plan has steps")
-    .addHelpText("after", example("plan https://github.com/acme/shop/pull/123"))
+    .addHelpText(
+      "after",
+      example("plan https://github.com/acme/shop/pull/123", "plan https://gitlab.com/acme/shop/-/merge_requests/123"),
+    )
     .action((pull, flags) => run(async (context) => (await import("./plan.ts")).planCommand(pull, flags, context)));
 
   program.command("review")
@@ -178,11 +184,12 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .action((plans, flags) => run(async (context) => (await import("./learn.ts")).learnCommand(plans, flags, context)));
 
   program.command("init")
-    .description("set this repository up: a commented configuration, and a workflow that plans in CI")
-    .option("--package <spec>", "where the workflow gets threadplan: a git URL or a tarball that npm can pack")
+    .description("set this repository up: a commented configuration, and a CI job that plans")
+    .addOption(forgeOption("whose CI to write for (default: that of the clone's remote, or else github)"))
+    .option("--package <spec>", "where the job gets threadplan: a git URL or a tarball that npm can pack")
     .option("--skill", "also install the skill that teaches a coding agent the loop")
-    .option("--findings", "also write a workflow that keeps your own reviewer's threads, unattended")
-    .option("--force", "overwrite files that differ")
+    .option("--findings", "also write CI jobs that keep your own reviewer's threads, unattended")
+    .option("--force", "overwrite files that differ, but never .gitlab-ci.yml")
     .addHelpText("after", example("init --skill"))
     .action((flags) => run(async (context) => (await import("./init.ts")).initCommand(flags, context)));
 
@@ -225,8 +232,12 @@ function reportFailure(error: unknown, { out }: Context): number {
   return EXIT.error;
 }
 
-function example(line: string): string {
-  return `\nExample:\n  threadplan ${line}`;
+function forgeOption(description: string): Option {
+  return new Option("--forge <name>", description).choices(["github", "gitlab"]);
+}
+
+function example(...lines: string[]): string {
+  return `\nExample:${lines.map((line) => `\n  threadplan ${line}`).join("")}`;
 }
 
 function verdictHelp(): string {

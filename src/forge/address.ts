@@ -14,8 +14,8 @@ export interface PullAddress {
 export type RepositoryAddress = Omit<PullAddress, "number">;
 
 const SPELLINGS = {
-  github: { route: "pull", refs: "pull", short: "pr", sign: "#" },
-  gitlab: { route: "-/merge_requests", refs: "merge-requests", short: "mr", sign: "!" },
+  github: { route: "pull", refs: "pull", short: "pr", sign: "#", noun: "pull request" },
+  gitlab: { route: "-/merge_requests", refs: "merge-requests", short: "mr", sign: "!", noun: "merge request" },
 } as const;
 
 /** In this order, since a GitLab group may be named `pull` and a GitHub branch `merge_requests`. */
@@ -60,6 +60,10 @@ export function pullName(url: string): string {
 /** Where its plan is kept, from the repository's root. */
 export function planPathOf(url: string): string {
   return `plans/${pullName(url)}.yaml`;
+}
+
+export function nounOf(forge: ForgeName): string {
+  return SPELLINGS[forge].noun;
 }
 
 /** `#123` or `!123`. */

@@ -1,7 +1,14 @@
 // Finds a pull request from where the command runs: the clone, its branch, and CI's variables.
 import { ThreadplanError } from "../errors.ts";
 import { type Checkout, readCheckout } from "../repo/checkout.ts";
-import { type ForgeName, parsePullNumber, type PullAddress, pullUrl, type RepositoryAddress } from "./address.ts";
+import {
+  type ForgeName,
+  nounOf,
+  parsePullNumber,
+  type PullAddress,
+  pullUrl,
+  type RepositoryAddress,
+} from "./address.ts";
 import { type Lookup, openLookup } from "./lookup.ts";
 import type { Environment, World } from "./ports.ts";
 import { baseRemote, knownHosts, parseRemoteUrl, repositoryFromEnvironment, repositoryOf } from "./remotes.ts";
@@ -32,7 +39,7 @@ export async function locateNumber(number: number, only: ForgeName | undefined, 
   if (isOwnOpen === undefined) return parents;
   if (!await lookup.isOpen(parent, number)) return own;
   if (!isOwnOpen) return parents;
-  throw ambiguous(`Both this fork and its parent have an open ${nounOf(own)} ${number}`, [own, parents]);
+  throw ambiguous(`Both this fork and its parent have an open ${nounOf(own.forge)} ${number}`, [own, parents]);
 }
 
 export async function locateCurrent(world: World): Promise<PullAddress> {
@@ -78,10 +85,10 @@ async function locateBranch(checkout: Checkout, branch: string, world: World): P
   for (const head of heads.filter(({ origin }) => origin === base.origin)) {
     const [first, ...others] = await pullsFrom(lookup, head, base.repository, head.branch !== branch);
     if (first && others.length === 0) return first;
-    if (first) throw ambiguous(`The branch ${head.branch} has several open ${nounOf(base)}s`, [first, ...others]);
+    if (first) throw ambiguous(`The branch ${head.branch} has several open ${nounOf(base.forge)}s`, [first, ...others]);
   }
   throw new ThreadplanError("not-found", {
-    problem: `The branch ${branch} of ${home.repository} has no open ${nounOf(base)}`,
+    problem: `The branch ${branch} of ${home.repository} has no open ${nounOf(base.forge)}`,
     next: `push the branch and open one, or ${NAME_IT}`,
   });
 }
@@ -107,10 +114,6 @@ function numberInRef(ref: string | undefined): number | undefined {
     /^refs\/(?:remotes\/(?:[^/]+\/)?)?(?:pull\/(\d+)\/(?:head|merge)|merge-requests\/(\d+)(?:\/head|\/merge)?)$/;
   const [, pull, mergeRequest] = ref?.match(pattern) ?? [];
   return parsePullNumber(pull ?? mergeRequest ?? "");
-}
-
-function nounOf({ forge }: RepositoryAddress): string {
-  return forge === "gitlab" ? "merge request" : "pull request";
 }
 
 function noRepository(checkout: Checkout | undefined, only?: ForgeName): never {

@@ -2,6 +2,7 @@
 import { ThreadplanError } from "../errors.ts";
 import { readCheckout } from "../repo/checkout.ts";
 import {
+  type ForgeName,
   isRepositoryName,
   parsePullNumber,
   parsePullUrl,
@@ -42,11 +43,15 @@ export async function locatePull(spec: string | undefined, world: World): Promis
 }
 
 /** `spec` is a repository's URL or path. Without one, it is the clone's. */
-export async function locateOpenPulls(spec: string | undefined, world: World): Promise<PullAddress[]> {
+export async function locateOpenPulls(
+  spec: string | undefined,
+  world: World,
+): Promise<{ forge: ForgeName; pulls: PullAddress[] }> {
   const address = spec === undefined ? await ownRepository(world) : await namedRepository(spec, world);
   const { forge, origin, repository } = address;
-  const pulls = await (await openLookup(address, world)).openPulls(repository);
-  return pulls.map(({ number }) => ({ forge, origin, repository, number })).sort((a, b) => a.number - b.number);
+  const open = await (await openLookup(address, world)).openPulls(repository);
+  const pulls = open.map(({ number }) => ({ forge, origin, repository, number }));
+  return { forge, pulls: pulls.sort((a, b) => a.number - b.number) };
 }
 
 async function namedRepository(spec: string, world: World): Promise<RepositoryAddress> {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { messageOf, ThreadplanError } from "../errors.ts";
-import { pullName, pullUrl, shortReference } from "../forge/address.ts";
+import { type ForgeName, pullName, pullUrl, shortReference } from "../forge/address.ts";
 import { locateOpenPulls } from "../forge/locate.ts";
 import type { World } from "../forge/ports.ts";
 
@@ -15,8 +15,8 @@ export async function planAllOpen<T>(
   folder: string | undefined,
   planOne: (where: { pull: string; out?: string }, world: World) => Promise<T>,
   world: World,
-): Promise<Outcome<T>[]> {
-  const pulls = await locateOpenPulls(repository, world);
+): Promise<{ forge: ForgeName; outcomes: Outcome<T>[] }> {
+  const { forge, pulls } = await locateOpenPulls(repository, world);
   const outcomes: Outcome<T>[] = [];
   const queue = pulls.entries();
   const work = async (): Promise<void> => {
@@ -37,5 +37,5 @@ export async function planAllOpen<T>(
     }
   };
   await Promise.all(Array.from({ length: AT_ONCE }, work));
-  return outcomes;
+  return { forge, outcomes };
 }

@@ -3,7 +3,7 @@ import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { decodeText } from "../document/decode.ts";
 import { messageOf, ThreadplanError } from "../errors.ts";
-import { parsePullUrl, planPathOf, pullName } from "../forge/address.ts";
+import { nounOf, parsePullUrl, planPathOf, pullName } from "../forge/address.ts";
 import { fetchArtifact, fileInZip, LARGEST_ZIP_BYTES, runOf } from "../forge/artifacts.ts";
 import type { World } from "../forge/ports.ts";
 import { checkKeys } from "../plan/check.ts";
@@ -77,7 +77,9 @@ function requireUsable({ name, plan }: NamedPlan, pull: Pull): void {
   const { url, repository_id } = plan.target;
   if (repository_id !== pull.repository.id || parsePullUrl(url).number !== pull.number) {
     throw new ThreadplanError("invalid-plan", {
-      problem: `${name} is the plan of another pull request (${url}, in repository ${repository_id})`,
+      problem: `${name} is the plan of another ${
+        nounOf(parsePullUrl(url).forge)
+      } (${url}, in repository ${repository_id})`,
       next: `give --from a plan of this one, as in \`threadplan plan ${pull.url} --from artifact\``,
     });
   }

@@ -1,6 +1,6 @@
 import { join, relative, resolve } from "node:path";
 import { ThreadplanError } from "../errors.ts";
-import { parsePullUrl, planPathOf, type PullAddress, pullUrl } from "../forge/address.ts";
+import { nounOf, parsePullUrl, planPathOf, type PullAddress, pullUrl } from "../forge/address.ts";
 import { connect } from "../forge/connect.ts";
 import { locatePull } from "../forge/locate.ts";
 import type { World } from "../forge/ports.ts";
@@ -185,14 +185,18 @@ function requireOpen(pull: Pull): void {
   if (pull.state === "open") return;
   throw new ThreadplanError("not-open", {
     problem: `${pull.url} is ${pull.state}, so there is nothing to plan`,
-    next: `${pull.state === "closed" ? "reopen it, or " : ""}run \`threadplan plan\` on an open pull request`,
+    next: `${pull.state === "closed" ? "reopen it, or " : ""}run \`threadplan plan\` on an open ${
+      nounOf(parsePullUrl(pull.url).forge)
+    }`,
   });
 }
 
 function requireSamePull({ name, plan: { target } }: PlanFile, pull: Pull): void {
   if (target.repository_id === pull.repository.id && parsePullUrl(target.url).number === pull.number) return;
   throw new ThreadplanError("invalid-plan", {
-    problem: `${name} is the plan of another pull request (${target.url}, in repository ${target.repository_id})`,
+    problem: `${name} is the plan of another ${
+      nounOf(parsePullUrl(target.url).forge)
+    } (${target.url}, in repository ${target.repository_id})`,
     next: `run \`threadplan plan ${pull.url} --out FILE\` with another file`,
   });
 }

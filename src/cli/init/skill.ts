@@ -60,3 +60,8 @@ You check each remark against the code and record a verdict in a plan file. The 
 
 \`threadplan decide --help\` lists the rest. Without a \`reply\`, a template is used. Keep replies short, and mention no bot.
 `;
+
+export const GITLAB_SKILL: string = SKILL.replaceAll("plans/pr-", "plans/mr-").replaceAll(
+  "pull request",
+  "merge request",
+);

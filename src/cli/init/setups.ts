@@ -1,0 +1,92 @@
+// What `init` writes for each forge's CI, and what it leaves for the person to do.
+import { parseDocument } from "yaml";
+import type { ForgeName } from "../../forge/address.ts";
+import { findingsWorkflow } from "./findings-workflow.ts";
+import { findingsJobs, includeLines, planJob } from "./gitlab-jobs.ts";
+import { workflow } from "./workflow.ts";
+
+export interface Setup {
+  /** By path. These are ours, and may be replaced. */
+  files: Record<string, string>;
+  /** Written only where there is no such file, even with --force. */
+  starters: Record<string, string>;
+  /** `written` leaves out the files that differ and were kept. */
+  steps(written: readonly string[]): string[];
+}
+
+interface Wishes {
+  package?: string;
+  findings?: boolean;
+}
+
+type Read = (path: string) => Promise<string | undefined>;
+
+const ROOT_FILE = ".gitlab-ci.yml";
+const MERGE = "Commit these files, and merge them into the default branch";
+
+export async function setupFor(forge: ForgeName, wishes: Wishes, read: Read): Promise<Setup> {
+  return forge === "gitlab" ? gitlabSetup(wishes, await read(ROOT_FILE)) : githubSetup(wishes);
+}
+
+function githubSetup({ package: spec, findings }: Wishes): Setup {
+  const findingsPath = ".github/workflows/threadplan-findings.yml";
+  const variable = "Tell the workflow where threadplan comes from, as a git URL or a tarball's URL:\n" +
+    "`threadplan init --package URL`, or `gh variable set THREADPLAN_PACKAGE --body URL` (not for forks' runs)";
+  return {
+    files: {
+      ".github/workflows/threadplan.yml": workflow(spec),
+      ...findings && { [findingsPath]: findingsWorkflow(spec) },
+    },
+    starters: {},
+    steps: (written) => [
+      ...spec === undefined && written.length > 0 ? [variable] : [],
+      ...written.includes(findingsPath) ? [`Put your own reviewer in the step marked REPLACE in ${findingsPath}`] : [],
+      MERGE,
+      "On a pull request's branch, once its run has ended: `threadplan plan --from artifact`",
+    ],
+  };
+}
+
+function gitlabSetup({ package: spec, findings }: Wishes, root: string | undefined): Setup {
+  const findingsPath = ".gitlab/ci/threadplan-findings.yml";
+  const files = { ".gitlab/ci/threadplan.yml": planJob(spec), ...findings && { [findingsPath]: findingsJobs(spec) } };
+  const variable = "Tell the job where threadplan comes from, as a git URL or a tarball's URL:\n" +
+    "`threadplan init --package URL`, or the CI/CD variable THREADPLAN_PACKAGE";
+  const token = "Add the CI/CD variable GITLAB_TOKEN, masked and not protected, for the environment threadplan:\n" +
+    "an access token with the role Reporter and the scope read_api. CI_JOB_TOKEN cannot read discussions";
+  const reviewer = `Put your own reviewer in the script marked REPLACE in ${findingsPath},\n` +
+    "and add the two variables that its first lines name";
+  return {
+    files,
+    starters: root === undefined ? { [ROOT_FILE]: includeLines(Object.keys(files)) } : {},
+    steps: (written) => [
+      ...root === undefined ? [] : fitting(root, Object.keys(files)),
+      ...spec === undefined && written.length > 0 ? [variable] : [],
+      token,
+      ...written.includes(findingsPath) ? [reviewer] : [],
+      MERGE,
+      "On a merge request's branch, once its job has ended: `threadplan plan --from artifact`",
+    ],
+  };
+}
+
+/** What the project's own pipeline needs before our jobs can join it. */
+function fitting(root: string, paths: readonly string[]): string[] {
+  const live = root.replace(/(^|\s)#.*/g, "");
+  const missing = paths.filter((path) => !live.includes(path));
+  if (missing.length === 0) return [];
+  const document = parseDocument(root, { logLevel: "silent" });
+  const lines = includeLines(missing).trimEnd();
+  const include = document.has("include")
+    ? `Add to the list under \`include\` in ${ROOT_FILE}, which was left as it is:${lines.replace("include:", "")}`
+    : `Add to ${ROOT_FILE}, which was left as it is:\n${lines}`;
+  const stages = `${ROOT_FILE} has no stage named test: put one of its stages in ${missing.join(" and ")}`;
+  // A merge request with two pipelines is judged by its own, which would then hold no test.
+  const pipelines = "Make sure that your own jobs run in merge request pipelines, as these do. If they do not,\n" +
+    '"Pipelines must succeed" is met by a pipeline that has none of them';
+  return [
+    include,
+    ...document.has("stages") && !/["']test["']/.test(String(document.get("stages"))) ? [stages] : [],
+    .../merge_request/i.test(live) ? [] : [pipelines],
+  ];
+}
