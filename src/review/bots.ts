@@ -5,6 +5,8 @@ import * as layouts from "./requests/layouts.ts";
 export interface BotProfile {
   id: string;
   name: string;
+  /** The one platform that has it. */
+  only?: string;
   /** Its accounts, in lower case and without `[bot]`. A tool that posts under someone else's token has none. */
   logins: readonly string[];
   /** Handles that wake it after an `@`, besides its logins. */
@@ -39,6 +41,7 @@ export const BOTS: readonly BotProfile[] = [
   {
     id: "copilot",
     name: "GitHub Copilot",
+    only: "github",
     logins: ["copilot-pull-request-reviewer", "copilot"],
     mentions: ["copilot-swe-agent"],
     rereview: { request: "copilot-pull-request-reviewer[bot]" },
@@ -102,11 +105,14 @@ export const BOTS: readonly BotProfile[] = [
         command: "@coderabbitai resume",
         pausedMarker: "<!-- This is an auto-generated comment: review paused by coderabbit.ai -->",
       },
+      hosts: ["coderabbit.ai"],
+      on: { gitlab: { signature: /^<!-- This is an auto-generated (?:comment|reply)\b[^\n>]{0,60} by coderabbit/im } },
     },
   },
   {
     id: "gemini",
     name: "Gemini Code Assist",
+    only: "github",
     logins: ["gemini-code-assist"],
     commands: ["gemini"],
     rereview: { command: "/gemini review" },
@@ -135,6 +141,7 @@ export const BOTS: readonly BotProfile[] = [
       // Its keys are unconfirmed and personal settings override them, so the file only shows that it is installed.
       config: { paths: [".cursor/config/bugbot.yaml"], from: "both" },
       asks: /\bcursor\s+review\b/,
+      hosts: ["cursor.com", "cursor.sh"],
       mention: "agent",
     },
   },
@@ -162,6 +169,7 @@ export const BOTS: readonly BotProfile[] = [
       config: { paths: [".greptile/config.json", "greptile.json"], from: "head" },
       chat: { trigger: "unknown", evidence: "may answer a reply" },
       mention: "review",
+      hosts: ["greptile.com"],
       assumption: "No Greptile config in a subfolder turns on reviews of pushes.",
     },
   },
@@ -230,6 +238,20 @@ export const BOTS: readonly BotProfile[] = [
       config: { paths: [".pr_agent.toml"], from: "both" },
       asks: /^\s*\/(?:review|improve|describe)(?!\S)/,
       mention: "agent",
+      hosts: ["qodo.ai", "codium.ai"],
+      on: {
+        gitlab: {
+          push: {
+            trigger: "unknown",
+            evidence: "its deployment may turn on reviews of pushes",
+            switches: [
+              { key: "config.disable_auto_feedback", off: true },
+              { key: "gitlab.handle_push_trigger", on: true, off: false },
+            ],
+          },
+          signature: /^## PR (?:Reviewer Guide|Code Suggestions)\b|^\*\*Suggestion:\*\*.*\bimportance: \d+\]/m,
+        },
+      },
     },
   },
   {
@@ -246,12 +268,35 @@ export const BOTS: readonly BotProfile[] = [
       draftPush: { trigger: "unknown", evidence: "skips drafts unless its dashboard says otherwise" },
       chat: { trigger: "triggering", evidence: "answers any reply in its threads" },
       asks: /@sourceryai\s+review\b/,
+      hosts: ["sourcery.ai"],
+      mention: "chat",
+    },
+  },
+  {
+    id: "duo",
+    name: "GitLab Duo",
+    only: "gitlab",
+    logins: ["gitlabduo"],
+    rereview: { request: "GitLabDuo" },
+    wakes: {
+      push: {
+        trigger: "unknown",
+        evidence: "a hidden setting decides whether it reviews pushes",
+        switches: [
+          { key: "exclude.target_branches", filter: "base-globs" },
+          { key: "exclude.source_branches", filter: "head-globs" },
+          { key: "exclude.authors", filter: "author-globs" },
+        ],
+      },
+      asReviewer: true,
+      config: { paths: [".gitlab/duo/mr-review-automated-rules.yaml"], from: "default" },
       mention: "chat",
     },
   },
   {
     id: "code-scanning",
     name: "GitHub code scanning",
+    only: "github",
     logins: ["github-advanced-security", "github-code-scanning"],
     boilerplate: [/^Show more details$/],
     wakes: {

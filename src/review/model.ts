@@ -109,6 +109,8 @@ export interface Pull {
   defaultRef: string;
   defaultSha: string;
   labels: string[];
+  /** Who is assigned to review, where that lasts after the review is given. */
+  reviewers?: Actor[];
   /** Undefined while the forge has not worked it out. */
   conflicts?: boolean;
 }
@@ -138,12 +140,29 @@ export interface Unavailable {
   unavailable: string;
 }
 
-/** What the forge's settings, as opposed to the repository's files, say about automation. */
+/** What the forge's settings, as opposed to the repository's files, say about automation. Each has what it has. */
 export interface AutomationSettings {
   /** The paths of workflows that are switched off. */
-  disabledWorkflows: string[] | Unavailable;
+  disabledWorkflows?: string[] | Unavailable;
   /** The base branch's rules that ask Copilot for a review. */
-  copilotRules: { onPush: boolean; onDrafts: boolean }[] | Unavailable;
+  copilotRules?: { onPush: boolean; onDrafts: boolean }[] | Unavailable;
+  pipelines?: {
+    enabled: boolean;
+    /** Unavailable when the file is outside the repository. */
+    configPath: string | Unavailable;
+    /** Whether a merge request's pipeline runs on its merge with the base. */
+    mergedResults: boolean;
+  };
+  webhooks?: Webhook[] | Unavailable;
+}
+
+export interface Webhook {
+  /** The rest of its address often holds a secret, so it is not kept. */
+  host: string;
+  events: ("comments" | "merge requests" | "pushes" | "reactions")[];
+  /** The branches whose pushes it hears. Absent for all. */
+  branches?: { wildcard: string } | { regex: string };
+  disabled: boolean;
 }
 
 export interface ReviewRequest {

@@ -25,7 +25,7 @@ export interface CheckRun {
   url: string;
   /** The login of the app that reported it. */
   app?: string;
-  /** The path of its workflow. */
+  /** The path of its workflow, or `job:NAME` for a job of a pipeline. */
   workflow?: string;
   /** Tells unrelated workflows apart where their paths cannot be read. */
   suite?: string;

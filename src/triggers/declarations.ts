@@ -1,8 +1,8 @@
 import { type BotProfile, BOTS, isNamed } from "../review/bots.ts";
 import { visible } from "../review/text.ts";
+import { declaresName, isCiName } from "./names.ts";
 import type { Declaration, Reaction, Triggers } from "./schema.ts";
 import type { Survey } from "./survey.ts";
-import { declaresWorkflow } from "./workflows/mod.ts";
 import { FOLDER } from "./workflows/trees.ts";
 import { EFFECTS, isConsequential, WRITE_KINDS, type WriteKind } from "./writes.ts";
 
@@ -13,8 +13,6 @@ interface Automation {
   profile?: BotProfile;
   rows: readonly Reaction[];
 }
-
-const WORKFLOW_NAME = /\.ya?ml$/i;
 
 export function declaresBot({ name }: Declaration, bot: BotProfile): boolean {
   return [bot.id, bot.name, ...bot.logins].some((login) => isNamed({ login, bot: true }, [name]));
@@ -44,8 +42,8 @@ export function withDeclarations(
   for (const declaration of survey.declarations) {
     if (automations.some((automation) => declares(declaration, automation))) continue;
     const { name, reason } = declaration;
-    // Every workflow can be seen, so this one is a slip, which `idleDeclarations` reports.
-    if (WORKFLOW_NAME.test(name)) continue;
+    // Every workflow and job can be seen, so this one is a slip, which `idleDeclarations` reports.
+    if (isCiName(name)) continue;
     automations.push({ name, kind: "other", rows: [unknownReaction(name, `declared: ${reason}`)] });
   }
   return automations.flatMap((automation) =>
@@ -58,8 +56,9 @@ export function idleDeclarations({ automations }: Triggers, declarations: readon
   return declarations.flatMap((declaration) => {
     const { name, effect, woken_by: wokenBy, paused, reason } = declaration;
     const subject = `The declaration of ${visible(name)}`;
-    if (WORKFLOW_NAME.test(name) && !automations.some((row) => declaresWorkflow(declaration, row.name))) {
-      return [`${subject} does nothing: no workflow of that name hears these writes. Check the name in ${FOLDER}.`];
+    if (isCiName(name) && !automations.some((row) => declaresName(declaration, row.name))) {
+      const [what, where] = name.startsWith("job:") ? ["job", "the CI files"] : ["workflow", FOLDER];
+      return [`${subject} does nothing: no ${what} of that name hears these writes. Check the name in ${where}.`];
     }
     const addsOne = automations.some((row) => row.name === name && row.evidence === `declared: ${reason}`);
     if (effect || wokenBy || paused || addsOne) return [];
@@ -67,15 +66,15 @@ export function idleDeclarations({ automations }: Triggers, declarations: readon
   });
 }
 
-function workflowPaths({ code, declarations, finalSha, review: { pull } }: Survey): string[] {
-  if (declarations.length === 0) return [];
+function workflowPaths({ code, declarations, capabilities, finalSha, review: { pull } }: Survey): string[] {
+  if (declarations.length === 0 || capabilities.ci !== "actions") return [];
   return [finalSha, pull.baseSha, pull.defaultSha]
     .flatMap((sha) => code.directory(sha, FOLDER) ?? [])
     .map((name) => `${FOLDER}/${name}`);
 }
 
 function declares(declaration: Declaration, { name, kind, profile }: Automation): boolean {
-  if (kind === "workflow") return declaresWorkflow(declaration, name);
+  if (kind === "workflow") return declaresName(declaration, name);
   if (profile) return declaresBot(declaration, profile);
   return declaration.name === name || isNamed({ login: name, bot: true }, [declaration.name]);
 }

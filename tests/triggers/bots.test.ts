@@ -33,6 +33,7 @@ function rowsOf(id, { files = {}, base = files, pull, comments, threads = [], wr
     finalSha: "final",
     writes,
     settings: { copilotRules: rules },
+    capabilities: { platform: "github", ci: "actions", batchesReplies: true },
     bots: more.bots ?? [],
     declarations: [],
     code: { file },
@@ -53,6 +54,7 @@ const DEFAULTS = {
   "seer": ["review triggering push", "chat unknown submit"],
   "qodo": ["review unknown push"],
   "sourcery": ["review triggering push", "chat triggering submit"],
+  "duo": ["review unknown push"],
   "code-scanning": ["review unknown push"],
   "reviewdog": ["review unknown push"],
 };

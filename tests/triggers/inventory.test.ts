@@ -44,6 +44,7 @@ function inventory({ openers = [], files = {}, pull, code, ...more } = {}) {
     actor: person("pr-author"),
     writes: WRITE_KINDS.map((kind) => ({ kind, texts: ["Done."], heads: ["tip", "final"] })),
     settings: { disabledWorkflows: [], copilotRules: [] },
+    capabilities: { platform: "github", ci: "actions", batchesReplies: true },
     bots: [],
     declarations: [],
     code: {
@@ -64,7 +65,7 @@ test("bots that left no trace are listed as not observed, and have no rows", () 
   assertEquals(inventory({ openers: [person("reviewer"), bot("github-actions")] }), {
     as: "pr-author",
     automations: [],
-    not_observed: BOTS.map(({ id }) => id),
+    not_observed: BOTS.map(({ id }) => id).filter((id) => id !== "duo"),
     assumptions: ["Apps and webhooks that left no trace here cannot be listed."],
   });
 });

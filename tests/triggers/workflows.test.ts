@@ -3,7 +3,8 @@ import { assert, assertEquals } from "@std/assert";
 import fc from "fast-check";
 import type { Actor, Comparison, Pull, Thread } from "../../src/review/model.ts";
 import type { Survey } from "../../src/triggers/survey.ts";
-import { declaresWorkflow, workflowReactions } from "../../src/triggers/workflows/mod.ts";
+import { declaresName } from "../../src/triggers/names.ts";
+import { workflowReactions } from "../../src/triggers/workflows/mod.ts";
 import { isConsequential, type ProposedWrite, TRIGGERS } from "../../src/triggers/writes.ts";
 
 const FOLDER = ".github/workflows";
@@ -400,8 +401,8 @@ test("plain CI shares one row, and has none where it stays asleep", () => {
   );
 });
 
-test("declaresWorkflow() takes a path or a file name, and no part of either", () => {
-  const matches = [PATH, "w.yml", "w", "yml"].map((name) => declaresWorkflow({ name, reason: "x" }, PATH));
+test("declaresName() takes a path or a file name, and no part of either", () => {
+  const matches = [PATH, "w.yml", "w", "yml"].map((name) => declaresName({ name, reason: "x" }, PATH));
   assertEquals(matches, [true, true, false, false]);
 });
 

@@ -21,7 +21,9 @@ export function failedRuns(runs: readonly CheckRun[], finalSha: string): CheckRu
 }
 
 function replaces(later: CheckRun, run: CheckRun): boolean {
-  const scope = ({ name, app, workflow, suite }: CheckRun): string => JSON.stringify([name, app, workflow ?? suite]);
+  const scope = ({ name, app, workflow, suite }: CheckRun): string =>
+    // A workflow's file tells it from others. A job's name does not, since child pipelines can share it.
+    JSON.stringify([name, app, workflow && app ? workflow : suite]);
   // One event can cancel the run of another, but a pass on one says nothing about a failure on another.
   return scope(later) === scope(run) && (later.event === run.event || run.cutShort === "cancelled") &&
     (later.status === "pending" || later.status === "failed" || isAcceptable(later));

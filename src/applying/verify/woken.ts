@@ -5,12 +5,13 @@ import type { Actor, Remark } from "../../review/model.ts";
 import { type CheckRun, declinesReview } from "../../review/runs.ts";
 import { isRunOf, profileOfRun, reviewerOfRun } from "../../triage/outputs.ts";
 import { shortSha } from "../../triage/place.ts";
-import { isCarried, type Placed } from "../../triggers/order.ts";
+import { isCiName, isHookName, PIPELINE } from "../../triggers/names.ts";
+import { isCarried, type Placed, writeKindOf } from "../../triggers/order.ts";
 import type { Reaction } from "../../triggers/schema.ts";
 import type { Effect } from "../../triggers/writes.ts";
 import type { Look } from "./look.ts";
 
-export type Sent = Pick<Placed, "do" | "entry" | "bot" | "via">;
+export type Sent = Pick<Placed, "do" | "entry" | "bot" | "via" | "direct">;
 
 export interface Woken {
   name: string;
@@ -55,17 +56,15 @@ function hears({ effect, trigger, paused, writes, only, bot }: Reaction, step: S
   if (isCarried(step) || effect === "merge" || trigger === "non-triggering" || paused) return false;
   // Of the bots, only the one that is asked hears a request or a command.
   if (asksBot(step) && bot && step.bot && bot !== step.bot) return false;
-  return writes.some((kind) => kind === step.do) && (!only || !step.entry || only.includes(step.entry));
+  return writes.includes(writeKindOf(step)) && (!only || !step.entry || only.includes(step.entry));
 }
 
 /** Chat may have nothing to say. Plain CI and comment workflows may run under a commit that we do not watch. */
 function isCertain({ trigger, effect, name }: Reaction, step: Sent): boolean {
   if (trigger !== "triggering" || effect === "chat" || effect === "ci") return false;
-  return !isWorkflow(name) || step.do === "push" || step.do === "submit";
-}
-
-function isWorkflow(name: string): boolean {
-  return /\.ya?ml$/.test(name);
+  // Nothing says which runs or words are theirs.
+  if (name === PIPELINE || isHookName(name)) return false;
+  return !isCiName(name) || step.do === "push" || step.do === "submit";
 }
 
 export function belongsTo(run: CheckRun, { name, bot }: Pick<Woken, "name" | "bot">): boolean {
@@ -92,12 +91,12 @@ export function progressOf(woken: Woken, plan: Plan, look: Look): Progress {
 
 /** A workflow is known only by its runs, and a token may be unable to read them or to tell whose they are. */
 function isHidden({ name }: Woken, { runs, unreadable }: Look): boolean {
-  return isWorkflow(name) && (!!unreadable || runs.some((run) => run.suite && !run.workflow));
+  return isCiName(name) && (!!unreadable || runs.some((run) => run.suite && !run.workflow));
 }
 
 function speaksFor(author: Actor, { name, bot }: Woken): boolean {
   if (bot && profileOf(author)?.id === bot) return true;
-  return author.bot && isNamed(author, [isWorkflow(name) ? "github-actions" : name]);
+  return author.bot && isNamed(author, [isCiName(name) ? "github-actions" : name]);
 }
 
 /** What was said or changed since the plan, in what people and bots post. */

@@ -9,7 +9,16 @@ export interface Verdict {
 /** A dotted key of a config file, and what its value does. */
 export type Switch = { key: string } & ({ on?: true; off: boolean | string } | { optIn: string } | { filter: Filter });
 
-export type Filter = "drafts" | "base-branches" | "labels" | "title-keywords" | "authors" | "description-keyword";
+export type Filter =
+  | "drafts"
+  | "base-branches"
+  | "labels"
+  | "title-keywords"
+  | "authors"
+  | "description-keyword"
+  | "base-globs"
+  | "head-globs"
+  | "author-globs";
 
 /** The verdict that holds unless one of the switches is set. */
 export interface Habit extends Verdict {
@@ -20,13 +29,17 @@ export interface ConfigFiles {
   /** The first that exists is the one in force. */
   paths: readonly string[];
   /** `both` where the vendor does not say which branch it reads. */
-  from: "head" | "both";
+  from: "head" | "default" | "both";
 }
 
 export interface Behaviour {
   push: Habit;
   /** Replaces `push` on a draft. */
   draftPush?: Verdict;
+  /** It hears a push only once it is a reviewer, and makes itself one when a draft becomes ready. */
+  asReviewer?: true;
+  /** The domains that receive its webhooks. */
+  hosts?: readonly string[];
   /** The base branch's rules decide about pushes. */
   ruleset?: true;
   /** It runs inside a workflow whose text matches this, and that workflow's rows speak for it. */
@@ -44,4 +57,6 @@ export interface Behaviour {
   signature?: RegExp;
   /** Listed whenever it is called quiet. */
   assumption?: string;
+  /** What differs on a platform. */
+  on?: Readonly<Record<string, Partial<Behaviour>>>;
 }

@@ -16,7 +16,8 @@ interface Parsed {
 /** The file in force at each commit that the bot may read it from, the head first. */
 export function configsOf(files: ConfigFiles | undefined, survey: Survey): Config[] {
   if (!files) return [{ kind: "missing" }];
-  const shas = files.from === "head" ? [survey.finalSha] : [survey.finalSha, survey.review.pull.baseSha];
+  const { finalSha, review: { pull } } = survey;
+  const shas = { head: [finalSha], default: [pull.defaultSha], both: [finalSha, pull.baseSha] }[files.from];
   return shas.map((sha) => configAt(sha, files.paths, survey.code));
 }
 

@@ -1,9 +1,11 @@
-import type { BotProfile } from "../../review/bots.ts";
+import { type BotProfile, BOTS, profileOf } from "../../review/bots.ts";
 import type { Pull } from "../../review/model.ts";
 import { declaresBot } from "../declarations.ts";
+import { hooksOf, isAt } from "../hooks.ts";
+import { declaresName } from "../names.ts";
 import type { Reaction } from "../schema.ts";
 import type { Survey } from "../survey.ts";
-import { declaresWorkflow } from "../workflows/mod.ts";
+import type { Tool } from "../workflows/tools.ts";
 import { type Effect, isConsequential, type WriteKind } from "../writes.ts";
 import { addressedRows } from "./addressed.ts";
 import type { Verdict } from "./behaviour.ts";
@@ -11,16 +13,33 @@ import { type Config, configsOf } from "./config.ts";
 import { judge } from "./switches.ts";
 import { hasWritten, pauseOf } from "./traces.ts";
 
+/** Where the title is what makes a draft. */
+const DRAFT_PREFIXES: Readonly<Record<string, RegExp>> = { gitlab: /^\s*(?:draft:|\[draft\]|\(draft\))/i };
+
+/** The profiles of the bots that this platform has, as they behave on it. */
+export function botsOn(platform: string): BotProfile[] {
+  return BOTS.filter(({ only = platform }) => only === platform)
+    .map((bot) => ({ ...bot, wakes: { ...bot.wakes, ...bot.wakes.on?.[platform] } }));
+}
+
 /** What one profiled bot does about the writes, or undefined if nothing shows that it is installed. */
-export function botReactions(bot: BotProfile, survey: Survey, workflows: readonly Reaction[]): Reaction[] | undefined {
+export function botReactions(
+  bot: BotProfile,
+  survey: Survey,
+  workflows: readonly Reaction[],
+  jobTools: readonly Tool[] = [],
+): Reaction[] | undefined {
   const { chat, ruleset } = bot.wakes;
   const configs = configsOf(bot.wakes.config, survey);
   const addressed = addressedRows(bot, survey.writes);
-  const rules = survey.settings.copilotRules;
+  const rules = survey.settings.copilotRules ?? [];
   const isDeclared = survey.declarations.some((declaration) => declaresBot(declaration, bot));
-  if (!isDeclared && runsInWorkflow(bot, survey, workflows)) return [];
+  const runsInJob = jobTools.some(({ name }) => bot.wakes.workflow?.test(name));
+  if (!isDeclared && (runsInJob || runsInWorkflow(bot, survey, workflows))) return [];
+  const hasHook = hooksOf(survey).some((hook) => !hook.disabled && isAt(hook, bot.wakes.hosts));
   // What cannot be read may be there.
-  const isPresent = isDeclared || addressed.length > 0 || hasWritten(bot, survey) ||
+  const isPresent = isDeclared || addressed.length > 0 || hasWritten(bot, survey) || hasHook ||
+    isReviewer(bot, survey.review.pull) ||
     configs.some(({ kind }) => kind !== "missing") || (ruleset && ("unavailable" in rules || rules.length > 0));
   if (!isPresent) return undefined;
 
@@ -28,7 +47,11 @@ export function botReactions(bot: BotProfile, survey: Survey, workflows: readonl
     { name: bot.name, effect, writes, trigger, evidence, bot: bot.id }
   );
   const before = pushVerdict(bot, survey, configs, survey.review.pull);
-  const after = pushVerdict(bot, survey, configs, withNewMetadata(survey));
+  const edited = withNewMetadata(survey);
+  const after = pushVerdict(bot, survey, configs, edited);
+  // Whatever it does about pushes, a bot may review a draft that becomes ready.
+  const readies = survey.review.pull.draft && !edited.draft &&
+    !(bot.wakes.asReviewer && judge(bot.wakes.push, configs, edited).trigger === "non-triggering");
   // A new title or description can lift the very filter that keeps it quiet.
   const push = before.trigger === "non-triggering" && after.trigger !== "non-triggering"
     ? row("review", ["push", "metadata"], { trigger: "unknown", evidence: `${before.evidence}, until it is edited` })
@@ -36,6 +59,7 @@ export function botReactions(bot: BotProfile, survey: Survey, workflows: readonl
   const paused = push.trigger === "non-triggering" ? undefined : pauseOf(bot, survey);
   return [
     paused ? { ...push, paused } : push,
+    ...readies ? [row("review", ["metadata"], { trigger: "unknown", evidence: "the new title ends the draft" })] : [],
     ...addressed,
     ...chat
       ? [row("chat", chat.comments ? ["submit", "comment"] : ["submit"], judge(chat, configs, survey.review.pull))]
@@ -43,12 +67,21 @@ export function botReactions(bot: BotProfile, survey: Survey, workflows: readonl
   ];
 }
 
-function pushVerdict({ wakes }: BotProfile, survey: Survey, configs: readonly Config[], pull: Pull): Verdict {
+/** Undefined where the reviewers are not known. */
+function isReviewer({ id }: BotProfile, { reviewers }: Pull): boolean | undefined {
+  return reviewers?.some((reviewer) => profileOf(reviewer)?.id === id);
+}
+
+function pushVerdict(bot: BotProfile, survey: Survey, configs: readonly Config[], pull: Pull): Verdict {
+  const { wakes } = bot;
+  if (wakes.asReviewer && isReviewer(bot, pull) === false && pull.draft === survey.review.pull.draft) {
+    return { trigger: "non-triggering", evidence: "reviews a push only where it is a reviewer" };
+  }
   const ruled = wakes.ruleset && ruleVerdict(survey);
   return ruled ?? (pull.draft && wakes.draftPush || judge(wakes.push, configs, pull));
 }
 
-function ruleVerdict({ settings: { copilotRules: rules }, review: { pull } }: Survey): Verdict | undefined {
+function ruleVerdict({ settings: { copilotRules: rules = [] }, review: { pull } }: Survey): Verdict | undefined {
   if ("unavailable" in rules) return { trigger: "unknown", evidence: `rulesets cannot be read: ${rules.unavailable}` };
   if (!rules.some((rule) => rule.onPush)) return undefined;
   // Rules from several rulesets add up.
@@ -57,18 +90,22 @@ function ruleVerdict({ settings: { copilotRules: rules }, review: { pull } }: Su
     : { trigger: "triggering", evidence: "a ruleset has review_on_push" };
 }
 
-function withNewMetadata({ review: { pull }, writes }: Survey): Pull {
+function withNewMetadata({ review: { pull }, writes, capabilities }: Survey): Pull {
   const next = (subject: string): string | undefined =>
     writes.find((write) => write.kind === "metadata" && write.entry !== undefined && write.subject === subject)
       ?.texts[0];
-  return { ...pull, title: next("title") ?? pull.title, body: next("description") ?? pull.body };
+  const title = next("title") ?? pull.title;
+  const prefix = DRAFT_PREFIXES[capabilities.platform];
+  const draft = prefix && title !== pull.title ? prefix.test(title) : pull.draft;
+  return { ...pull, title, draft, body: next("description") ?? pull.body };
 }
 
 /** A workflow that passes for plain CI does not explain review comments, unless someone declared it so. */
 function runsInWorkflow({ wakes: { workflow } }: BotProfile, survey: Survey, rows: readonly Reaction[]): boolean {
   if (!workflow) return false;
   return rows
-    .filter((row) => isConsequential(row.effect) || survey.declarations.some((one) => declaresWorkflow(one, row.name)))
+    .filter(({ name }) => /\.ya?ml$/i.test(name))
+    .filter((row) => isConsequential(row.effect) || survey.declarations.some((one) => declaresName(one, row.name)))
     .flatMap((row) => [survey.finalSha, survey.review.pull.defaultSha].map((sha) => survey.code.file(sha, row.name)))
     .some((file) => file.kind === "text" && workflow.test(file.text));
 }

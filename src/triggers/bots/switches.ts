@@ -1,4 +1,5 @@
 import type { Pull } from "../../review/model.ts";
+import { globMatches } from "../gitlab-ci/rules.ts";
 import type { Filter, Habit, Switch, Verdict } from "./behaviour.ts";
 import type { Config } from "./config.ts";
 
@@ -12,6 +13,9 @@ const EXCLUDED: Record<Filter, string> = {
   "title-keywords": "this title",
   "authors": "this author",
   "description-keyword": "this description",
+  "base-globs": "this base branch",
+  "head-globs": "this branch",
+  "author-globs": "this author",
 };
 
 /** Quiet only if it is quiet under every config that the bot may read. */
@@ -84,6 +88,13 @@ function filtered(filter: Filter, value: unknown, pull: Pull): Position {
       return value.some((word) => word !== "" && pull.title.includes(word)) ? "off" : undefined;
     case "authors":
       return value.includes(pull.author.login + (pull.author.bot ? "[bot]" : "")) ? "off" : undefined;
+    case "base-globs":
+    case "head-globs":
+    case "author-globs": {
+      const name =
+        { "base-globs": pull.baseRef, "head-globs": pull.headRef, "author-globs": pull.author.login }[filter];
+      return value.some((glob) => globMatches(glob, name)) ? "off" : undefined;
+    }
   }
 }
 

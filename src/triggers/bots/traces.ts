@@ -1,5 +1,5 @@
 // What the comments on a pull request show about its bots.
-import { type BotProfile, BOTS, profileOf, sameActor, withBotList } from "../../review/bots.ts";
+import { type BotProfile, profileOf, sameActor, withBotList } from "../../review/bots.ts";
 import { readMarked } from "../../review/markers.ts";
 import type { Comment } from "../../review/model.ts";
 import type { Survey } from "../survey.ts";
@@ -9,15 +9,17 @@ export function hasWritten(bot: BotProfile, survey: Survey): boolean {
   return [...survey.review.comments, ...reviewComments(survey)].some((comment) => isBy(bot, comment, survey));
 }
 
-/** The logins of bots that opened threads and have no profile. A workflow's token is judged by its workflow. */
-export function strangersOf(survey: Survey): string[] {
-  const logins = survey.review.threads.flatMap(({ comments }) => comments.slice(0, 1)).flatMap((opening) => {
+/** What each bot without a profile opened threads with. A workflow's token is judged by its workflow. */
+export function strangersOf(survey: Survey, bots: readonly BotProfile[]): { login: string; bodies: string[] }[] {
+  const openings = survey.review.threads.flatMap(({ comments }) => comments.slice(0, 1)).flatMap((opening) => {
     const author = withBotList(opening.author, survey.bots);
     const isOurs = sameActor(opening.author, survey.actor) && readMarked(opening.body).length > 0;
-    const isKnown = author.login === "github-actions" || BOTS.some((bot) => isBy(bot, opening, survey));
-    return author.bot && !isOurs && !isKnown ? [author.login] : [];
+    const isKnown = author.login === "github-actions" || bots.some((bot) => isBy(bot, opening, survey));
+    return author.bot && !isOurs && !isKnown ? [{ login: author.login, body: opening.body }] : [];
   });
-  return [...new Set(logins)].sort();
+  return [...new Set(openings.map(({ login }) => login))].sort().map((login) => (
+    { login, bodies: openings.filter((opening) => opening.login === login).map(({ body }) => body) }
+  ));
 }
 
 /** The pause that is in force, and what ends it. In doubt there is none, since a pause relaxes the order. */
@@ -25,8 +27,9 @@ export function pauseOf(bot: BotProfile, survey: Survey): string | undefined {
   const { resume } = bot.wakes;
   if (!resume) return undefined;
   const resumes = (text: string): boolean => commandPattern(resume.command).test(text);
-  // Its own comments quote both commands.
-  const byOthers = (comment: Comment): boolean => !isBy(bot, comment, survey);
+  // Its own comments quote both commands, and a person can paste its signature.
+  const byOthers = (comment: Comment): boolean =>
+    !withBotList(comment.author, survey.bots).bot || !isBy(bot, comment, survey);
   // These cannot be placed in time among the general comments.
   const elsewhere = reviewComments(survey).filter(byOthers).map(({ body }) => body);
   if ([...elsewhere, ...survey.writes.flatMap(textsOf)].some(resumes)) return undefined;
@@ -49,5 +52,5 @@ function reviewComments({ review }: Survey): Comment[] {
 
 function isBy(bot: BotProfile, comment: Comment, survey: Survey): boolean {
   const profile = profileOf(withBotList(comment.author, survey.bots));
-  return profile ? profile === bot : bot.wakes.signature?.test(comment.body) ?? false;
+  return profile ? profile.id === bot.id : bot.wakes.signature?.test(comment.body) ?? false;
 }

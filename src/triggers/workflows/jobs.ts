@@ -6,7 +6,7 @@ import { type Dispatch, dispatchesOf } from "./dispatch.ts";
 import type { Event } from "./events.ts";
 import { type Fields, interpolate, Unknown, type Value } from "./expression.ts";
 import { itemsOf, keysOf, listenerOf, type Part, scriptOf, textOf } from "./file.ts";
-import { type Tool, toolOf } from "./tools.ts";
+import { MODEL_KEY, type Tool, toolOf } from "./tools.ts";
 
 /** One thing that a workflow may do. */
 export interface Deed extends Answer {
@@ -34,8 +34,6 @@ interface Frame {
 /** Both `./` and `$/` name a file of the same repository. */
 const LOCAL = /^[.$]\//;
 const DEEPEST_CALL = 4;
-const MODEL_KEY =
-  /(?:anthropic|claude|openai|codex|gemini|google[_-](?:ai|genai)|mistral|groq|deepseek|openrouter|cohere|xai|llm)[\w-]{0,20}(?:key|token)\b/i;
 const EMPTY_INPUTS: Record<string, Value> = { boolean: false, number: 0 };
 
 export function deedsOf(root: Part, event: Event): Deed[] {

@@ -1,4 +1,5 @@
-import type { Declaration, Reaction } from "../schema.ts";
+import { declaresName } from "../names.ts";
+import type { Reaction } from "../schema.ts";
 import type { Survey } from "../survey.ts";
 import { type Effect, EFFECTS, isConsequential, type ProposedWrite } from "../writes.ts";
 import { all, isNo, likeliest, maybe } from "./answer.ts";
@@ -20,10 +21,6 @@ export function workflowReactions(survey: Survey): Reaction[] {
   }
 }
 
-export function declaresWorkflow(declaration: Declaration, path: string): boolean {
-  return declaration.name === path || `${FOLDER}/${declaration.name}` === path;
-}
-
 function verdictsOf(survey: Survey): Verdict[] {
   const trees = treesOf(survey.code);
   const runs = survey.writes.map((write) => runsOf(write, survey, trees));
@@ -31,7 +28,7 @@ function verdictsOf(survey: Survey): Verdict[] {
   return survey.writes.flatMap((write, index) =>
     grouped(runs[index]!, ({ path }) => path).flatMap((runs) => {
       const declarations = survey.declarations.filter((declaration) =>
-        runs.some(({ path }) => declaresWorkflow(declaration, path))
+        runs.some(({ path }) => declaresName(declaration, path))
       );
       const declared = declarations.findLast(({ effect }) => effect)?.effect;
       const outcomes = runs.flatMap((run) =>

@@ -65,7 +65,7 @@ function withoutOwnPath({ name, evidence }: Reaction): string {
 }
 
 /** Evidence repeats words from files that anyone can write. */
-function oneLine(text: string): string {
+export function oneLine(text: string): string {
   const line = [...visible(text.replace(/\s+/g, " "))];
   return line.length > LONGEST_EVIDENCE ? `${line.slice(0, LONGEST_EVIDENCE - 3).join("")}...` : line.join("");
 }

@@ -7,7 +7,7 @@ import { truthOf, type Value } from "./expression.ts";
 export interface Tool {
   name: string;
   effect: Effect;
-  /** Matched against `uses:`. */
+  /** Matched against `uses:`, or a job's `image:`. */
   uses?: RegExp;
   /** Matched against each line of `run:`, or of an inline `script`. */
   runs?: RegExp;
@@ -20,6 +20,9 @@ export interface Tool {
   /** For a tool that looks at the event before it does anything. */
   acts?(event: Event, input: (name: string) => Value): Truth;
 }
+
+export const MODEL_KEY =
+  /(?:anthropic|claude|openai|codex|gemini|google[_-](?:ai|genai)|mistral|groq|deepseek|openrouter|cohere|xai|llm)[\w-]{0,20}(?:key|token)\b/i;
 
 /** The first entry that matches a step names it. */
 export const TOOLS: readonly Tool[] = [
@@ -117,6 +120,10 @@ export const TOOLS: readonly Tool[] = [
     runs: /\bpulls\.(?:createReview(?:Comment)?|createReplyForReviewComment)\b|\bgh pr review\b/,
   },
   { name: "a script that posts reviews", effect: "review", runs: postsTo("reviews|comments") },
+  { name: "a script that posts reviews", effect: "review", runs: /\bglab mr approve\b/ },
+  { name: "a script that posts reviews", effect: "review", runs: postsTo("discussions|draft_notes|approve") },
+  { name: "a review request", effect: "review", runs: /\bglab mr update\b.* --reviewer\b/ },
+  { name: "a merge", effect: "merge", runs: /\bglab mr (?:merge|accept)\b|\/merge_requests\/\S{1,80}\/merge(?![\w/])/ },
   { name: "a review request", effect: "review", runs: postsTo("requested_reviewers") },
   { name: "a review request", effect: "review", runs: /--add-reviewer\b|\bpulls\.requestReviewers\b/ },
   {
@@ -147,9 +154,9 @@ function launched(name: string): RegExp {
 
 /** A request that writes to one of a pull request's lists. Without a method or a body, `gh api` and `curl` only read. */
 function postsTo(lists: string): RegExp {
-  const path = String.raw`/pulls/[^/]{1,120}/(?:${lists})\b`;
+  const path = String.raw`/(?:pulls|merge_requests)/[^/]{1,120}/(?:${lists})\b`;
   const writing = String.raw`\b(?:POST|PUT)\b|\.post\(|\s--(?:input|field|raw-field|data|request post|method post)\b`;
-  const body = String.raw`\bgh api\b.*\s-[fF]|\bcurl\b.*\s(?:-d|--json\b)`;
+  const body = String.raw`\b(?:gh|glab) api\b.*\s-[fF]|\bcurl\b.*\s(?:-[dF]|--json\b|--form\b)`;
   return new RegExp(String.raw`^(?=.*${path})(?!.*(?:-X|--method)[ =]?GET\b)(?=.*(?:${writing}|-XPOST|${body}))`);
 }
 

@@ -38,15 +38,7 @@ export function treesOf(code: CodeFacts): Trees {
   }
 
   function merged(base: string, head: string): Tree {
-    const comparison = code.comparison(base, head);
-    const files = (path: string): FileAt[] => {
-      const theirs = code.file(base, path);
-      if (comparison?.paths?.includes(path) === false) return [theirs];
-      const ours = code.file(head, path);
-      const original = comparison && code.file(comparison.mergeBase, path);
-      if (same(ours, original) || same(ours, theirs)) return [theirs];
-      return same(theirs, original) ? [ours] : [ours, theirs];
-    };
+    const files = mergedFiles(code, base, head);
     return { workflows: () => list(base, head), versions: once((path) => files(path).flatMap((f) => parse(path, f))) };
   }
 
@@ -55,6 +47,19 @@ export function treesOf(code: CodeFacts): Trees {
     versions: once((path) => parse(path, code.file(sha, path))),
   });
   return { at: once(at), merged };
+}
+
+/** A file as the merge would have it, or both versions where both sides changed it. */
+export function mergedFiles(code: CodeFacts, base: string, head: string): (path: string) => FileAt[] {
+  const comparison = code.comparison(base, head);
+  return (path) => {
+    const theirs = code.file(base, path);
+    if (comparison?.paths?.includes(path) === false) return [theirs];
+    const ours = code.file(head, path);
+    const original = comparison && code.file(comparison.mergeBase, path);
+    if (same(ours, original) || same(ours, theirs)) return [theirs];
+    return same(theirs, original) ? [ours] : [ours, theirs];
+  };
 }
 
 function same(a: FileAt, b: FileAt | undefined): boolean {

@@ -1,0 +1,159 @@
+// What the jobs of one pipeline do, through the child pipelines that they start.
+import { all, type Answer, isNo, likeliest, maybe, no, YES } from "../workflows/answer.ts";
+import { MODEL_KEY, type Tool, toolOf } from "../workflows/tools.ts";
+import type { Effect } from "../writes.ts";
+import type { Variables } from "./expression.ts";
+import { type Config, configsOf } from "./includes.ts";
+import { inherits, type Job, resolve } from "./jobs.ts";
+import { entriesOf, get, given, itemsOf, type Node, textOf, textsOf, Unread } from "./nodes.ts";
+import { childOf, type Pipeline } from "./pipelines.ts";
+import { agreed, byPolicy, byRules, withRuleVariables, withVariables } from "./rules.ts";
+
+/** One thing that a pipeline may do. */
+export interface Deed {
+  /** Absent for a part of the configuration that cannot be read. */
+  job?: string;
+  effect: Effect;
+  /** Where it stands and what it is. */
+  what: string;
+  tool?: Tool;
+  /** Whether it is only suspected of its effect. */
+  unseen?: boolean;
+  /** Asked only where it matters, since the answer can cost requests. */
+  runs(): Answer;
+}
+
+/** A parent, its children and theirs: GitLab allows no more. */
+const DEEPEST_CHILD = 2;
+
+export function deedsOf(includes: Node, pipeline: Pipeline, depth = 0): Deed[] {
+  const { configs, doubt } = configsOf(includes, pipeline);
+  const variants = configs.map((config) => configDeeds(config, pipeline, depth));
+  if (variants.length === 1) return variants[0]!;
+  return variants.flat().map((deed) => ({
+    ...deed,
+    runs(): Answer {
+      const twins = (deeds: Deed[]): Deed[] => deeds.filter(({ job, what }) => job === deed.job && what === deed.what);
+      return agreed(variants.map((deeds) => likeliest(twins(deeds).map((twin) => twin.runs())) ?? no(doubt)), doubt);
+    },
+  }));
+}
+
+function unseen(what: string, runs: () => Answer, job?: string): Deed {
+  return { job, effect: "review", what, unseen: true, runs };
+}
+
+function configDeeds(config: Config, pipeline: Pipeline, depth: number): Deed[] {
+  try {
+    return jobDeeds(config, pipeline, depth);
+  } catch (error) {
+    if (error instanceof Unread) return [unseen(error.message, pipeline.allowed)];
+    throw error;
+  }
+}
+
+function jobDeeds({ root, unread, ownsWorkflow }: Config, pipeline: Pipeline, depth: number): Deed[] {
+  const { jobs, workflow, variables: globals } = resolve(root);
+  const rules = given(workflow.node, "rules");
+  // What a parent passes down outranks the child's own variables.
+  const outer: Variables = (name) =>
+    (pipeline.child ? pipeline.variables(name) : undefined) ?? withVariables(pipeline.variables, globals)(name);
+  const top = { ...pipeline, variables: outer };
+  const isOpen = unread.length > 0 && !ownsWorkflow;
+  const starts = (): Answer => all(pipeline.allowed(), rules && !isOpen ? byRules(rules, top) : YES);
+  const shared = withRuleVariables(rules, top);
+  const scopeOf = ({ node }: Job): Pipeline => ({
+    ...pipeline,
+    variables: withVariables(
+      (name) => inherits(node, "variables", name) ? shared(name) : pipeline.variables(name),
+      given(node, "variables"),
+    ),
+  });
+
+  const byName = new Map(jobs.map((job) => [job.name, job]));
+  const answers = new Map<Job, Answer>();
+  function admits(job: Job): Answer {
+    if (answers.has(job)) return answers.get(job)!;
+    answers.set(job, maybe(`${job.node.at} needs itself`));
+    const own = given(job.node, "rules");
+    const answer = own
+      ? byRules(own, scopeOf(job), given(job.node, "when"))
+      : job.gap
+      ? maybe(job.gap)
+      : isOpen
+      ? agreed([true, false].map((has) => byPolicy(job.node, scopeOf(job), has)), unread[0]!)
+      : byPolicy(job.node, scopeOf(job), !!rules);
+    answers.set(job, isNo(answer) ? answer : all(answer, ...itemsOf(given(job.node, "needs")).map(isMet)));
+    return answers.get(job)!;
+  }
+  function isMet(need: Node): Answer {
+    if (textOf(get(need, "optional")) === "true" || given(need, "project") || given(need, "pipeline")) return YES;
+    const name = textOf(get(need, "job") ?? need) ?? "";
+    const needed = byName.get(name);
+    if (!needed) return maybe(`${need.at} needs ${name}, which is in no file that was read`);
+    const answer = admits(needed);
+    return isNo(answer) ? no(`${need.at} needs ${name}, which the push does not start`) : answer;
+  }
+
+  return [
+    ...unread.map((what) => unseen(what, starts)),
+    ...jobs.flatMap((job) => {
+      const runs = (): Answer => {
+        const started = starts();
+        return isNo(started) ? started : all(started, admits(job), isOpen ? maybe(unread[0]!) : YES);
+      };
+      const passed = (): Variables => withRuleVariables(given(job.node, "rules"), scopeOf(job));
+      return given(job.node, "trigger")
+        ? triggered(job, runs, pipeline, passed(), depth)
+        : [scripted(job, runs, unread)];
+    }),
+  ];
+}
+
+function triggered(
+  { name, node }: Job,
+  runs: () => Answer,
+  parent: Pipeline,
+  passed: Variables,
+  depth: number,
+): Deed[] {
+  const trigger = given(node, "trigger")!;
+  const includes = given(trigger, "include");
+  if (!includes) return [unseen(`${trigger.at} starts a pipeline of another project, which is not read`, runs, name)];
+  if (depth >= DEEPEST_CHILD) return [unseen(`${trigger.at} nests pipelines too deeply to follow`, runs, name)];
+  const forwards = textOf(get(trigger, "forward", "yaml_variables")) !== "false";
+  return [
+    { job: name, effect: "ci", what: node.at, runs },
+    ...deedsOf(includes, childOf(parent, forwards ? passed : parent.variables), depth + 1).map((deed): Deed => ({
+      ...deed,
+      job: deed.job ?? name,
+      runs: () => isNo(runs()) ? runs() : all(runs(), deed.runs()),
+    })),
+  ];
+}
+
+function scripted({ name, node, gap }: Job, runs: () => Answer, unread: readonly string[]): Deed {
+  const lines = ["before_script", "script", "after_script"].flatMap((key) => itemsOf(given(node, key)));
+  const image = given(node, "image", "name") ?? given(node, "image");
+  const [found] = [
+    ...lines.map((line) => ({ at: line.at, tool: toolOf(undefined, textOf(line)) })),
+    ...image ? [{ at: image.at, tool: toolOf(textOf(image)) }] : [],
+  ].filter(({ tool }) => tool).sort((a, b) => Number(!!a.tool!.pushes) - Number(!!b.tool!.pushes));
+  if (found?.tool) {
+    return {
+      job: name,
+      effect: found.tool.effect,
+      what: `${found.at} runs ${found.tool.name}`,
+      tool: found.tool,
+      runs,
+    };
+  }
+  const script = lines.flatMap(textsOf).join("\n");
+  const names = [...script.match(/\$\{?\w+/g) ?? [], ...entriesOf(given(node, "variables")).map(([key]) => key)];
+  // Planning never writes, whatever judge it asks.
+  if (names.some((one) => MODEL_KEY.test(one)) && !/\bthreadplan(?:@\S+)? plan\b/.test(script)) {
+    return unseen(`${node.at} is given a model's API key`, runs, name);
+  }
+  // A gap that an unread file explains is in that file's row.
+  return gap && unread.length === 0 ? unseen(gap, runs, name) : { job: name, effect: "ci", what: node.at, runs };
+}
