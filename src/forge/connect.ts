@@ -7,6 +7,7 @@ import type { Forge, World } from "./ports.ts";
 
 /** Finds the credentials for the pull request's host. It makes no request. */
 export async function connect(address: PullAddress, world: World): Promise<Forge> {
+  if (address.forge === "gitlab") return await (await import("./gitlab/forge.ts")).gitlabForge(address, world);
   const client = await openClient(address.origin, world);
   return {
     capabilities: {

@@ -1,4 +1,5 @@
 import type { WriteOutcome } from "../forge/ports.ts";
+import { refused } from "../forge/results.ts";
 import { findClone, runGit } from "./git.ts";
 import { runPrePush } from "./hook.ts";
 import { localCode } from "./local.ts";
@@ -18,8 +19,6 @@ export interface Remote {
   authorization: string;
 }
 
-type Reason = Extract<WriteOutcome, { kind: "refused" }>["reason"];
-
 const TIMEOUT_MS = 10 * 60_000;
 const WHOLE_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 
@@ -31,10 +30,16 @@ export async function pushCommit(place: Place, remote: Remote, push: Push): Prom
   const { sha, ref, expected, dryRun } = push;
   const obstacle = await findObstacle(place, push);
   if (obstacle) return refused("invalid", obstacle);
-  // The longest rewriting rule wins, so one for this spelling outranks any that the person has for the URL.
-  const alias = `${remote.url}/`;
-  const args = [
-    "push",
+  const outcome = await swapRef(place, remote, push);
+  if (!dryRun || outcome.kind !== "done") return outcome;
+  const failure = await runPrePush(place, remote.url, `${sha} ${sha} ${ref} ${expected}\n`);
+  return failure === undefined ? outcome : refused("invalid", `the pre-push hook failed: ${failure}`);
+}
+
+/** Sets a ref to `sha` if it is at `expected`, whatever their history. An empty id stands for no ref. */
+export async function swapRef(place: Place, remote: Remote, push: Push): Promise<WriteOutcome> {
+  const { sha, ref, expected, dryRun } = push;
+  const options = [
     "--porcelain",
     "--no-verify",
     "--no-follow-tags",
@@ -42,15 +47,23 @@ export async function pushCommit(place: Place, remote: Remote, push: Push): Prom
     "--recurse-submodules=no",
     `--force-with-lease=${ref}:${expected}`,
     ...(dryRun ? ["--dry-run"] : []),
-    "--",
-    alias,
-    `${sha}:${ref}`,
   ];
+  return outcomeOf(await runAgainst(place, remote, ["push", ...options], `${sha}:${ref}`), ref);
+}
+
+/** It is `done` with the ref's commit as the id, or without one if there is no such ref. */
+export async function readRef(place: Place, remote: Remote, ref: string): Promise<WriteOutcome> {
+  const exit = await runAgainst(place, remote, ["ls-remote"], ref);
+  if (exit.code !== 0) return outcomeOf(exit, ref);
+  const [id] = rowsOf(exit).find((fields) => fields[1] === ref) ?? [];
+  return { kind: "done", id };
+}
+
+function runAgainst(place: Place, remote: Remote, command: readonly string[], refspec: string): Promise<Exit> {
+  // The longest rewriting rule wins, so one for this spelling outranks any that the person has for the URL.
+  const alias = `${remote.url}/`;
   const env = withSettings(place.env, settingsFor(remote, alias));
-  const outcome = outcomeOf(await runGit(args, { cwd: place.cwd, env }, undefined, TIMEOUT_MS), push);
-  if (!dryRun || outcome.kind !== "done") return outcome;
-  const failure = await runPrePush(place, remote.url, `${sha} ${sha} ${ref} ${expected}\n`);
-  return failure === undefined ? outcome : refused("invalid", `the pre-push hook failed: ${failure}`);
+  return runGit([...command, "--", alias, refspec], { cwd: place.cwd, env }, undefined, TIMEOUT_MS);
 }
 
 export function describePush(url: string, { dryRun, ref }: Push): string {
@@ -107,16 +120,21 @@ function withSettings(env: Place["env"], settings: readonly [string, string][]):
   };
 }
 
-function outcomeOf({ code, stdout, stderr }: Exit, { sha, ref }: Push): WriteOutcome {
-  const [flag, , summary = ""] = stdout.toString().split("\n").map((line) => line.split("\t"))
-    .findLast((fields) => fields[1] === `${sha}:${ref}`) ?? [];
-  if (code === 0 && (flag === " " || flag === "=")) return { kind: "done" };
+function rowsOf({ stdout }: Exit): string[][] {
+  return stdout.toString().split("\n").map((line) => line.split("\t"));
+}
+
+function outcomeOf(exit: Exit, ref: string): WriteOutcome {
+  const { code, stderr } = exit;
+  const [flag, , summary = ""] = rowsOf(exit).findLast((fields) => fields[1]?.endsWith(`:${ref}`)) ?? [];
+  if (code === 0 && flag && flag !== "!") return { kind: "done" };
   const said = stderr.split("\n").filter((line) => !/^(hint:|error: failed to push some refs)/.test(line));
   const message = [summary, ...said].join("\n").trim();
 
   if (/^\[(remote )?rejected\]/.test(summary)) {
     if (/stale info|incorrect old value|is at \w+ but expected/.test(message)) return refused("moved", message);
-    return refused(/permission denied|refusing to allow/i.test(summary) ? "forbidden" : "invalid", message);
+    const isBarred = /permission denied|refusing to allow/i.test(summary) || /GitLab: You are not allowed/.test(stderr);
+    return refused(isBarred ? "forbidden" : "invalid", message);
   }
   const status = stderr.match(/^(?:fatal: unable to access .* returned error:|error: RPC failed; HTTP) (\d{3})/m)?.[1];
   if (status === "429") return { kind: "throttled" };
@@ -127,8 +145,4 @@ function outcomeOf({ code, stdout, stderr }: Exit, { sha, ref }: Push): WriteOut
   // The first request only lists the refs, so a redirect of it leaves nothing in doubt.
   if (/^fatal: unable to access .* returned error: 3\d\d/m.test(stderr)) return refused("invalid", message);
   return { kind: "unknown", message: message || `git ended with code ${code}` };
-}
-
-function refused(reason: Reason, message: string): WriteOutcome {
-  return { kind: "refused", reason, message };
 }

@@ -1,5 +1,6 @@
-import type { Hunk, LineRange } from "../../review/model.ts";
+import type { Hunk } from "../../review/model.ts";
 import { type PullAddress, pullUrl } from "../address.ts";
+import { hunksOf } from "../patches.ts";
 import { type Client, incomplete } from "./client.ts";
 import { isRecord } from "../results.ts";
 
@@ -7,8 +8,6 @@ interface ChangedFile {
   filename: string;
   patch?: unknown;
 }
-
-const HEADER = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
 
 /** GitHub lists 3,000 files at most, and gives no patch for a binary or very large one. */
 export async function readHunks(client: Client, address: PullAddress): Promise<Map<string, Hunk[]>> {
@@ -29,18 +28,4 @@ export async function readHunks(client: Client, address: PullAddress): Promise<M
 
 function isFile(value: unknown): value is ChangedFile {
   return isRecord(value) && typeof value.filename === "string";
-}
-
-function hunksOf(patch: string): Hunk[] {
-  // Only a line feed ends a line of a patch, while a multiline pattern would also start at a carriage return.
-  return patch.split("\n").flatMap((line) => {
-    const header = HEADER.exec(line);
-    if (!header) return [];
-    const [old, current] = [rangeOf(header[1]!, header[2]), rangeOf(header[3]!, header[4])];
-    return [{ ...old && { old }, ...current && { new: current } }];
-  });
-}
-
-function rangeOf(start: string, count = "1"): LineRange | undefined {
-  return Number(count) === 0 ? undefined : { start: Number(start), end: Number(start) + Number(count) - 1 };
 }

@@ -1,8 +1,7 @@
-// The lease is the message of a parentless commit, under a ref that is neither a branch nor a tag and so wakes nothing.
-import { randomUUID } from "node:crypto";
 import { isCommitId } from "../../repo/files.ts";
 import type { Pull } from "../../review/model.ts";
 import { type PullAddress, pullUrl } from "../address.ts";
+import { leaseMessage, leaseRef, parseLease } from "../lease.ts";
 import type { HeldLease, Lease, WriteOutcome } from "../ports.ts";
 import { type Client, incomplete } from "./client.ts";
 import { Variables } from "./queries.ts";
@@ -18,14 +17,10 @@ const NOTICE = {
   content: "The message of this commit is a threadplan lease on a pull request.\n",
 };
 
-function refName(number: number): string {
-  return `threadplan/lease/${number}`;
-}
-
 export async function readLease(client: Client, address: PullAddress): Promise<HeldLease | undefined> {
   const subject = `the lease of ${pullUrl(address)}`;
   const git = `/repos/${address.repository}/git`;
-  const ref = await client.get(`${git}/ref/${refName(address.number)}`);
+  const ref = await client.get(`${git}/ref/${leaseRef(address.number)}`);
   if (!ref.ok && ref.failure.kind === "not-found") return undefined;
   if (!ref.ok) throw client.explain(subject, ref.failure);
   const { object } = isRecord(ref.value.json) ? ref.value.json : {} as Record<string, unknown>;
@@ -49,7 +44,7 @@ export async function swapLease(
   const commit = lease && await storeLease(client, pull.repository.name, lease);
   if (commit && !commit.ok) return outcomeOf(commit.failure);
   const update = {
-    name: `refs/${refName(pull.number)}`,
+    name: `refs/${leaseRef(pull.number)}`,
     beforeOid: expected ?? NO_COMMIT,
     afterOid: commit?.value ?? NO_COMMIT,
     force: true,
@@ -72,14 +67,7 @@ async function storeLease(client: Client, repository: string, lease: Lease): Pro
   const git = `/repos/${repository}/git`;
   const tree = created(await client.post(`${git}/trees`, { tree: [NOTICE] }));
   if (!tree.ok) return tree;
-  // Without the salt, the same lease written twice in one second would be the same revision.
-  const message = JSON.stringify({
-    holder: lease.holder,
-    nonce: lease.nonce,
-    expires: lease.expires,
-    salt: randomUUID(),
-  });
-  return created(await client.post(`${git}/commits`, { message, tree: tree.value, parents: [] }));
+  return created(await client.post(`${git}/commits`, { message: leaseMessage(lease), tree: tree.value, parents: [] }));
 }
 
 function created(result: Result<RestAnswer>): Result<string> {
@@ -96,14 +84,4 @@ function created(result: Result<RestAnswer>): Result<string> {
 
 function shaOf(object: unknown): string | undefined {
   return isRecord(object) && typeof object.sha === "string" && isCommitId(object.sha) ? object.sha : undefined;
-}
-
-function parseLease(message: string): Lease | undefined {
-  try {
-    const { holder, nonce, expires } = JSON.parse(message) as Record<string, unknown>;
-    const isLease = typeof holder === "string" && typeof nonce === "string" && typeof expires === "number";
-    return isLease && Number.isFinite(expires) ? { holder, nonce, expires } : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -24,7 +24,7 @@ export interface Client {
   optional<T>(subject: string, path: string): Promise<T | Unavailable>;
   optionalAll<T>(subject: string, path: string): Promise<T[] | Unavailable>;
   /** One request, never repeated. */
-  send(method: "POST" | "PUT" | "DELETE", path: string, body?: object): Promise<Result<Answer>>;
+  send(method: "GET" | "POST" | "PUT" | "DELETE", path: string, body?: object): Promise<Result<Answer>>;
   git: Channel["git"];
   explain(subject: string, failure: Failure): ThreadplanError;
   progress(message: string): void;

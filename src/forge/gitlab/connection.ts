@@ -1,0 +1,56 @@
+import type { Client } from "./client.ts";
+import { projectPath } from "./client.ts";
+import type { WireProject, WireUser } from "./wire.ts";
+
+/** One merge request for the length of one command, with what its reader and writer both need to remember. */
+export class Connection {
+  readonly client: Client;
+  readonly number: number;
+  readonly subject: string;
+  /** By note id: whether we have given it a thumbs-up. `doubted` is read again until the reaction shows. */
+  readonly reactions = new Map<string, boolean | "doubted">();
+  /** The ids of internal notes and their discussions. */
+  readonly internal = new Set<string>();
+  /** The fork's id, once the merge request has been read. */
+  fork?: number;
+  writes = 0;
+  readonly #path: string;
+  readonly #answers = new Map<string, Promise<unknown>>();
+
+  constructor(client: Client, project: string, number: number) {
+    this.client = client;
+    this.number = number;
+    this.subject = `${client.url}/${project}/-/merge_requests/${number}`;
+    this.#path = project;
+  }
+
+  /** Keeps the answer by its key. A failure is not kept, so a later call tries again. */
+  once<T>(key: string, ask: () => Promise<T>): Promise<T> {
+    const answer = this.#answers.get(key) ?? ask().catch((error: unknown) => {
+      this.#answers.delete(key);
+      throw error;
+    });
+    this.#answers.set(key, answer);
+    return answer as Promise<T>;
+  }
+
+  project(): Promise<WireProject> {
+    return this.once("project", () => this.client.one(this.subject, projectPath(this.#path)));
+  }
+
+  viewer(): Promise<WireUser> {
+    return this.once("viewer", () => this.client.one("the token's own account", "/user"));
+  }
+
+  async mergeRequestPath(): Promise<string> {
+    return mergeRequestPath((await this.project()).id, this.number);
+  }
+}
+
+export function mergeRequestPath(project: string | number, number: number): string {
+  return `${projectPath(project)}/merge_requests/${number}`;
+}
+
+export function branchPath(project: string | number, branch: string): string {
+  return `${projectPath(project)}/repository/branches/${encodeURIComponent(branch)}`;
+}

@@ -1,0 +1,68 @@
+// The merge request's diff, and the positions in it at which a thread can be opened.
+import { createHash } from "node:crypto";
+import type { Hunk, Pull } from "../../review/model.ts";
+import { hunksOf, linesOf, type PatchLine } from "../patches.ts";
+import type { Write } from "../ports.ts";
+import { refused } from "../results.ts";
+import { isUnavailable } from "./client.ts";
+import { branchPath, type Connection, mergeRequestPath } from "./connection.ts";
+import { look, lookAll, required, SHORT_WAIT_MS, Unsent } from "./looking.ts";
+import type { DiffRefs, WireDiff, WireMergeRequest } from "./wire.ts";
+
+type Opening = Extract<Write, { do: "open-thread" }>;
+
+/** An older server has only `changes`, which is not paged. */
+export async function readHunks(connection: Connection): Promise<Map<string, Hunk[]>> {
+  const { client } = connection;
+  const [subject, path] = [`the changed files of ${connection.subject}`, await connection.mergeRequestPath()];
+  const paged = await client.optionalAll<WireDiff>(subject, `${path}/diffs`);
+  const diffs = isUnavailable(paged)
+    ? (await client.one<{ changes: WireDiff[] }>(subject, `${path}/changes`)).changes
+    : paged;
+  return new Map(diffs.map(({ new_path, diff }) => [new_path, hunksOf(diff ?? "")]));
+}
+
+/** GitLab can save a note with stale commits and still answer 500, so nothing is sent until its diff is the branch's. */
+export async function positionFor(connection: Connection, pull: Pull, write: Opening): Promise<object> {
+  const { client } = connection;
+  const path = mergeRequestPath(pull.repository.id, pull.number);
+  // Commits that change only the plan leave every other file's lines where they were.
+  const head = pull.tipSha === write.sha ? pull.branchSha ?? write.sha : write.sha;
+  const { base_sha, start_sha, head_sha } = (await look<WireMergeRequest>(client, path)).diff_refs ?? {};
+  if (pull.headRepository) {
+    const branch = await look<{ commit?: { id: string } }>(client, branchPath(pull.headRepository.id, pull.headRef));
+    if (branch.commit?.id !== head) throw new Unsent(refused("moved", `${pull.headRef} is no longer at ${head}`));
+  }
+  if (!base_sha || !start_sha || head_sha !== head) throw new Unsent({ kind: "throttled", waitMs: SHORT_WAIT_MS });
+
+  const diffs = await connection.once(`diffs ${base_sha} ${head}`, async () => {
+    const paged = await lookAll<WireDiff>(client, `${path}/diffs`);
+    if (paged.ok || paged.failure.kind !== "not-found") return required(paged);
+    return (await look<{ changes?: WireDiff[] }>(client, `${path}/changes`)).changes ?? [];
+  });
+  const position = positionIn(diffs, { base_sha, start_sha, head_sha }, write);
+  if (!position) throw new Unsent(refused("invalid", "these lines are not part of the diff"));
+  return position;
+}
+
+function positionIn(diffs: readonly WireDiff[], refs: DiffRefs, { path, lines, side }: Opening): object | undefined {
+  const file = diffs.find(({ new_path }) => new_path === path) ??
+    diffs.find(({ old_path }) => side === "old" && old_path === path);
+  const onSide = linesOf(file?.diff ?? "").filter(({ only = side }) => only === side);
+  const [start, end] = [lines.start, lines.end].map((number) => onSide.find((line) => line[side] === number));
+  if (!file || !start || !end) return undefined;
+  const { old_path, new_path } = file;
+  const pathHash = createHash("sha1").update(new_path).digest("hex");
+  const endOf = (line: PatchLine): object => ({
+    line_code: `${pathHash}_${line.old}_${line.new}`,
+    type: line.only,
+    ...numbersOf(line),
+  });
+  const range = start !== end && { line_range: { start: endOf(start), end: endOf(end) } };
+  return { ...refs, position_type: "text", old_path, new_path, ...numbersOf(end), ...range };
+}
+
+/** An unchanged line needs both numbers, and any other must have only its own. */
+function numbersOf(line: PatchLine): object {
+  return { ...line.only !== "new" && { old_line: line.old }, ...line.only !== "old" && { new_line: line.new } };
+}

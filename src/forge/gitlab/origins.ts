@@ -1,0 +1,53 @@
+// Each push rewrites the position of a thread whose line survives. Taken as it stands, the position would say that the
+// newest commit was reviewed and that nothing has changed since, so it is traced back to the diff of its own time.
+import { lineBefore } from "../patches.ts";
+import { isUnavailable, projectPath } from "./client.ts";
+import type { Connection } from "./connection.ts";
+import { linesAt, type Origin, sideOf } from "./mapping.ts";
+import type { WireComparison, WireNote, WireVersion } from "./wire.ts";
+
+/** Oldest first. They change only together with the reported head. */
+export function readVersions(connection: Connection, reportedSha: string): Promise<WireVersion[]> {
+  return connection.once(`versions ${reportedSha}`, async () => {
+    const path = `${await connection.mergeRequestPath()}/versions`;
+    const versions = await connection.client.optionalAll<WireVersion>(`the versions of ${connection.subject}`, path);
+    return isUnavailable(versions) ? [] : versions.toSorted((a, b) => a.id - b.id);
+  });
+}
+
+export function versionAt(versions: readonly WireVersion[], { created_at }: WireNote): WireVersion | undefined {
+  return versions.findLast((version) => Date.parse(version.created_at) <= Date.parse(created_at));
+}
+
+export async function originOf(
+  connection: Connection,
+  note: WireNote,
+  reportedSha: string,
+): Promise<Origin | undefined> {
+  const versions = await readVersions(connection, reportedSha);
+  const then = versionAt(versions, note);
+  const { position } = note;
+  if (!position) return then && { sha: then.head_commit_sha };
+  const lines = linesAt(position);
+  const stated = { sha: position.head_sha, path: position.new_path ?? position.old_path ?? undefined, lines };
+  const isOwn = versions.some(({ id, head_commit_sha }) => head_commit_sha === stated.sha && id <= (then?.id ?? 0));
+  if (!then || isOwn) return stated;
+
+  const sha = then.head_commit_sha;
+  const comparison = await readChanges(connection, sha, stated.sha);
+  if (!comparison) return stated;
+  const change = comparison.diffs.find(({ new_path }) => new_path === stated.path);
+  const path = change?.old_path ?? stated.path;
+  if (!change || !lines || sideOf(position) === "old") return { sha, path, lines };
+  const end = change.too_large || change.collapsed ? undefined : lineBefore(change.diff ?? "", lines.end);
+  return end ? { sha, path, lines: { start: Math.max(1, end - (lines.end - lines.start)), end } } : stated;
+}
+
+function readChanges(connection: Connection, from: string, to: string): Promise<WireComparison | undefined> {
+  return connection.once(`changes ${from} ${to}`, async () => {
+    const query = new URLSearchParams({ from, to, straight: "true" });
+    const path = `${projectPath((await connection.project()).id)}/repository/compare?${query}`;
+    const answer = await connection.client.optional<WireComparison>(`the history of ${connection.subject}`, path);
+    return isUnavailable(answer) || answer.compare_timeout ? undefined : answer;
+  });
+}

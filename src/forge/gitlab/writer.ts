@@ -1,0 +1,161 @@
+import { describePush, pushCommit } from "../../repo/push.ts";
+import { QUICK_ACTION } from "../../review/live-text.ts";
+import type { Pull } from "../../review/model.ts";
+import type { ReviewWriter, World, Write, WriteOutcome } from "../ports.ts";
+import { type Failure, isRecord, outcomeOf, refused } from "../results.ts";
+import { type Connection, mergeRequestPath } from "./connection.ts";
+import { positionFor } from "./diffs.ts";
+import { swapLease } from "./lease.ts";
+import { lookAll, required, Unsent } from "./looking.ts";
+import { hasThumbsUp, THUMBS_UP, type WireAward } from "./reactions.ts";
+import { LACKS_SCOPE } from "./responses.ts";
+import { requestReview } from "./review-requests.ts";
+import { DISCUSSION_ID } from "./wire.ts";
+
+const DRAFT_TITLE = /^\s*(?:\[draft\]|\(draft\)|draft:)/i;
+
+export function gitlabWriter(connection: Connection, world: World): ReviewWriter {
+  async function sendOne(pull: Pull, write: Write): Promise<WriteOutcome> {
+    const obstacle = obstacleTo(write, pull, connection.internal);
+    if (obstacle) return refused("invalid", obstacle);
+    connection.writes++;
+    try {
+      return explained(await perform(connection, pull, write, world), write, pull);
+    } catch (error) {
+      if (error instanceof Unsent) return error.outcome;
+      throw error;
+    }
+  }
+
+  return {
+    async send(pull: Pull, writes: readonly Write[]): Promise<WriteOutcome[]> {
+      if (writes.length === 1) return [await sendOne(pull, writes[0]!)];
+      return writes.map(() => refused("invalid", "GitLab takes one write in a request"));
+    },
+  };
+}
+
+/** The last guard: whatever the plan says, these are never sent. */
+function obstacleTo(write: Write, pull: Pull, internal: ReadonlySet<string>): string | undefined {
+  const isTitle = write.do === "metadata" && write.field === "title";
+  if (isTitle && DRAFT_TITLE.test(write.value) !== DRAFT_TITLE.test(pull.title)) {
+    return 'on GitLab this title would change whether the merge request is a draft; keep "Draft:" as it is';
+  }
+  const text = "body" in write ? write.body : write.do === "metadata" && !isTitle ? write.value : "";
+  // GitLab deletes carriage returns before it looks for commands.
+  const [command] = text?.replaceAll("\r", "").trimStart().match(QUICK_ACTION) ?? [];
+  if (command) return `GitLab would run ${command} as a quick action; put it in backticks or after another word`;
+
+  const note = "comment" in write ? typeof write.comment === "string" ? write.comment : write.comment.id : undefined;
+  const thread = "thread" in write ? write.thread : undefined;
+  if (note !== undefined && !/^\d+$/.test(note)) return "that is not the id of a note";
+  if (thread !== undefined && !DISCUSSION_ID.test(thread)) return "that is not the id of a discussion";
+  return internal.has(note ?? thread ?? "") ? "an internal note is left to people; answer it on GitLab" : undefined;
+}
+
+async function perform(connection: Connection, pull: Pull, write: Write, world: World): Promise<WriteOutcome> {
+  const { client } = connection;
+  const base = mergeRequestPath(pull.repository.id, pull.number);
+
+  /** `noteOf` finds the note that was created. */
+  async function create(path: string, body: object, noteOf = (json: unknown): unknown => json): Promise<WriteOutcome> {
+    const result = await client.send("POST", base + path, body);
+    if (!result.ok) return outcomeOf(result.failure);
+    const note = noteOf(result.value.json);
+    return isRecord(note) && typeof note.id === "number"
+      ? { kind: "done", id: String(note.id) }
+      : { kind: "unknown", message: `HTTP ${result.value.status}: the answer names no note` };
+  }
+
+  async function change(method: "PUT" | "DELETE", path: string, body?: object): Promise<WriteOutcome> {
+    const result = await client.send(method, base + path, body);
+    if (!result.ok) return outcomeOf(result.failure);
+    const { json, status } = result.value;
+    return method === "DELETE" || (isRecord(json) && "id" in json)
+      ? { kind: "done" }
+      : { kind: "unknown", message: `HTTP ${status}: the answer does not say what became of this write` };
+  }
+
+  switch (write.do) {
+    case "reply":
+      return await create(`/discussions/${write.thread}/notes`, { body: write.body });
+    // As a discussion, or as a reply to a note, it would be an open thread that can block the merge.
+    case "comment":
+      return await create("/notes", { body: write.body });
+    case "open-thread": {
+      const body = { body: write.body, position: await positionFor(connection, pull, write) };
+      return await create("/discussions", body, (json) => isRecord(json) && Array.isArray(json.notes) && json.notes[0]);
+    }
+    case "edit":
+      return await change("PUT", `/notes/${write.comment.id}`, { body: write.body });
+    case "delete":
+      return await change("DELETE", `/notes/${write.comment.id}`);
+    case "resolve":
+    case "reopen":
+      return await change("PUT", `/discussions/${write.thread}`, { resolved: write.do === "resolve" });
+    case "metadata":
+      return await change("PUT", "", { [write.field]: write.value });
+    case "react":
+      return await react(connection, base, write.comment);
+    case "request-review":
+      return await requestReview(connection, pull, write.reviewer);
+    case "lease":
+      await requireScope(connection);
+      return await swapLease(connection, pull, write, world);
+    case "push": {
+      const url = pull.headRepository?.cloneUrl;
+      if (!url) return refused("invalid", "the project of the source branch was deleted, or this token cannot see it");
+      await requireScope(connection);
+      const push = {
+        sha: write.sha,
+        expected: write.expected,
+        dryRun: write.dryRun,
+        ref: `refs/heads/${pull.headRef}`,
+      };
+      return await client.git(url, describePush(url, push), (remote) => pushCommit(world, remote, push));
+    }
+    default:
+      return refused("invalid", "draft notes are never used on GitLab");
+  }
+}
+
+async function react(connection: Connection, base: string, note: string): Promise<WriteOutcome> {
+  const { client, reactions } = connection;
+  const path = `${base}/notes/${note}/award_emoji`;
+  // A duplicate is a 404 like every other refusal, and its wording is not documented.
+  const isDuplicate = async ({ kind, message }: Failure): Promise<boolean> =>
+    kind === "not-found" && (/already been taken/i.test(message) ||
+      hasThumbsUp(required(await lookAll<WireAward>(client, path)), await connection.viewer()));
+
+  const result = await client.send("POST", path, { name: THUMBS_UP });
+  const outcome: WriteOutcome = result.ok || await isDuplicate(result.failure)
+    ? { kind: "done" }
+    : outcomeOf(result.failure);
+  if (outcome.kind === "done") reactions.set(note, true);
+  if (outcome.kind === "unknown") reactions.set(note, "doubted");
+  return outcome;
+}
+
+/** A token can push and yet be unable to answer. Not every kind of token tells its scopes, and then nothing is known. */
+async function requireScope(connection: Connection): Promise<void> {
+  const result = await connection.once("scopes", () => connection.client.send("GET", "/personal_access_tokens/self"));
+  const scopes = result.ok && isRecord(result.value.json) ? result.value.json.scopes : undefined;
+  if (Array.isArray(scopes) && !scopes.includes("api")) throw new Unsent(refused("credentials", LACKS_SCOPE));
+}
+
+/** GitLab's refusals say little more than their status. */
+function explained(outcome: WriteOutcome, write: Write, pull: Pull): WriteOutcome {
+  if (outcome.kind !== "refused" || write.do === "push" || write.do === "lease") return outcome;
+  const { reason, message } = outcome;
+  // No other write can succeed either, so this ends the run.
+  if (message.includes(LACKS_SCOPE)) return refused("credentials", message);
+  if (reason !== "forbidden" && reason !== "not-found") return outcome;
+  const cause = pull.locked
+    ? "the discussion is locked to all but the project's members; have it unlocked, or use a member's token"
+    : reason === "not-found"
+    ? "it was deleted, or this token has no access to it; check the account's role, and plan again"
+    : write.do === "edit" || write.do === "delete"
+    ? "only its author or a Maintainer may change a note"
+    : "use the token of a Developer or of the merge request's author";
+  return refused(reason, `${message}: ${cause}`);
+}
