@@ -73,6 +73,7 @@ ${rules}
     - npm ci
     - npm install --no-save @microsoft/eslint-formatter-sarif@3
     - npx --no -- eslint --format @microsoft/eslint-formatter-sarif --output-file "$REPORT" . || [ $? -eq 1 ]
+    - test -s "$REPORT" # keep this: without a new report, the next job could find an old one on its runner
   artifacts:
     paths: [threadplan-report.json]
     expire_in: 7 days
