@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { gunzipSync } from "node:zlib";
-import { respond, type SandboxRequest, type SandboxResponse } from "../wire.ts";
+import type { Call, LoggedRequest } from "../gateway.ts";
+import { respond, type SandboxRequest, type SandboxResponse, withHeaders } from "../wire.ts";
 import type { GitRepository, RefMove } from "./repository.ts";
 import { gitExchange } from "./run.ts";
 
@@ -14,6 +15,20 @@ export function gitRoute({ method, path }: SandboxRequest): GitRoute | undefined
   const match = /^\/(.+?)(?:\.git)?\/(info\/refs\?service=)?git-(upload-pack|receive-pack)$/.exec(path);
   if (!match?.[1] || method !== (match[2] ? "GET" : "POST")) return undefined;
   return { repository: match[1], service: match[3] as GitRoute["service"], isAdvertisement: method === "GET" };
+}
+
+/** Only a request that asks to move a ref is a write. A dry run asks for none. */
+export function gitCall(
+  route: GitRoute,
+  request: SandboxRequest,
+  answer: (entry: LoggedRequest) => Promise<SandboxResponse>,
+): Omit<Call, "login"> {
+  const moves = requestedMoves(route, request);
+  const isWrite = moves.length > 0;
+  // curl silently resends a request that dies on a reused connection, which would hide a dropped push.
+  const run = async (entry: LoggedRequest): Promise<SandboxResponse> =>
+    withHeaders(await answer(entry), { connection: "close" });
+  return { api: "git", isWrite, operations: [route.service], input: isWrite ? { moves } : {}, run };
 }
 
 /** Answers one request of git's smart HTTP protocol. The caller has checked access. */

@@ -72,6 +72,10 @@ export class CheckRun {
     if (status === "completed") this.complete(conclusion ?? undefined);
   }
 
+  get isRunning(): boolean {
+    return this.status === "in_progress";
+  }
+
   start(): this {
     this.status = "in_progress";
     this.startedAt ??= this.#world.timestamp();

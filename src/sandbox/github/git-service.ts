@@ -1,4 +1,4 @@
-import type { Call, LoggedRequest } from "../gateway.ts";
+import type { LoggedRequest } from "../gateway.ts";
 import { declinePush, type GitRoute, requestedMoves, serveGit } from "../git/smart-http.ts";
 import { respond, type SandboxRequest, type SandboxResponse, secretOf, withHeaders } from "../wire.ts";
 import type { Token } from "./accounts.ts";
@@ -6,22 +6,7 @@ import { invitedRefs, objectionTo } from "./ref-writes.ts";
 import { Viewer } from "./viewer.ts";
 import type { World } from "./world.ts";
 
-/** Only a request that asks to move a ref is a write. A dry run asks for none. */
-export function prepareGit(
-  world: World,
-  token: Token | undefined,
-  route: GitRoute,
-  request: SandboxRequest,
-): Omit<Call, "login"> {
-  const moves = requestedMoves(route, request);
-  const isWrite = moves.length > 0;
-  // curl silently resends a request that dies on a reused connection, which would hide a dropped push.
-  const run = async (entry: LoggedRequest): Promise<SandboxResponse> =>
-    withHeaders(await runGit(world, token, route, request, entry), { connection: "close" });
-  return { api: "git", isWrite, operations: [route.service], input: isWrite ? { moves } : {}, run };
-}
-
-async function runGit(
+export async function runGit(
   world: World,
   token: Token | undefined,
   route: GitRoute,

@@ -1,17 +1,14 @@
+import type { Opening } from "../base-repository.ts";
 import { changedFiles, type FileChange, mergeBase } from "../git/history.ts";
 import type { Files } from "../git/objects.ts";
 import type { Account } from "./accounts.ts";
 import { type CheckOptions, CheckRun } from "./checks.ts";
 import { IssueComment, type Recorded } from "./remark.ts";
-import type { CommitStatus, PullRequestOptions, Repository } from "./repository.ts";
+import type { CommitStatus, Repository } from "./repository.ts";
 import { Review, type SubmittedState } from "./review.ts";
 import type { Thread, ThreadOptions } from "./thread.ts";
 import type { HeadMove, ReviewRequest } from "./timeline.ts";
 import type { WebhookEvent, World } from "./world.ts";
-
-type Opening =
-  & PullRequestOptions
-  & Required<Pick<PullRequestOptions, "number" | "title" | "branch" | "baseBranch" | "from" | "head">>;
 
 export interface ReviewOptions extends Recorded {
   body?: string;
@@ -57,7 +54,7 @@ export class PullRequest {
   head: string;
   readonly #firstBase: string;
 
-  constructor(repository: Repository, options: Opening) {
+  constructor(repository: Repository, options: Opening<Account, Repository>) {
     this.world = repository.world;
     this.repository = repository;
     this.headRepository = options.from;
@@ -86,6 +83,11 @@ export class PullRequest {
   /** The published threads. */
   get threads(): Thread[] {
     return this.allThreads.filter((thread) => thread.comments.length > 0);
+  }
+
+  get publishedBodies(): string[] {
+    const reviews = this.reviews.filter(({ state, body }) => state !== "PENDING" && body !== "");
+    return [...this.threads.flatMap((thread) => thread.comments), ...this.comments, ...reviews].map(({ body }) => body);
   }
 
   get base(): string {
@@ -149,13 +151,7 @@ export class PullRequest {
 
   /** Replaces the branch's history by one commit on the base's tip, holding the changes so far plus `files`. */
   forcePush(files: Files = {}, message = "Rewrite history", actor: Account = this.author): string {
-    const { objects } = this.repository.git;
-    const changes = this.changes(this.head);
-    const kept = Object.fromEntries([
-      ...changes.map(({ previousPath }) => [previousPath, null]),
-      ...changes.map(({ path, after }) => [path, after ? objects.read(after)?.data : null]),
-    ]);
-    const sha = objects.writeCommit([this.base], { ...kept, ...files }, message);
+    const sha = this.repository.squash(this.base, this.changes(this.head), files, message);
     this.headRepository.setBranch(this.branch, sha, actor);
     return sha;
   }

@@ -1,3 +1,4 @@
+import { remove } from "../lists.ts";
 import type { Account } from "./accounts.ts";
 import type { PullRequest } from "./pull-request.ts";
 
@@ -96,8 +97,4 @@ export class IssueComment extends Remark {
     remove(this.pullRequest.comments, this);
     this.announce("deleted", actor);
   }
-}
-
-export function remove<T>(list: T[], item: T): void {
-  if (list.includes(item)) list.splice(list.indexOf(item), 1);
 }

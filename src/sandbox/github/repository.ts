@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { Files } from "../git/objects.ts";
-import { GitRepository, type RefMove } from "../git/repository.ts";
+import { BaseRepository, type OpeningOptions, type RepositoryOptions } from "../base-repository.ts";
+import type { RefMove } from "../git/repository.ts";
 import type { Account } from "./accounts.ts";
 import { type Artifact, type ArtifactOptions, newArtifact } from "./artifacts.ts";
 import type { CheckRun } from "./checks.ts";
@@ -9,33 +9,6 @@ import type { Workflow, WorkflowState } from "./workflows.ts";
 import type { World } from "./world.ts";
 
 export type Role = "read" | "write" | "admin";
-
-export interface RepositoryOptions {
-  /** The first commit of the default branch. */
-  files?: Files;
-  /** An existing git repository whose objects this one borrows. It is only read. */
-  from?: string;
-  defaultBranch?: string;
-  isPrivate?: boolean;
-}
-
-export interface PullRequestOptions {
-  author: Account;
-  title?: string;
-  body?: string;
-  branch?: string;
-  baseBranch?: string;
-  /** Committed to the branch, which starts from the base if it is new. */
-  files?: Files;
-  /** Existing commits at which to put the branch and the base branch. */
-  head?: string;
-  base?: string;
-  /** The fork that holds the branch. */
-  from?: Repository;
-  number?: number;
-  isDraft?: boolean;
-  maintainerCanModify?: boolean;
-}
 
 export interface CommitStatus {
   id: number;
@@ -53,45 +26,36 @@ export interface Rule {
   enforcement?: "active" | "evaluate" | "disabled";
 }
 
-export class Repository {
+export class Repository extends BaseRepository<Account> {
   readonly world: World;
   readonly databaseId: number;
   readonly id: string;
   readonly nameWithOwner: string;
   readonly name: string;
   readonly owner: Account;
-  readonly defaultBranch: string;
   readonly parent: Repository | undefined;
-  readonly git: GitRepository;
   readonly pullRequests: PullRequest[] = [];
   readonly checks: CheckRun[] = [];
   readonly statuses: CommitStatus[] = [];
   readonly artifacts: Artifact[] = [];
   /** Reported by the API, not enforced. */
   rules: Rule[] = [];
-  isPrivate: boolean;
-  isDeleted = false;
   readonly #roles = new Map<Account, Role>();
-  readonly #protectedRefs = new Set<string>();
   readonly #workflows = new Map<string, Workflow>();
 
   constructor(world: World, nameWithOwner: string, options: RepositoryOptions, parent?: Repository) {
     const [, owner, name] = /^([\w-]+)\/([\w.-]+)$/.exec(nameWithOwner) ?? [];
     if (!owner || !name) throw new Error(`A repository is named OWNER/NAME, not "${nameWithOwner}"`);
     if (world.repositories.has(nameWithOwner.toLowerCase())) throw new Error(`${nameWithOwner} already exists`);
+    const databaseId = world.nextId();
+    super(join(world.dir, `R_${databaseId}.git`), options, parent);
     this.world = world;
-    this.databaseId = world.nextId();
+    this.databaseId = databaseId;
     this.id = `R_${this.databaseId}`;
     this.nameWithOwner = nameWithOwner;
     this.name = name;
     this.owner = world.account("User", owner);
-    this.defaultBranch = options.defaultBranch ?? "main";
-    this.isPrivate = options.isPrivate ?? false;
     this.parent = parent;
-    this.git = new GitRepository(join(world.dir, `${this.id}.git`), this.defaultBranch, parent?.git);
-    const start = parent?.tip(this.defaultBranch) ?? (options.from && this.git.borrow(options.from)) ??
-      this.git.objects.writeCommit([], options.files ?? {}, "Initial commit");
-    this.git.setRef(`refs/heads/${this.defaultBranch}`, start);
     this.grant(this.owner, "admin");
     world.repositories.set(nameWithOwner.toLowerCase(), this);
     world.nodes.set(this.id, this);
@@ -128,16 +92,6 @@ export class Repository {
     return artifact;
   }
 
-  /** Makes the server decline clients' pushes to a branch. A dry run still passes. Returns a function that lifts it. */
-  protect(branch: string): () => void {
-    this.#protectedRefs.add(`refs/heads/${branch}`);
-    return () => void this.#protectedRefs.delete(`refs/heads/${branch}`);
-  }
-
-  isProtected(ref: string): boolean {
-    return this.#protectedRefs.has(ref);
-  }
-
   /** The open pull requests whose head is this ref. */
   pullRequestsFrom(ref: string): PullRequest[] {
     return [...this.pullRequests, ...this.parent?.pullRequests ?? []]
@@ -155,32 +109,6 @@ export class Repository {
     this.world.nodes.delete(this.id);
   }
 
-  tip(branch: string): string | undefined {
-    return this.git.refs.get(`refs/heads/${branch}`);
-  }
-
-  /** The text of a file at a branch or commit. */
-  read(revision: string, path: string): string | undefined {
-    const commit = this.git.resolve(revision);
-    return commit && this.git.objects.at(commit, path)?.data.toString();
-  }
-
-  /** Commits to a branch, which starts from the default branch if it is new. */
-  commit(branch: string, files: Files, message = "Change files", actor: Account = this.owner): string {
-    const parent = this.tip(branch) ?? this.tip(this.defaultBranch);
-    const sha = this.git.objects.writeCommit(parent ? [parent] : [], files, message);
-    this.setBranch(branch, sha, actor);
-    return sha;
-  }
-
-  /** Moves a branch anywhere; an undefined `sha` deletes it. */
-  setBranch(branch: string, sha: string | undefined, actor: Account = this.owner): void {
-    const [ref, before, after] = [`refs/heads/${branch}`, this.tip(branch), sha && this.git.objects.commit(sha).oid];
-    this.git.setRef(ref, after);
-    if (before !== after) this.announceMove({ ref, before, after }, actor);
-  }
-
-  /** Fires the events of a push and brings the branch's pull requests up to date. */
   announceMove(move: RefMove, actor: Account): void {
     if (!/^refs\/(heads|tags)\//.test(move.ref)) return;
     const names = [...move.before ? [] : ["create"], ...move.after ? [] : ["delete"], "push"];
@@ -190,23 +118,12 @@ export class Repository {
     });
   }
 
-  /** Makes a working clone whose `origin` is this repository's URL. */
-  clone(dir: string, branch: string = this.defaultBranch): void {
-    this.git.clone(dir, `${this.url}.git`, branch);
-  }
-
-  openPullRequest(options: PullRequestOptions): PullRequest {
-    const { author, from: source = this, baseBranch = this.defaultBranch } = options;
-    const number = options.number ?? Math.max(0, ...this.pullRequests.map((pull) => pull.number)) + 1;
-    const { branch = `change-${number}`, title = `Change ${number}` } = options;
-    if (options.base) this.setBranch(baseBranch, options.base);
-    let head = options.head ?? source.tip(branch) ?? this.tip(baseBranch);
-    if (!head) throw new Error(`${this.nameWithOwner} has no branch ${baseBranch}`);
-    if (options.files) head = this.git.objects.writeCommit([head], options.files, title);
-    source.setBranch(branch, head, author);
+  openPullRequest(options: OpeningOptions<Account, Repository>): PullRequest {
+    const { author, from = this } = options;
+    const opening = this.prepareOpening(options, from);
     // Whoever pushed the branch can write there.
-    if (!source.roleOf(author)) source.grant(author, "write");
-    const pull = new PullRequest(this, { ...options, number, title, branch, baseBranch, from: source, head });
+    if (!from.roleOf(author)) from.grant(author, "write");
+    const pull = new PullRequest(this, opening);
     this.pullRequests.push(pull);
     pull.emit("pull_request.opened", author);
     return pull;

@@ -1,6 +1,7 @@
+import { remove } from "../lists.ts";
 import type { Account } from "./accounts.ts";
 import type { PullRequest, ReviewOptions } from "./pull-request.ts";
-import { type Recorded, Remark, remove } from "./remark.ts";
+import { type Recorded, Remark } from "./remark.ts";
 import { ReviewComment, Thread, type ThreadOptions } from "./thread.ts";
 
 export type SubmittedState = "COMMENTED" | "APPROVED" | "CHANGES_REQUESTED" | "DISMISSED";

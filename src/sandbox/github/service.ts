@@ -1,8 +1,8 @@
 import type { Call, LoggedRequest } from "../gateway.ts";
-import { gitRoute } from "../git/smart-http.ts";
+import { gitCall, gitRoute } from "../git/smart-http.ts";
 import { type Answer, json, respond, type SandboxRequest, secretOf } from "../wire.ts";
 import { fullLogin } from "./accounts.ts";
-import { prepareGit } from "./git-service.ts";
+import { runGit } from "./git-service.ts";
 import { prepareGraphql } from "./graphql/endpoint.ts";
 import { Limits, type Quota, quotaHeaders } from "./limits.ts";
 import { prepareRest } from "./rest/endpoint.ts";
@@ -22,7 +22,7 @@ export function githubService(world: World): (request: SandboxRequest) => Call {
     const token = world.tokens.get(secretOf(request) ?? "");
     const login = token && fullLogin(token.account);
     const route = gitRoute(request);
-    if (route) return { ...prepareGit(world, token, route, request), login };
+    if (route) return { ...gitCall(route, request, (entry) => runGit(world, token, route, request, entry)), login };
     const isGraphql = request.method === "POST" && request.path === "/api/graphql";
     const { points, run: execute, ...call } = isGraphql ? prepareGraphql(request) : prepareRest(request);
     const run = (entry: LoggedRequest): Answer => {

@@ -1,7 +1,8 @@
+import { remove } from "../lists.ts";
 import type { Account } from "./accounts.ts";
 import { type Anchor, diffHunkAt, followAnchor, type Position } from "./anchors.ts";
 import type { PullRequest } from "./pull-request.ts";
-import { type Recorded, Remark, remove } from "./remark.ts";
+import { type Recorded, Remark } from "./remark.ts";
 import type { Review } from "./review.ts";
 
 export interface ThreadOptions extends Recorded, Omit<Anchor, "commit"> {

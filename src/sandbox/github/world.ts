@@ -1,14 +1,10 @@
-import { EventLog } from "../events.ts";
-import { Faults } from "../faults.ts";
-import { Timers } from "../timers.ts";
-import type { Clock } from "../wire.ts";
+import { BaseWorld } from "../base-world.ts";
 import { type Account, COPILOT, type Token, type TokenPermissions } from "./accounts.ts";
-import { Storage } from "./artifacts.ts";
 import type { GitHubFault } from "./faults.ts";
 import type { PullRequest } from "./pull-request.ts";
 import type { Remark } from "./remark.ts";
 import type { Repository } from "./repository.ts";
-import { DEFAULT_SWITCHES, type Switches } from "./switches.ts";
+import type { Switches } from "./switches.ts";
 import type { Thread } from "./thread.ts";
 
 export interface WebhookEvent {
@@ -38,37 +34,12 @@ const EVERY_PERMISSION: TokenPermissions = {
 };
 
 /** Everything that one GitHub knows. */
-export class World {
-  /** Where the sandbox answers, such as `http://127.0.0.1:8123`. */
-  url = "http://127.0.0.1";
-  /** One for each submitted review and each general comment: what a subscriber's inbox receives. */
-  notifications = 0;
-  readonly clock: Clock;
-  readonly dir: string;
-  readonly switches: Switches;
-  readonly faults: Faults<GitHubFault>;
-  readonly timers: Timers;
-  readonly storage: Storage = new Storage(this);
-  readonly events = new EventLog<WebhookEvent>();
+export class World extends BaseWorld<WebhookEvent, GitHubFault, Switches> {
   /** By lower-case `owner/name`. */
   readonly repositories = new Map<string, Repository>();
   readonly nodes = new Map<string, Node>();
   readonly tokens = new Map<string, Token>();
   readonly #accounts = new Map<string, Account>();
-  // Real ids have outgrown 32 bits.
-  #lastId = 5_000_000_000;
-
-  constructor(clock: Clock, dir: string, switches: Partial<Switches> = {}) {
-    this.clock = clock;
-    this.timers = new Timers(clock);
-    this.dir = dir;
-    this.switches = { ...DEFAULT_SWITCHES, ...switches };
-    this.faults = new Faults(() => clock.now());
-  }
-
-  nextId(): number {
-    return ++this.#lastId;
-  }
 
   timestamp(ms: number = this.clock.now()): string {
     return new Date(ms).toISOString().replace(/\.\d+Z$/, "Z");

@@ -1,0 +1,3 @@
+export function remove<T>(list: T[], item: T): void {
+  if (list.includes(item)) list.splice(list.indexOf(item), 1);
+}
