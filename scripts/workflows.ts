@@ -86,6 +86,7 @@ function surveyOf(name: string, files: Files): Survey {
       { kind: "resolve", texts: [], heads: [FINAL] },
     ],
     settings: { disabledWorkflows: [], copilotRules: [] },
+    capabilities: { platform: "github", ci: "actions", batchesReplies: true },
     bots: [],
     declarations: [],
     code: codeOf(files),
@@ -93,7 +94,7 @@ function surveyOf(name: string, files: Files): Survey {
 }
 
 /** Prints one repository, and says whether it is unblocked. */
-function report(name: string, automations: readonly Reaction[]): boolean {
+function report(name: string, automations: Reaction[]): boolean {
   const { conflicts } = arrange(ROUND, { automations });
   const [push, submit] = (["push", "submit"] as const).map((kind) => label({ do: kind }, automations).trigger);
   const blockers = conflicts.map(({ write, wakes }) => `${write.do} wakes ${wakes.map((row) => row.name).join(", ")}`);

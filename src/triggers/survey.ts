@@ -15,7 +15,7 @@ export interface Survey {
   /** At least one of each kind. */
   writes: readonly ProposedWrite[];
   settings: AutomationSettings;
-  capabilities: Capabilities;
+  capabilities: Pick<Capabilities, "platform" | "ci" | "batchesReplies">;
   /** Ordinary accounts that are bots. */
   bots: readonly string[];
   declarations: readonly Declaration[];

@@ -104,7 +104,7 @@ export function gitlabReader(connection: Connection, world: World): ReviewReader
     readChecks: async (sha) => await readChecks(client, await anyPull(), sha),
     readRuns: async (shas) => await readRuns(client, await anyPull(), shas),
     readHunks: () => readHunks(connection),
-    readAutomationSettings: (pull) => readAutomationSettings(client, pull),
+    readAutomationSettings: (pull) => readAutomationSettings(connection, pull),
     readLease: () => readLease(connection, world),
   };
 }

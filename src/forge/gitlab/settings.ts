@@ -1,7 +1,8 @@
 import type { AutomationSettings, Pull, Unavailable, Webhook } from "../../review/model.ts";
-import { type Client, isUnavailable, projectPath } from "./client.ts";
+import { isUnavailable, projectPath } from "./client.ts";
+import type { Connection } from "./connection.ts";
 
-interface WireProject {
+interface WireSettings {
   ci_config_path?: string | null;
   builds_access_level?: string;
   merge_pipelines_enabled?: boolean;
@@ -23,10 +24,10 @@ const EVENTS = {
   emoji_events: "reactions",
 } as const;
 
-export async function readAutomationSettings(client: Client, pull: Pull): Promise<AutomationSettings> {
+export async function readAutomationSettings(connection: Connection, pull: Pull): Promise<AutomationSettings> {
   const path = projectPath(pull.repository.id);
-  const project = await client.one<WireProject>("the project's settings", path);
-  const hooks = await client.optionalAll<WireHook>("the webhooks", `${path}/hooks`);
+  const project = await connection.project() as WireSettings;
+  const hooks = await connection.client.optionalAll<WireHook>("the webhooks", `${path}/hooks`);
   return {
     pipelines: {
       enabled: project.builds_access_level !== "disabled",
