@@ -45,7 +45,7 @@ export function openClient({ url, credential }: { url: string; credential: Crede
       source: credential.source,
       permit: 'use a token with the "api" scope ("read_api" is enough to plan), of an account that can see the project',
       find: "check the address, and that the token's account is a member of the project; " +
-        "for an instance in a subfolder, set GITLAB_HOST to its whole address",
+        "for an instance in a subfolder, set GITLAB_HOST to its whole address; a proxy must pass %2F on as it is",
     });
   }
 

@@ -11,12 +11,16 @@ export interface Origin {
   lines?: LineRange;
 }
 
+export interface Placing {
+  origin?: Origin;
+  /** Whether the position's lines hold in the newest diff. */
+  isCurrent: boolean;
+}
+
 export interface Context {
   url: string;
   actorOf: ActorOf;
   hasReacted(note: string): boolean;
-  /** The head of the newest diff, which positions follow. */
-  diffHead?: string;
   mayReply: boolean;
   mayTransition: boolean;
 }
@@ -35,13 +39,13 @@ export function isInternal({ internal, confidential }: WireNote): boolean {
   return Boolean(internal || confidential);
 }
 
-export function toThread({ id, notes }: WireDiscussion, origin: Origin | undefined, context: Context): Thread {
+export function toThread({ id, notes }: WireDiscussion, { origin, isCurrent }: Placing, context: Context): Thread {
   const { position } = notes[0]!;
   const resolvable = notes.filter((note) => note.resolvable);
   const resolved = resolvable.every((note) => note.resolved);
   // A reply to a resolved thread is born resolved in its author's name, so the first note says who closed it.
   const resolver = resolved ? resolvable[0]?.resolved_by : undefined;
-  const currentLines = position && position.head_sha === context.diffHead && linesAt(position);
+  const currentLines = position && isCurrent && linesAt(position);
   const reviewed = origin && { reviewedSha: origin.sha };
   return {
     id,

@@ -3,7 +3,7 @@
 import { lineBefore } from "../patches.ts";
 import { isUnavailable, projectPath } from "./client.ts";
 import type { Connection } from "./connection.ts";
-import { linesAt, type Origin, sideOf } from "./mapping.ts";
+import { linesAt, type Origin, type Placing, sideOf } from "./mapping.ts";
 import type { WireComparison, WireNote, WireVersion } from "./wire.ts";
 
 /** Oldest first. They change only together with the reported head. */
@@ -19,7 +19,16 @@ export function versionAt(versions: readonly WireVersion[], { created_at }: Wire
   return versions.findLast((version) => Date.parse(version.created_at) <= Date.parse(created_at));
 }
 
-export async function originOf(
+export async function placingOf(connection: Connection, note: WireNote, head: string): Promise<Placing> {
+  const origin = await originOf(connection, note, head);
+  const { position } = note;
+  if (!position || position.head_sha === head) return { origin, isCurrent: true };
+  // A server may leave a position alone when the push did not touch its file.
+  const diffs = (await readChanges(connection, position.head_sha, head))?.diffs;
+  return { origin, isCurrent: diffs?.every(({ old_path }) => old_path !== position.new_path) ?? false };
+}
+
+async function originOf(
   connection: Connection,
   note: WireNote,
   reportedSha: string,

@@ -7,7 +7,7 @@ import type { Connection } from "./connection.ts";
 import { readHunks } from "./diffs.ts";
 import { readLease } from "./lease.ts";
 import { type Context, isInternal, isThread, toComment, toThread, withoutSystemNotes } from "./mapping.ts";
-import { originOf } from "./origins.ts";
+import { placingOf } from "./origins.ts";
 import { PAGE_SIZE } from "./pages.ts";
 import { readPull } from "./pull.ts";
 import { readReactions } from "./reactions.ts";
@@ -60,7 +60,6 @@ export function gitlabReader(connection: Connection, world: World): ReviewReader
       url: pull.url,
       actorOf,
       hasReacted: (note) => connection.reactions.get(note) === true,
-      diffHead: wire.diff_refs?.head_sha,
       mayReply,
       mayTransition: mayReply && (wire.author?.id === viewer.id || await viewerHasRole(connection, ROLE.developer)),
     };
@@ -69,7 +68,7 @@ export function gitlabReader(connection: Connection, world: World): ReviewReader
     }
     const threads: Thread[] = [];
     for (const discussion of discussions.filter(isThread)) {
-      threads.push(toThread(discussion, await originOf(connection, discussion.notes[0]!, pull.reportedSha), context));
+      threads.push(toThread(discussion, await placingOf(connection, discussion.notes[0]!, pull.reportedSha), context));
     }
     const comments = discussions.filter((discussion) => !isThread(discussion)).flatMap(({ notes }) => notes)
       .map((note) => toComment(note, "comment", context));
