@@ -19,15 +19,24 @@ export async function askGit(args: readonly string[], place: Place): Promise<str
   return code === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
 }
 
+/** The roots that git gave, for as long as an environment is in use. One command asks several times. */
+const knownRoots = new WeakMap<Place["env"], Map<string, string>>();
+
 /** The top directory of the work tree. Undefined outside a clone, and when git is not installed. */
 export async function findClone(cwd: string, env: Place["env"]): Promise<{ root: string } | undefined> {
-  if (!env.GIT_DIR && !await isUnderDotGit(await realpath(cwd).catch(() => cwd))) return undefined;
-  const root = await askGit(["rev-parse", "--show-toplevel"], { cwd, env });
-  return root ? { root } : undefined;
+  const folder = await realpath(cwd).catch(() => cwd);
+  const nearest = await nearestWithDotGit(folder);
+  if (!env.GIT_DIR && !nearest) return undefined;
+  const roots = knownRoots.get(env) ?? new Map<string, string>();
+  const key = JSON.stringify([folder, nearest, env.GIT_DIR, env.GIT_WORK_TREE]);
+  const root = roots.get(key) ?? await askGit(["rev-parse", "--show-toplevel"], { cwd, env });
+  if (!root) return undefined;
+  knownRoots.set(env, roots.set(key, root));
+  return { root };
 }
 
 /** Looking costs far less than starting git to hear that this is no clone. */
-async function isUnderDotGit(folder: string): Promise<boolean> {
-  const isHere = await lstat(join(folder, ".git")).then(() => true, () => false);
-  return isHere || (dirname(folder) !== folder && await isUnderDotGit(dirname(folder)));
+async function nearestWithDotGit(folder: string): Promise<string | undefined> {
+  if (await lstat(join(folder, ".git")).then(() => true, () => false)) return folder;
+  return dirname(folder) === folder ? undefined : await nearestWithDotGit(dirname(folder));
 }

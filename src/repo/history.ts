@@ -23,7 +23,13 @@ export interface LocalHistory {
   rootsOf(sha: string): Promise<string[]>;
 }
 
-export function localHistory(clone: Place): LocalHistory {
+interface Clone extends Place {
+  /** What git said of commits that it has. */
+  answers: Map<string, string>;
+}
+
+export function localHistory(place: Place): LocalHistory {
+  const clone: Clone = { ...place, answers: new Map() };
   return {
     changedPaths: (from: string, to: string): Promise<string[] | undefined> => diff(clone, from, to, "--diff-filter=d"),
     differingPaths: (from: string, to: string): Promise<string[] | undefined> => diff(clone, from, to),
@@ -41,14 +47,14 @@ export function localHistory(clone: Place): LocalHistory {
   };
 }
 
-async function diff(clone: Place, from: string, to: string, ...filters: string[]): Promise<string[] | undefined> {
+async function diff(clone: Clone, from: string, to: string, ...filters: string[]): Promise<string[] | undefined> {
   if (!isCommitId(from) || !isCommitId(to)) return undefined;
   const options = ["-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", ...filters];
-  const listing = await askGit(["diff-tree", ...options, `${from}^{commit}`, `${to}^{commit}`, "--"], clone);
+  const listing = await askOnce(["diff-tree", ...options, `${from}^{commit}`, `${to}^{commit}`, "--"], clone);
   return listing?.split("\0").filter((path) => path !== "").sort();
 }
 
-async function compare(clone: Place, from: string, to: string): Promise<Comparison | undefined> {
+async function compare(clone: Clone, from: string, to: string): Promise<Comparison | undefined> {
   const [base, head] = await Promise.all([findCommit(clone, from), findCommit(clone, to)]);
   if (!base || !head) return undefined;
   const [mergeBase, ...others] = (await askGit(["merge-base", "--all", base, head], clone))?.split("\n") ?? [];
@@ -66,7 +72,7 @@ async function compare(clone: Place, from: string, to: string): Promise<Comparis
   return { mergeBase, paths, commits: commits.map(({ sha, message }) => ({ sha, message })) };
 }
 
-async function log(clone: Place, ...range: string[]): Promise<LocalCommit[] | undefined> {
+async function log(clone: Clone, ...range: string[]): Promise<LocalCommit[] | undefined> {
   const options = ["--date-order", "--encoding=UTF-8", "--format=%P%n%B%x00"];
   const listing = await askGit(["rev-list", ...options, ...range, "--"], clone);
   return listing?.split("\0").slice(0, -1).map((entry) => {
@@ -76,7 +82,7 @@ async function log(clone: Place, ...range: string[]): Promise<LocalCommit[] | un
   });
 }
 
-async function ancestry(clone: Place, commit: string, descendant: string): Promise<Ancestry | undefined> {
+async function ancestry(clone: Clone, commit: string, descendant: string): Promise<Ancestry | undefined> {
   if (!isCommitId(commit) || !isCommitId(descendant)) return "unknown-commit";
   const [older, newer] = await Promise.all([findCommit(clone, commit), findCommit(clone, descendant)]);
   if (!older || !newer) return undefined;
@@ -86,13 +92,21 @@ async function ancestry(clone: Place, commit: string, descendant: string): Promi
   return code === 1 && await isWhole(clone) ? "not-ancestor" : undefined;
 }
 
-async function isWhole(clone: Place): Promise<boolean> {
+async function isWhole(clone: Clone): Promise<boolean> {
   return await askGit(["rev-parse", "--is-shallow-repository"], clone) === "false";
 }
 
-async function findCommit(clone: Place, sha: string): Promise<string | undefined> {
+async function findCommit(clone: Clone, sha: string): Promise<string | undefined> {
   if (!isCommitId(sha)) return undefined;
-  const found = await askGit(["rev-parse", "--verify", "--quiet", `${sha}^{commit}`], clone);
+  const found = await askOnce(["rev-parse", "--verify", "--quiet", `${sha}^{commit}`], clone);
   // A branch or tag can have a name that looks like an abbreviation.
   return found?.startsWith(sha.toLowerCase()) ? found : undefined;
+}
+
+/** For an answer that cannot change. A failure is not kept, since a missing commit may arrive. */
+async function askOnce(args: readonly string[], clone: Clone): Promise<string | undefined> {
+  const key = args.join(" ");
+  const answer = clone.answers.get(key) ?? await askGit(args, clone);
+  if (answer !== undefined) clone.answers.set(key, answer);
+  return answer;
 }
