@@ -192,7 +192,9 @@ test("code and history are read through the API", async (t) => {
     code.ancestry(...two)
   );
   assertEquals(await Promise.all(ancestry), ["ancestor", "ancestor", "not-ancestor", "unknown-commit"]);
-  assertEquals([await code.changedPaths(first, sha), await code.changedPaths(sha, first)], [["src/tax.ts"], undefined]);
+  assertEquals([await code.changedPaths(first, sha), await code.changedPaths(sha, first)], [["src/tax.ts"], [
+    "README.md",
+  ]]);
   const { mergeBase, commits } = await code.compare(base, sha);
   assertEquals([mergeBase, commits.map((commit) => commit.sha)], [base, [first, sha]]);
   assertEquals(await code.readCommit(sha), { parents: [first], paths: ["README.md", "src/tax.ts"] });

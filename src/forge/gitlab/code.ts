@@ -19,7 +19,7 @@ export function apiCode(connection: Connection): CodeReader {
 
   /** Undefined if the commit is absent. GitLab says the same of an absent folder, so the parent has to tell. */
   function entriesOf({ sha, path }: FileRef): Promise<WireEntry[] | undefined> {
-    return connection.once(`tree ${sha} ${path}`, async () => {
+    return connection.once(treeKey({ sha, path }), async () => {
       const entry = path === "" ? undefined : await entryOf({ sha, path });
       if (path !== "" && entry?.type !== "tree") return entry === undefined ? undefined : [];
       return await inEitherProject(connection, async (repository) => {
@@ -33,10 +33,9 @@ export function apiCode(connection: Connection): CodeReader {
   }
 
   /** Null where the path is missing, and undefined where the commit is. */
-  async function entryOf({ sha, path }: FileRef): Promise<WireEntry | null | undefined> {
-    const parts = path.split("/");
-    const entries = await entriesOf({ sha, path: parts.slice(0, -1).join("/") });
-    return entries && (entries.find(({ name }) => name === parts.at(-1)) ?? null);
+  async function entryOf(file: FileRef): Promise<WireEntry | null | undefined> {
+    const entries = await entriesOf(parentOf(file));
+    return entries && (entries.find(({ name }) => name === file.path.split("/").at(-1)) ?? null);
   }
 
   async function whyNoFile(file: FileRef): Promise<FileAt | undefined> {
@@ -48,7 +47,8 @@ export function apiCode(connection: Connection): CodeReader {
 
   async function readFile(file: FileRef): Promise<FileAt> {
     // Most hidden files that are asked for are absent, and one listing answers for them all.
-    const absent = file.path.startsWith(".") && await whyNoFile(file);
+    const isListed = connection.knows(treeKey(parentOf(file)));
+    const absent = (isListed || file.path.startsWith(".")) && await whyNoFile(file);
     if (absent) return absent;
     const bytes = await inEitherProject(connection, async (repository) => {
       const result = await client.getBytes(`${repository}/files/${encodeURIComponent(file.path)}/raw?ref=${file.sha}`);
@@ -80,4 +80,12 @@ export function apiCode(connection: Connection): CodeReader {
     },
     ...apiHistory(connection),
   };
+}
+
+function parentOf({ sha, path }: FileRef): FileRef {
+  return { sha, path: path.split("/").slice(0, -1).join("/") };
+}
+
+function treeKey({ sha, path }: FileRef): string {
+  return `tree ${sha} ${path}`;
 }

@@ -11,6 +11,8 @@ export class Connection {
   readonly reactions = new Map<string, boolean | "doubted">();
   /** The ids of internal notes and their discussions. */
   readonly internal = new Set<string>();
+  /** The parents of each commit that was seen at the tip of a branch. */
+  readonly parents = new Map<string, string[]>();
   /** The fork's id, once the merge request has been read. */
   fork?: number;
   writes = 0;
@@ -32,6 +34,15 @@ export class Connection {
     });
     this.#answers.set(key, answer);
     return answer as Promise<T>;
+  }
+
+  knows(key: string): boolean {
+    return this.#answers.has(key);
+  }
+
+  /** For reads only. A command that reads nothing but code does not need the id. */
+  async repositoryPath(): Promise<string> {
+    return `${projectPath(this.knows("project") ? (await this.project()).id : this.#path)}/repository`;
   }
 
   project(): Promise<WireProject> {

@@ -3,12 +3,7 @@ import type { CodeReader, CommitChange } from "../../repo/ports.ts";
 import type { Ancestry, Comparison } from "../../review/model.ts";
 import { incomplete, projectPath } from "./client.ts";
 import type { Connection } from "./connection.ts";
-import type { WireComparison, WireDiff } from "./wire.ts";
-
-interface WireCommit {
-  id: string;
-  parent_ids: string[];
-}
+import type { WireCommit, WireComparison, WireDiff } from "./wire.ts";
 
 /** Where GitLab cuts a diff off by default, without always saying so. */
 const MOST_FILES = 1000;
@@ -19,39 +14,51 @@ export async function inEitherProject<T>(
   connection: Connection,
   ask: (repository: string) => Promise<T | undefined>,
 ): Promise<T | undefined> {
-  const answer = await ask(`${projectPath((await connection.project()).id)}/repository`);
+  const answer = await ask(await connection.repositoryPath());
   return answer ?? (connection.fork ? await ask(`${projectPath(connection.fork)}/repository`) : undefined);
+}
+
+/** An unknown commit is a 404 on some routes and a 400 on others. */
+function find<T>(connection: Connection, path: string): Promise<T | undefined> {
+  const { client, subject } = connection;
+  return connection.once(path, () =>
+    inEitherProject(connection, async (repository) => {
+      const result = await client.get(repository + path);
+      if (result.ok) return result.value.json as T;
+      if (result.failure.kind === "not-found" || result.failure.kind === "invalid") return undefined;
+      throw client.explain(`the history of ${subject}`, result.failure);
+    }));
+}
+
+/** Compares the two commits themselves, not from where they parted. */
+async function readComparison(connection: Connection, from: string, to: string): Promise<WireComparison | undefined> {
+  const answer = await find<WireComparison>(
+    connection,
+    `/compare?${new URLSearchParams({ from, to, straight: "true" })}`,
+  );
+  if (!answer || (Array.isArray(answer.commits) && Array.isArray(answer.diffs))) return answer;
+  throw incomplete(`the history of ${connection.subject}`, "the comparison has no commits");
+}
+
+/** Undefined when the whole list cannot be had. */
+export async function readChanges(connection: Connection, from: string, to: string): Promise<WireDiff[] | undefined> {
+  const answer = await readComparison(connection, from, to);
+  return !answer || answer.compare_timeout || answer.diffs.length >= MOST_FILES ? undefined : answer.diffs;
 }
 
 export function apiHistory(
   connection: Connection,
 ): Pick<CodeReader, "ancestry" | "changedPaths" | "compare" | "readCommit"> {
-  const { client } = connection;
-  const subject = `the history of ${connection.subject}`;
-
-  /** An unknown commit is a 404 on some routes and a 400 on others. */
-  async function find<T>(path: string): Promise<T | undefined> {
-    const result = await client.get(path);
-    if (result.ok) return result.value.json as T;
-    if (result.failure.kind === "not-found" || result.failure.kind === "invalid") return undefined;
-    throw client.explain(subject, result.failure);
-  }
-
-  function findAnywhere<T>(path: string): Promise<T | undefined> {
-    return inEitherProject(connection, (repository) => find<T>(repository + path));
-  }
+  const findCommit = (sha: string): Promise<WireCommit | undefined> => find(connection, `/commits/${sha}`);
 
   async function mergeBaseOf(from: string, to: string): Promise<string | undefined> {
     if (!isCommitId(from) || !isCommitId(to)) return undefined;
-    const path = `/merge_base?refs%5B%5D=${from}&refs%5B%5D=${to}`;
-    return (await connection.once(path, () => findAnywhere<WireCommit>(path)))?.id;
+    return (await find<WireCommit>(connection, `/merge_base?refs%5B%5D=${from}&refs%5B%5D=${to}`))?.id;
   }
 
-  async function readComparison(from: string, to: string): Promise<WireComparison | undefined> {
-    const path = `/compare?from=${from}&to=${to}`;
-    const answer = await connection.once(path, () => findAnywhere<WireComparison>(path));
-    if (!answer || (Array.isArray(answer.commits) && Array.isArray(answer.diffs))) return answer;
-    throw incomplete(subject, "the comparison has no commits");
+  async function touchedPaths(from: string, to: string): Promise<string[] | undefined> {
+    const names = (await readChanges(connection, from, to))?.flatMap(({ old_path, new_path }) => [old_path, new_path]);
+    return names && [...new Set(names)].sort();
   }
 
   return {
@@ -59,39 +66,25 @@ export function apiHistory(
       if (!isCommitId(commit) || !isCommitId(descendant)) return "unknown-commit";
       const base = await mergeBaseOf(commit, descendant);
       if (base) return base.startsWith(commit.toLowerCase()) ? "ancestor" : "not-ancestor";
-      const areKnown = await findAnywhere(`/commits/${commit}`) && await findAnywhere(`/commits/${descendant}`);
-      return areKnown ? "not-ancestor" : "unknown-commit";
+      return await findCommit(commit) && await findCommit(descendant) ? "not-ancestor" : "unknown-commit";
     },
     async changedPaths(from: string, to: string): Promise<string[] | undefined> {
-      // The files are measured from the merge base, so otherwise they are not the difference between the two.
-      if (!(await mergeBaseOf(from, to))?.startsWith(from.toLowerCase())) return undefined;
-      const answer = await readComparison(from, to);
-      return answer && allFiles(answer)?.filter((file) => !file.deleted_file).map((file) => file.new_path).sort();
+      const diffs = isCommitId(from) && isCommitId(to) ? await readChanges(connection, from, to) : undefined;
+      return diffs?.filter((file) => !file.deleted_file).map((file) => file.new_path).sort();
     },
     async compare(from: string, to: string): Promise<Comparison | undefined> {
       const mergeBase = await mergeBaseOf(from, to);
-      const answer = mergeBase && await readComparison(from, to);
+      const answer = mergeBase && await readComparison(connection, from, to);
       if (!answer) return undefined;
       const commits = answer.commits.map(({ id, message }) => ({ sha: id, message: message.trimEnd() }));
-      return { mergeBase, paths: touchedPaths(answer), commits: commits.length > MOST_COMMITS ? undefined : commits };
+      const paths = await touchedPaths(mergeBase, to);
+      return { mergeBase, paths, commits: commits.length > MOST_COMMITS ? undefined : commits };
     },
     async readCommit(sha: string): Promise<CommitChange | undefined> {
       if (!isCommitId(sha)) return undefined;
-      return await inEitherProject(connection, async (repository) => {
-        const commit = await find<WireCommit>(`${repository}/commits/${sha}`);
-        if (!commit) return undefined;
-        const paths = touchedPaths({ diffs: await client.all<WireDiff>(subject, `${repository}/commits/${sha}/diff`) });
-        return paths && { parents: commit.parent_ids, paths };
-      });
+      const parents = connection.parents.get(sha) ?? (await findCommit(sha))?.parent_ids ?? [];
+      const paths = parents[0] && await touchedPaths(parents[0], sha);
+      return paths ? { parents, paths } : undefined;
     },
   };
-}
-
-function touchedPaths(answer: Omit<WireComparison, "commits">): string[] | undefined {
-  const names = allFiles(answer)?.flatMap(({ old_path, new_path }) => [old_path, new_path]);
-  return names && [...new Set(names)].sort();
-}
-
-function allFiles({ diffs, compare_timeout }: Omit<WireComparison, "commits">): WireDiff[] | undefined {
-  return compare_timeout || diffs.length >= MOST_FILES ? undefined : diffs;
 }

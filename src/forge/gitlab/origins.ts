@@ -1,10 +1,11 @@
 // Each push rewrites the position of a thread whose line survives. Taken as it stands, the position would say that the
 // newest commit was reviewed and that nothing has changed since, so it is traced back to the diff of its own time.
 import { lineBefore } from "../patches.ts";
-import { isUnavailable, projectPath } from "./client.ts";
+import { isUnavailable } from "./client.ts";
 import type { Connection } from "./connection.ts";
+import { readChanges } from "./history.ts";
 import { linesAt, type Origin, type Placing, sideOf } from "./mapping.ts";
-import type { WireComparison, WireNote, WireVersion } from "./wire.ts";
+import type { WireNote, WireVersion } from "./wire.ts";
 
 /** Oldest first. They change only together with the reported head. */
 export function readVersions(connection: Connection, reportedSha: string): Promise<WireVersion[]> {
@@ -24,7 +25,7 @@ export async function placingOf(connection: Connection, note: WireNote, head: st
   const { position } = note;
   if (!position || position.head_sha === head) return { origin, isCurrent: true };
   // A server may leave a position alone when the push did not touch its file.
-  const diffs = (await readChanges(connection, position.head_sha, head))?.diffs;
+  const diffs = await readChanges(connection, position.head_sha, head);
   return { origin, isCurrent: diffs?.every(({ old_path }) => old_path !== position.new_path) ?? false };
 }
 
@@ -43,20 +44,11 @@ async function originOf(
   if (!then || isOwn) return stated;
 
   const sha = then.head_commit_sha;
-  const comparison = await readChanges(connection, sha, stated.sha);
-  if (!comparison) return stated;
-  const change = comparison.diffs.find(({ new_path }) => new_path === stated.path);
+  const diffs = await readChanges(connection, sha, stated.sha);
+  if (!diffs) return stated;
+  const change = diffs.find(({ new_path }) => new_path === stated.path);
   const path = change?.old_path ?? stated.path;
   if (!change || !lines || sideOf(position) === "old") return { sha, path, lines };
   const end = change.too_large || change.collapsed ? undefined : lineBefore(change.diff ?? "", lines.end);
   return end ? { sha, path, lines: { start: Math.max(1, end - (lines.end - lines.start)), end } } : stated;
-}
-
-function readChanges(connection: Connection, from: string, to: string): Promise<WireComparison | undefined> {
-  return connection.once(`changes ${from} ${to}`, async () => {
-    const query = new URLSearchParams({ from, to, straight: "true" });
-    const path = `${projectPath((await connection.project()).id)}/repository/compare?${query}`;
-    const answer = await connection.client.optional<WireComparison>(`the history of ${connection.subject}`, path);
-    return isUnavailable(answer) || answer.compare_timeout ? undefined : answer;
-  });
 }

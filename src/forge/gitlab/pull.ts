@@ -1,9 +1,8 @@
 import type { Pull, Repository } from "../../review/model.ts";
-import { isRecord } from "../results.ts";
 import { identify } from "./accounts.ts";
 import { incomplete, isUnavailable, projectPath } from "./client.ts";
 import { branchPath, type Connection } from "./connection.ts";
-import type { WireMergeRequest, WireProject } from "./wire.ts";
+import type { WireCommit, WireMergeRequest, WireProject } from "./wire.ts";
 
 /** `locked` is the moment of merging. */
 const STATES: Record<string, Pull["state"]> = { opened: "open", merged: "merged", locked: "merged" };
@@ -73,7 +72,11 @@ async function sourceOf(connection: Connection, wire: WireMergeRequest): Promise
   return fork;
 }
 
-async function tipOf({ client, subject }: Connection, project: number, branch: string): Promise<string | undefined> {
+async function tipOf(
+  { client, subject, parents }: Connection,
+  project: number,
+  branch: string,
+): Promise<string | undefined> {
   const what = `the branch ${branch} of ${subject}`;
   const result = await client.get(branchPath(project, branch));
   if (!result.ok) {
@@ -81,7 +84,8 @@ async function tipOf({ client, subject }: Connection, project: number, branch: s
     if (result.failure.kind === "not-found" && /(Branch|Project) Not Found/i.test(result.failure.message)) return;
     throw client.explain(what, result.failure);
   }
-  const { json } = result.value;
-  if (isRecord(json) && isRecord(json.commit) && typeof json.commit.id === "string") return json.commit.id;
-  throw incomplete(what, "the answer names no commit");
+  const { commit } = (result.value.json ?? {}) as { commit?: Partial<WireCommit> };
+  if (!commit?.id) throw incomplete(what, "the answer names no commit");
+  if (commit.parent_ids) parents.set(commit.id, commit.parent_ids);
+  return commit.id;
 }

@@ -83,6 +83,11 @@ export interface WireVersion {
   created_at: string;
 }
 
+export interface WireCommit {
+  id: string;
+  parent_ids: string[];
+}
+
 export interface WireDiff {
   old_path: string;
   new_path: string;
