@@ -1,6 +1,6 @@
 import { type BotProfile, BOTS, isNamed } from "../review/bots.ts";
 import { visible } from "../review/text.ts";
-import { declaresName, isCiName } from "./names.ts";
+import { declaresName, isCiName, isJobName } from "./names.ts";
 import type { Declaration, Reaction, Triggers } from "./schema.ts";
 import type { Survey } from "./survey.ts";
 import { FOLDER } from "./workflows/trees.ts";
@@ -57,7 +57,7 @@ export function idleDeclarations({ automations }: Triggers, declarations: readon
     const { name, effect, woken_by: wokenBy, paused, reason } = declaration;
     const subject = `The declaration of ${visible(name)}`;
     if (isCiName(name) && !automations.some((row) => declaresName(declaration, row.name))) {
-      const [what, where] = name.startsWith("job:") ? ["job", "the CI files"] : ["workflow", FOLDER];
+      const [what, where] = isJobName(name) ? ["job", "the CI files"] : ["workflow", FOLDER];
       return [`${subject} does nothing: no ${what} of that name hears these writes. Check the name in ${where}.`];
     }
     const addsOne = automations.some((row) => row.name === name && row.evidence === `declared: ${reason}`);

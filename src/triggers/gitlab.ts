@@ -1,7 +1,7 @@
 import { unknownReaction } from "./declarations.ts";
 import { pipelineReactions } from "./gitlab-ci/mod.ts";
 import { hookReactions } from "./hooks.ts";
-import { PIPELINE } from "./names.ts";
+import { isJobName, PIPELINE } from "./names.ts";
 import type { Dialect } from "./survey.ts";
 import { TOOLS } from "./workflows/tools.ts";
 
@@ -29,7 +29,7 @@ export const GITLAB: Dialect = {
   },
 
   assumptions({ settings: { webhooks }, review: { pull } }, rows) {
-    const jobs = rows.filter(({ name }) => name === PIPELINE || name.startsWith("job:"));
+    const jobs = rows.filter(({ name }) => name === PIPELINE || isJobName(name));
     return [
       Array.isArray(webhooks)
         ? "Group webhooks, system webhooks and integrations that left no trace here cannot be listed."

@@ -11,6 +11,10 @@ export function jobName(job: string): string {
   return `job:${visible(job)}`;
 }
 
+export function isJobName(name: string = ""): boolean {
+  return name.startsWith(jobName(""));
+}
+
 export function hookName(host: string): string {
   return `webhook:${host}`;
 }
@@ -21,7 +25,7 @@ export function isHookName(name: string): boolean {
 
 /** A workflow or a job. It runs in the forge's own CI, so it shows itself by its runs. */
 export function isCiName(name: string): boolean {
-  return /\.ya?ml$|^job:/i.test(name);
+  return /\.ya?ml$/i.test(name) || isJobName(name);
 }
 
 /** A declaration may leave out the folder or the prefix. */

@@ -11,7 +11,9 @@ const Effect = Enum(EFFECTS, {
 });
 
 export const Declaration = closed({
-  name: text("A workflow's path or file name, a bot's login or profile, or a name for automation that cannot be seen."),
+  name: text(
+    "A workflow's path or file name, job:NAME, webhook:HOST, a bot's login or profile, or a name for automation that cannot be seen.",
+  ),
   effect: Optional(Effect),
   woken_by: Optional(List(Enum(WRITE_KINDS), { description: "Every write that wakes it. `[]` says that none does." })),
   paused: Optional(Type.Boolean({ description: "It ignores every write until someone resumes it." })),

@@ -31,10 +31,6 @@ const CASES = [
     "GitLab Duo: review non-triggering push",
     "GitLab Duo: chat triggering comment",
   ]],
-  ["a title that ends the draft may wake Duo", {
-    pull: { reviewers: [DUO], draft: true, title: "Draft: cache" },
-    writes: [{ kind: "metadata", entry: "title", subject: "title", texts: ["Cache"] }],
-  }, ["GitLab Duo: review unknown push", "GitLab Duo: review unknown metadata"]],
   ["CodeRabbit is known on an account that the customer named", { openings: [{ author: NAMED, body: RABBIT }] }, [
     "CodeRabbit: review triggering push",
     "CodeRabbit: chat triggering comment",

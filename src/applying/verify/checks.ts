@@ -4,6 +4,7 @@ import { sameActor } from "../../review/bots.ts";
 import type { Actor } from "../../review/model.ts";
 import { type CheckRun, declinesReview, isAcceptable, oldestFirst } from "../../review/runs.ts";
 import { classOf, isReviewRun, profileOfRun } from "../../triage/outputs.ts";
+import { isJobName } from "../../triggers/names.ts";
 import type { Look } from "./look.ts";
 import { belongsTo, EVENTS, freshRemarks, type Sent, wokenBy } from "./woken.ts";
 
@@ -65,7 +66,8 @@ export function breachesOf(plan: Plan, sent: readonly Sent[], look: Look): { cer
     }
     if (!did("push") || run.sha !== final_sha || (run.event && !EVENTS.push!.includes(run.event))) return undefined;
     const asked = freshRemarks(plan, look).some(({ author }) => !author.bot);
-    return { write: "push", doubtful: !run.event && asked };
+    // A job that someone starts by hand stands in the pipeline of the push.
+    return { write: "push", doubtful: (!run.event && asked) || isJobName(run.workflow) };
   };
 
   const found = { certain: new Set<string>(), suspected: new Set<string>() };

@@ -1,13 +1,14 @@
 // Which automation our writes woke, and what it has shown since. Pure.
 import type { Plan } from "../../plan/schema.ts";
-import { BOTS, isNamed, profileOf } from "../../review/bots.ts";
-import type { Actor, Remark } from "../../review/model.ts";
+import { type BotProfile, BOTS, isNamed, profileOf } from "../../review/bots.ts";
+import type { Remark } from "../../review/model.ts";
 import { type CheckRun, declinesReview } from "../../review/runs.ts";
 import { isRunOf, profileOfRun, reviewerOfRun } from "../../triage/outputs.ts";
 import { shortSha } from "../../triage/place.ts";
-import { isCiName, isHookName, PIPELINE } from "../../triggers/names.ts";
+import { isCiName, isHookName, isJobName, PIPELINE } from "../../triggers/names.ts";
 import { isCarried, type Placed, writeKindOf } from "../../triggers/order.ts";
 import type { Reaction } from "../../triggers/schema.ts";
+import { isWorkflowToken } from "../../triggers/workflows/events.ts";
 import type { Effect } from "../../triggers/writes.ts";
 import type { Look } from "./look.ts";
 
@@ -52,8 +53,10 @@ export function wokenBy(steps: readonly Sent[], automations: readonly Reaction[]
   return [...new Map(all.map((one) => [JSON.stringify(one), one])).values()];
 }
 
-function hears({ effect, trigger, paused, writes, only, bot }: Reaction, step: Sent): boolean {
+function hears({ name, effect, trigger, paused, writes, only, bot }: Reaction, step: Sent): boolean {
   if (isCarried(step) || effect === "merge" || trigger === "non-triggering" || paused) return false;
+  // A receiver that reviews nothing will never show itself.
+  if (isHookName(name) && effect === "ci") return false;
   // Of the bots, only the one that is asked hears a request or a command.
   if (asksBot(step) && bot && step.bot && bot !== step.bot) return false;
   return writes.includes(writeKindOf(step)) && (!only || !step.entry || only.includes(step.entry));
@@ -68,7 +71,8 @@ function isCertain({ trigger, effect, name }: Reaction, step: Sent): boolean {
 }
 
 export function belongsTo(run: CheckRun, { name, bot }: Pick<Woken, "name" | "bot">): boolean {
-  return isRunOf(run, name) || (!!bot && profileOfRun(run)?.id === bot);
+  return isRunOf(run, name) || (name === PIPELINE && isJobName(run.workflow)) ||
+    (!!bot && profileOfRun(run)?.id === bot);
 }
 
 export function progressOf(woken: Woken, plan: Plan, look: Look): Progress {
@@ -77,7 +81,7 @@ export function progressOf(woken: Woken, plan: Plan, look: Look): Progress {
     run.sha === finalSha && belongsTo(run, woken) && (!run.event || EVENTS[woken.by]?.includes(run.event))
   );
   if (own.some((run) => run.status === "pending")) return "running";
-  const fresh = freshRemarks(plan, look).filter(({ author }) => speaksFor(author, woken));
+  const fresh = freshRemarks(plan, look).filter((remark) => speaksFor(remark, woken));
   // The final commit is new with our push, and a bot is asked only for a review that it has not given.
   // After any other write, what stands at that commit may be older than the write.
   const isAnswer = woken.by === "push" || asksBot({ do: woken.by });
@@ -94,8 +98,16 @@ function isHidden({ name }: Woken, { runs, unreadable }: Look): boolean {
   return isCiName(name) && (!!unreadable || runs.some((run) => run.suite && !run.workflow));
 }
 
-function speaksFor(author: Actor, { name, bot }: Woken): boolean {
-  if (bot && profileOf(author)?.id === bot) return true;
+/** Where the customer names a bot's account, only its text tells. A workflow's token speaks for its workflow. */
+function speakerOf({ author, comment }: Remark): string | undefined {
+  const isSigned = ({ wakes }: BotProfile): boolean =>
+    Object.values(wakes.on ?? {}).some(({ signature }) => signature?.test(comment.body));
+  return (profileOf(author) ?? (author.bot && !isWorkflowToken(author) ? BOTS.find(isSigned) : undefined))?.id;
+}
+
+function speaksFor(remark: Remark, { name, bot }: Woken): boolean {
+  const { author } = remark;
+  if (bot && speakerOf(remark) === bot) return true;
   return author.bot && isNamed(author, [isCiName(name) ? "github-actions" : name]);
 }
 
@@ -115,7 +127,7 @@ function isPosted({ kind }: Remark["comment"]): boolean {
 /** The ids of the profiles whose bots have really reviewed this commit. */
 export function reviewersOf(look: Look, sha: string): string[] {
   const spoke = [...look.conversations.values()].map(({ opening }) => opening)
-    .filter((remark) => isReviewOf(remark, sha, look)).map(({ author }) => profileOf(author)?.id);
+    .filter((remark) => isReviewOf(remark, sha, look)).map(speakerOf);
   const ran = look.runs.filter((run) => run.sha === sha).map((run) => reviewerOfRun(run)?.id);
   return BOTS.map(({ id }) => id).filter((id) => spoke.includes(id) || ran.includes(id));
 }

@@ -64,8 +64,8 @@ export async function readRuns(client: Client, pull: Pull, shas: readonly string
   for (const pipeline of listed.toSorted((a, b) => b.id - a.id)) {
     const project = String(pipeline.project_id ?? pull.repository.id);
     const isMerged = MERGE_REF.test(pipeline.ref ?? "") && !shas.includes(pipeline.sha);
-    const sha = isMerged ? await mergedHead(client, project, pipeline.sha) : pipeline.sha;
-    if (!shas.includes(sha)) {
+    const sha = isMerged ? await mergedHead(client, project, pipeline.sha, shas) : pipeline.sha;
+    if (!sha || !shas.includes(sha)) {
       // Each older merge would cost a request to place.
       if (isMerged && runs.length > 0) break;
       continue;
@@ -90,12 +90,17 @@ export async function readRuns(client: Client, pull: Pull, shas: readonly string
   return runs;
 }
 
-/** A merged results pipeline runs on a commit of its own, whose last parent is the head. */
-async function mergedHead(client: Client, project: string, sha: string): Promise<string> {
+/** A merged results pipeline runs on a commit of its own, and the head is one of its parents. */
+async function mergedHead(
+  client: Client,
+  project: string,
+  sha: string,
+  heads: readonly string[],
+): Promise<string | undefined> {
   const path = `${projectPath(project)}/repository/commits/${encodeURIComponent(sha)}`;
   const commit = await client.optional<{ parent_ids?: string[] }>("a pipeline's commit", path);
   // The commits of old merges are pruned.
-  return isUnavailable(commit) ? sha : commit.parent_ids?.at(-1) ?? sha;
+  return isUnavailable(commit) ? undefined : commit.parent_ids?.findLast((parent) => heads.includes(parent));
 }
 
 /** `suite` names the jobs that started it, since a child pipeline can reuse its parent's names. */

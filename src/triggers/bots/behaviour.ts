@@ -36,7 +36,7 @@ export interface Behaviour {
   push: Habit;
   /** Replaces `push` on a draft. */
   draftPush?: Verdict;
-  /** It hears a push only once it is a reviewer, and makes itself one when a draft becomes ready. */
+  /** It hears a push only once it is a reviewer. */
   asReviewer?: true;
   /** The domains that receive its webhooks. */
   hosts?: readonly string[];

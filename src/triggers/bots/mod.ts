@@ -13,9 +13,6 @@ import { type Config, configsOf } from "./config.ts";
 import { judge } from "./switches.ts";
 import { hasWritten, pauseOf } from "./traces.ts";
 
-/** Where the title is what makes a draft. */
-const DRAFT_PREFIXES: Readonly<Record<string, RegExp>> = { gitlab: /^\s*(?:draft:|\[draft\]|\(draft\))/i };
-
 /** The profiles of the bots that this platform has, as they behave on it. */
 export function botsOn(platform: string): BotProfile[] {
   return BOTS.filter(({ only = platform }) => only === platform)
@@ -47,11 +44,7 @@ export function botReactions(
     { name: bot.name, effect, writes, trigger, evidence, bot: bot.id }
   );
   const before = pushVerdict(bot, survey, configs, survey.review.pull);
-  const edited = withNewMetadata(survey);
-  const after = pushVerdict(bot, survey, configs, edited);
-  // Whatever it does about pushes, a bot may review a draft that becomes ready.
-  const readies = survey.review.pull.draft && !edited.draft &&
-    !(bot.wakes.asReviewer && judge(bot.wakes.push, configs, edited).trigger === "non-triggering");
+  const after = pushVerdict(bot, survey, configs, withNewMetadata(survey));
   // A new title or description can lift the very filter that keeps it quiet.
   const push = before.trigger === "non-triggering" && after.trigger !== "non-triggering"
     ? row("review", ["push", "metadata"], { trigger: "unknown", evidence: `${before.evidence}, until it is edited` })
@@ -59,7 +52,6 @@ export function botReactions(
   const paused = push.trigger === "non-triggering" ? undefined : pauseOf(bot, survey);
   return [
     paused ? { ...push, paused } : push,
-    ...readies ? [row("review", ["metadata"], { trigger: "unknown", evidence: "the new title ends the draft" })] : [],
     ...addressed,
     ...chat
       ? [row("chat", chat.comments ? ["submit", "comment"] : ["submit"], judge(chat, configs, survey.review.pull))]
@@ -74,7 +66,7 @@ function isReviewer({ id }: BotProfile, { reviewers }: Pull): boolean | undefine
 
 function pushVerdict(bot: BotProfile, survey: Survey, configs: readonly Config[], pull: Pull): Verdict {
   const { wakes } = bot;
-  if (wakes.asReviewer && isReviewer(bot, pull) === false && pull.draft === survey.review.pull.draft) {
+  if (wakes.asReviewer && isReviewer(bot, pull) === false) {
     return { trigger: "non-triggering", evidence: "reviews a push only where it is a reviewer" };
   }
   const ruled = wakes.ruleset && ruleVerdict(survey);
@@ -90,14 +82,11 @@ function ruleVerdict({ settings: { copilotRules: rules = [] }, review: { pull } 
     : { trigger: "triggering", evidence: "a ruleset has review_on_push" };
 }
 
-function withNewMetadata({ review: { pull }, writes, capabilities }: Survey): Pull {
+function withNewMetadata({ review: { pull }, writes }: Survey): Pull {
   const next = (subject: string): string | undefined =>
     writes.find((write) => write.kind === "metadata" && write.entry !== undefined && write.subject === subject)
       ?.texts[0];
-  const title = next("title") ?? pull.title;
-  const prefix = DRAFT_PREFIXES[capabilities.platform];
-  const draft = prefix && title !== pull.title ? prefix.test(title) : pull.draft;
-  return { ...pull, title, draft, body: next("description") ?? pull.body };
+  return { ...pull, title: next("title") ?? pull.title, body: next("description") ?? pull.body };
 }
 
 /** A workflow that passes for plain CI does not explain review comments, unless someone declared it so. */

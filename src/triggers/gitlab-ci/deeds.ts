@@ -25,6 +25,8 @@ export interface Deed {
 
 /** A parent, its children and theirs: GitLab allows no more. */
 const DEEPEST_CHILD = 2;
+/** Hundreds of jobs can inherit the same lines. */
+const LINE_TOOLS = new WeakMap<Node, Tool | undefined>();
 
 export function deedsOf(includes: Node, pipeline: Pipeline, depth = 0): Deed[] {
   const { configs, doubt } = configsOf(includes, pipeline);
@@ -136,8 +138,8 @@ function scripted({ name, node, gap }: Job, runs: () => Answer, unread: readonly
   const lines = ["before_script", "script", "after_script"].flatMap((key) => itemsOf(given(node, key)));
   const image = given(node, "image", "name") ?? given(node, "image");
   const [found] = [
-    ...lines.map((line) => ({ at: line.at, tool: toolOf(undefined, textOf(line)) })),
-    ...image ? [{ at: image.at, tool: toolOf(textOf(image)) }] : [],
+    ...lines.map((line) => ({ at: line.at, tool: toolOfLine(line) })),
+    ...image ? [{ at: image.at, tool: toolOfImage(image) }] : [],
   ].filter(({ tool }) => tool).sort((a, b) => Number(!!a.tool!.pushes) - Number(!!b.tool!.pushes));
   if (found?.tool) {
     return {
@@ -156,4 +158,15 @@ function scripted({ name, node, gap }: Job, runs: () => Answer, unread: readonly
   }
   // A gap that an unread file explains is in that file's row.
   return gap && unread.length === 0 ? unseen(gap, runs, name) : { job: name, effect: "ci", what: node.at, runs };
+}
+
+function toolOfLine(line: Node): Tool | undefined {
+  if (!LINE_TOOLS.has(line)) LINE_TOOLS.set(line, toolOf(undefined, textOf(line)));
+  return LINE_TOOLS.get(line);
+}
+
+/** An image's name is too weak a sign of a merge or a push. */
+function toolOfImage(image: Node): Tool | undefined {
+  const tool = toolOf(textOf(image));
+  return tool?.effect === "merge" || tool?.pushes ? undefined : tool;
 }

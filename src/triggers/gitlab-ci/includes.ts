@@ -1,4 +1,5 @@
 // Puts a pipeline's configuration together from its files.
+import type { FileAt } from "../../review/model.ts";
 import { given, itemsOf, merge, type Node, parseConfig, textOf, Unread } from "./nodes.ts";
 import type { Pipeline } from "./pipelines.ts";
 import { byRules, expand, filesMatching, WILDCARD } from "./rules.ts";
@@ -13,6 +14,8 @@ export interface Config {
 
 /** GitLab's own limit. */
 const MOST_INCLUDES = 150;
+/** One plan asks for the same large files in each pipeline, and again whenever more facts are loaded. */
+const PARSED = new WeakMap<FileAt, Node>();
 const ELSEWHERE = {
   remote: "a remote file",
   project: "a file of another project",
@@ -63,7 +66,9 @@ function assemble(includes: Node, pipeline: Pipeline, takesDoubtful: (why: strin
     const file = pipeline.file(path);
     if (file.kind === "missing") throw new Unread(`${item.at} includes ${path}, which is missing`);
     if (file.kind === "unreadable") throw new Unread(`${path} cannot be read: ${file.reason}`);
-    const root = parseConfig(path, file.text, given(item, "inputs"));
+    const inputs = given(item, "inputs");
+    const root = (inputs ? undefined : PARSED.get(file)) ?? parseConfig(path, file.text, inputs);
+    if (!inputs) PARSED.set(file, root);
     for (const nested of itemsOf(given(root, "include"))) attempt(() => include(nested, [...callers, path]));
     config.root = merge(config.root, root);
     if (given(root, "workflow", "rules")) config.ownsWorkflow = true;

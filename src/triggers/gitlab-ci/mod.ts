@@ -40,9 +40,13 @@ function rowsOf(deeds: readonly Placed[], { declarations }: Survey): Reaction[] 
   const nameOf = (deed: Deed): string =>
     deed.job !== undefined && (isConsequential(deed.effect) || isNamed(deed)) ? jobName(deed.job) : PIPELINE;
   const effectOf = (deed: Deed): Effect => declaredEffect(declarations, nameOf(deed)) ?? deed.effect;
-  return grouped(deeds, (deed) => [nameOf(deed), effectOf(deed)])
-    .map((group) => rowOf(nameOf(group[0]), effectOf(group[0]), group))
-    .sort((a, b) => Number(isConsequential(b.effect)) - Number(isConsequential(a.effect)));
+  const rows = grouped(deeds, (deed) => [nameOf(deed), effectOf(deed)])
+    .map((group) => rowOf(nameOf(group[0]), effectOf(group[0]), group));
+  const serious = rows.filter(({ effect }) => isConsequential(effect));
+  // That something also runs plain CI says nothing more about what may be a review.
+  const isTold = (row: Reaction): boolean =>
+    serious.some((one) => one === row || (one.name === row.name && one.trigger !== "non-triggering"));
+  return [...serious, ...rows.filter((row) => !isTold(row))];
 }
 
 function rowOf(name: string, effect: Effect, deeds: readonly Placed[]): Reaction {
