@@ -244,3 +244,8 @@ test("a 404 from a proxy does not pass for a deleted branch", async () => {
   );
   await failsWith("not-found", () => reader.readReview(), "the branch topic");
 });
+
+test("a proxy that decodes slashes is named as a cause", async (t) => {
+  const { reader } = await onGitLab(t, { proxyDecodesSlashes: true });
+  await failsWith("not-found", () => reader.readReview(), "%2F");
+});

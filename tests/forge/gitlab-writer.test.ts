@@ -1,5 +1,6 @@
 import { assert, assertEquals, assertNotEquals, assertStringIncludes } from "@std/assert";
 import { test } from "node:test";
+import { gitIn } from "../support/clone.ts";
 import { source } from "../support/stage.ts";
 import { onGitLab, onStandIn } from "./merge-request.ts";
 
@@ -166,4 +167,28 @@ test("the lease is a compare-and-swap that needs no clone and fires no event", a
   assertEquals(await reader.readLease(), { revision: renewed.id, lease });
   assertEquals(await send({ do: "lease", expected: renewed.id }), DONE);
   assertEquals([await reader.readLease(), sandbox.events.length], [undefined, events]);
+});
+
+test("what a server may answer either way is reported as it came", async (t) => {
+  for (const isLenient of [true, false]) {
+    const switches = { maintainersEditNotes: isLenient, unknownDiscussionStatus: isLenient ? 404 : 500 };
+    const { send, repo, author, thread } = await onGitLab(t, switches);
+    repo.grant(author, "maintainer");
+    const edit = await send({ do: "edit", comment: thread(1).comments[0], body: "Reworded." });
+    const resolve = await send({ do: "resolve", thread: "0".repeat(40) });
+    assertEquals([edit.kind, resolve.kind], isLenient ? ["done", "refused"] : ["refused", "unknown"]);
+  }
+});
+
+test("a push fast-forwards from the expected commit only, and not a protected branch", async (t) => {
+  const { send, dir, env, repo, pr } = await onGitLab(t);
+  const { git, commit } = gitIn(dir, env);
+  await git("init");
+  await git("pull", `${repo.url}.git`, pr.branch);
+  const base = pr.head;
+  const [first, second] = [await commit("One", { "a.ts": "1\n" }), await commit("Two", { "a.ts": "2\n" })];
+  assertEquals(await send({ do: "push", sha: first, expected: base }), DONE);
+  assertEquals((await send({ do: "push", sha: second, expected: base })).reason, "moved");
+  repo.protect(pr.branch);
+  assertEquals([(await send({ do: "push", sha: second, expected: first })).kind, pr.head], ["refused", first]);
 });

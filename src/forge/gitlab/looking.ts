@@ -4,7 +4,7 @@ import { type Failure, outcomeOf, type Result } from "../results.ts";
 import type { Client } from "./client.ts";
 import { walkPages } from "./pages.ts";
 
-export const SHORT_WAIT_MS = 2000;
+export const SHORT_WAIT_MS = 5000;
 
 export class Unsent extends Error {
   readonly outcome: WriteOutcome;
