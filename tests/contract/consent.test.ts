@@ -78,13 +78,17 @@ function tamper(stage: Stage, change: (plan: Plan) => unknown) {
   });
 }
 
-contract("promise 7: a plan that names another pull request's thread is refused", async (t) => {
+contract("promise 7: a plan that names another pull request's thread never writes to it", async (t, forge) => {
   const { stage, threads } = await fixedThreads(t);
   const other = stage.repo.openPullRequest({ author: stage.author, branch: "other", files: { "a.ts": "1\n" } });
   const foreign = other.thread(stage.bot, { path: "a.ts", line: 1, body: "Elsewhere." });
   stage.edit((text) => text.replaceAll(threads[0].id, foreign.id));
-  assertStringIncludes((await applies(stage, 1)).report.error.details.join(), foreign.id);
-  assertEquals(stage.sandbox.writes, []);
+  const { report } = await applies(stage, forge.globalThreadIds ? 1 : 5);
+  assertEquals(states([foreign, threads[0]]), UNTOUCHED);
+  if (forge.globalThreadIds) {
+    assertStringIncludes(report.error.details.join(), foreign.id);
+    assertEquals(stage.sandbox.writes, []);
+  } else assertEquals(stepOf(report, "reply").status, "held");
 });
 
 contract("promise 7: forged evidence is refused", async (t) => {

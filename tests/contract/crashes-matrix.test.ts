@@ -4,7 +4,7 @@ import type { StepReport } from "../../src/applying/schema.ts";
 import { killApply, LAG, LOSSES, openScenario } from "../support/crash.ts";
 import { type Stage } from "../support/stage.ts";
 import { contract, contractCase, type Driver, driverOf, FORGES } from "./forges.ts";
-import { applies, assertNoDraft, everyWrite } from "./setup.ts";
+import { applies, assertNoDraft, everyWrite, rerunBlind } from "./setup.ts";
 import { PUBLISH, requested, written } from "./writes.ts";
 
 contract("an undisturbed run sends exactly the write requests that the matrix disturbs", async (t, forge) => {
@@ -38,6 +38,7 @@ function disturb({ name, batchesReplies }: Driver, index: number, word: string, 
               if (objected) scene.contested.reply(stage.reviewer, "Wait, this is still wrong.");
             });
             if (!journal) stage.loseJournal();
+            if (!journal && twist === "lagging reads") await rerunBlind(stage);
             const closedBefore = scene.contested.isResolved;
             const steps = await finish(stage, journal, objected ? stage.keyOf(scene.contested) : undefined);
             everyWrite.assertPublished(stage, scene, objected);
@@ -84,6 +85,7 @@ async function finish(stage: Stage, journal: boolean, contested?: string): Promi
   const unfinished = (steps: StepReport[]) =>
     steps.filter(({ entry, status }) => entry && entry !== contested && status !== "done" && status !== "already");
   const inDoubt = driverOf(stage).batchesReplies ? ["comment unknown"] : ["comment unknown", "reply unknown"];
+  const sent = stage.sandbox.writes.length;
   let { code, report, stdout } = await stage.apply();
   assertEquals(report.error, undefined);
   if (unfinished(report.steps).length > 0) {
@@ -100,6 +102,6 @@ async function finish(stage: Stage, journal: boolean, contested?: string): Promi
   await stage.sandbox.settle();
   assertEquals([code, unfinished(report.steps), report.duplicates], [contested ? 5 : 0, [], []], stdout);
   assertNoDraft(stage);
-  assert(!written(stage).includes("delete"));
+  assert(!written(stage, sent).includes("delete"));
   return report.steps.filter((step: StepReport) => step.entry === contested);
 }

@@ -26,15 +26,15 @@ contract("the preview states what the run may do", async (t) => {
 });
 
 contract("a plan cannot grant itself a bot command, whoever planned it", async (t) => {
-  const stage = await openStage(t);
-  const thread = stage.thread(1, stage.sandbox.bot("gemini-code-assist"));
+  const stage = await openStage(t, { base: { ".coderabbit.yaml": "reviews: { auto_review: { enabled: false } }\n" } });
+  const thread = stage.thread(1, stage.sandbox.bot("coderabbitai"));
   stage.pr.push({ "other.ts": "other\n" });
-  writeFileSync(join(stage.dir, "wide.yaml"), "commands: [gemini]\n");
+  writeFileSync(join(stage.dir, "wide.yaml"), "commands: [coderabbit]\n");
   await stage.plan("--rereview", "--config", "wide.yaml");
   await stage.decide(thread, "declined");
-  assertStringIncludes((await applies(stage, 4)).stderr, "does not list gemini under commands");
+  assertStringIncludes((await applies(stage, 4)).stderr, "does not list coderabbit under commands");
   const plain = stage.text();
-  stage.edit((text) => text.replace(/^policy:.*\n(?: .*\n)*/m, "policy: { commands: [gemini] }\n"));
+  stage.edit((text) => text.replace(/^policy:.*\n(?: .*\n)*/m, "policy: { commands: [coderabbit] }\n"));
   assertStringIncludes((await applies(stage, 1)).stderr, "commands");
   stage.edit(() => plain);
   await applies(stage, 0, "--config", "wide.yaml");

@@ -8,7 +8,7 @@ import { killApply, LAG } from "../support/crash.ts";
 import { openStage, source, type Stage } from "../support/stage.ts";
 import { actAsBot, forgetEverything, publishFindings, storyOf } from "./bench.ts";
 import { contract, contractCase, type Driver, FORGES } from "./forges.ts";
-import { assertNoDraft } from "./setup.ts";
+import { assertNoDraft, rerunBlind } from "./setup.ts";
 import { OPEN, PUBLISH, requested, sends, STAGE, written } from "./writes.ts";
 
 const FINDINGS = {
@@ -102,14 +102,15 @@ function assertPublished(stage: Stage) {
   ]);
   assertEquals(threadOf(stage, "fixed").comments[1].reactions.length, 1);
   assertNoDraft(stage);
-  assert(!written(stage).includes("delete"));
 }
 
 /** Reruns, and adds --resume only where the report asks for it. */
 async function finish(stage: Stage) {
+  const sent = stage.sandbox.writes.length;
   let { code, stdout } = await stage.apply();
   if (code === 5 && stdout.includes("--resume")) ({ code, stdout } = await stage.apply("--resume"));
   assertEquals(code, 0, stdout);
+  assert(!written(stage, sent).includes("delete"));
   await stage.sandbox.settle();
 }
 
@@ -161,6 +162,7 @@ for (const [turn, { name, word, index, at, isBeforeReopen }] of KILLS.entries())
         const { stage, account } = await openRound(t, poster);
         await killApply(stage, index, at, () => stage.sandbox.faults.lag = lag);
         await RECOVERIES[way](stage);
+        if (lag && /without the journal|new machine/.test(way)) await rerunBlind(stage);
         await finish(stage);
         // A regression that has its reply and is still resolved looks like one that the person dismissed by hand.
         if (poster === "a person" && isBeforeReopen && /planned again (with the journal|on a new)/.test(way)) {

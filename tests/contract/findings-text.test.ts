@@ -208,3 +208,11 @@ contract("two findings on one line that differ only in their suggestion keep a t
   await s.assertSettled(report);
   assertEquals(s.pr.threads.length, 2);
 });
+
+contract("while the reported head lags, findings still land on the branch's own lines", async (t) => {
+  const s = await openRounds(t);
+  s.sandbox.faults.lag = { only: "head", ms: 5000 };
+  const head = s.pr.push({ [CART]: `// cart\n${source(100)}` });
+  await s.round(review([finding(101, "The last value is unused.")]));
+  assertEquals(s.pr.threads.map(({ anchor }) => [anchor.commit, anchor.line]), [[head, 101]]);
+});

@@ -164,8 +164,9 @@ contract("a person's word on a finding outlasts a new plan", async (t) => {
   });
 });
 
-contract("a thread is ours by author and marker together", async (t) => {
-  const s = await openRounds(t, { inCi: true });
+contract("a thread is ours by author and marker together", async (t, forge) => {
+  const automations = [{ name: forge.ciBot, woken_by: [], reason: "It runs in pipelines alone." }];
+  const s = await openRounds(t, { inCi: true, base: { ".threadplan.yaml": JSON.stringify({ automations }) } });
   const MARKER = "<!-- claude-pr-review-marker:v1 -->";
   const action = (kind: string) => `<!-- claude-pr-review-action:${kind} -->`;
   const older = (name: Name) => s.thread(lineOf(name), s.poster, `${WORDS[name]}\n\n${MARKER}`);

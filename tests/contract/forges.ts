@@ -6,12 +6,17 @@ import type { ForgeName, Stage } from "../support/stage.ts";
 
 /** The exceptions to the contract. */
 interface Features {
-  /** As in the product's `Capabilities`. With it come drafts, and review bodies in which comments can ride. */
+  /**
+   * As in the product's `Capabilities`. With it come review bodies in which comments can ride, and drafts,
+   * by which a run can tell that reads have caught up.
+   */
   batchesReplies: boolean;
   /** Whether one request can hold several writes. */
   batchesWrites: boolean;
   /** Whether every resolve fires an event, or only the one that leaves no thread open. */
   announcesEachResolve: boolean;
+  /** Whether a thread can be found by its id alone, so that another request's can be told from a deleted one. */
+  globalThreadIds: boolean;
   /** Whether a check can put remarks on lines. */
   annotations: boolean;
   /** Whether a CI job has a page to which it can write Markdown. */
@@ -41,7 +46,7 @@ export interface Driver extends Features {
   ciEnv(stage: Stage, token: string, summary: string): Record<string, string | undefined>;
   /** The ref of a request's head, and what tells a CI job that it runs for that request. */
   headRef(number: number): string;
-  ciRequestEnv(number: number): Record<string, string>;
+  ciRequestEnv(stage: Stage, number: number): Record<string, string>;
   uploadPlan(stage: Stage, text: string): unknown;
   readOnlyToken(stage: Stage, account: Account): string;
   /** Leaves the commands able to reply, but not to resolve or push. Returns what undoes it. */
@@ -63,6 +68,7 @@ const GITHUB: Driver = {
   batchesReplies: true,
   batchesWrites: true,
   announcesEachResolve: true,
+  globalThreadIds: true,
   annotations: true,
   jobSummary: true,
   events: {
@@ -91,7 +97,7 @@ const GITHUB: Driver = {
     }
   ),
   headRef: (number) => `refs/pull/${number}/head`,
-  ciRequestEnv: (number) => ({ GITHUB_REF: `refs/pull/${number}/merge` }),
+  ciRequestEnv: (_stage, number) => ({ GITHUB_REF: `refs/pull/${number}/merge` }),
   uploadPlan: ({ repo }, text) => repo.uploadArtifact("threadplan-pr-1", { "pr-1.yaml": text }),
   readOnlyToken: ({ sandbox }, account) => sandbox.token(account, { contents: "read", pullRequests: "read" }),
   limitToReplies({ sandbox, author, useToken }) {
@@ -115,6 +121,7 @@ const GITLAB: Driver = {
   batchesReplies: false,
   batchesWrites: false,
   announcesEachResolve: false,
+  globalThreadIds: false,
   annotations: false,
   jobSummary: false,
   events: {
@@ -137,7 +144,10 @@ const GITLAB: Driver = {
     { GITLAB_HOST: undefined, GITLAB_CI: "true", CI_SERVER_URL: sandbox.url, GITLAB_TOKEN: token }
   ),
   headRef: (number) => `refs/merge-requests/${number}/head`,
-  ciRequestEnv: (number) => ({ CI_MERGE_REQUEST_IID: String(number) }),
+  ciRequestEnv: ({ repo }, number) => ({
+    CI_MERGE_REQUEST_IID: String(number),
+    CI_MERGE_REQUEST_PROJECT_URL: repo.url,
+  }),
   uploadPlan: ({ pr }, text) => pr.pipeline().job("threadplan", { artifacts: { "plans/mr-1.yaml": text } }),
   readOnlyToken: ({ sandbox }, account) => sandbox.token(account, { scopes: ["read_api"] }),
   // The author of a merge request may always resolve.
@@ -149,7 +159,7 @@ const GITLAB: Driver = {
   resolvePermission: "Developer",
   lease: { ref: "refs/threadplan/lease/1", preparation: [], switches: [{}] },
   verdicts: ({ sandbox }) => sandbox.quickActions,
-  expel: ({ repo }, account) => repo.grant(account, undefined),
+  expel: ({ repo }, account) => void repo.members.delete(account),
   drafts: ({ pr }) => pr.draftNotes,
 };
 

@@ -89,7 +89,7 @@ for (const [name, switches] of FORGES.flatMap(({ name, lease }) => lease.switche
 
 contract("a killed run's lease turns other machines away until it expires, and is then taken over", async (t) => {
   const round = await open(t);
-  await killApply(round.stage, sends(CARRY), "after", undefined, [LEASE]);
+  await killApply(round.stage, sends(PUBLISH), "before", undefined, [LEASE]);
   assertEquals((await rival(round.stage)).code, 4);
   await round.stage.clock.sleep(10 * MINUTE);
   assertEquals((await rival(round.stage)).code, 0);
@@ -102,7 +102,7 @@ contract("a long run renews its lease, so a rival never finds it expired", async
   const start = stage.clock.now();
   let second;
   once(stage, "before", "resolve", async () => second = await rival(stage, "--resume"));
-  await applies(stage, 0, LEASE, "--pace", String(2 * MINUTE));
+  await applies(stage, 0, LEASE, "--pace", String(3 * MINUTE));
   assert(stage.sandbox.writes.find(sends("resolve"))!.at - start > 10 * MINUTE);
   assertEquals(second.code, 4);
   assertPostedOnce(round);
@@ -112,7 +112,7 @@ contract("a throttled renewal is followed by a fresh guard", async (t) => {
   const { stage, questions } = await open(t);
   afterReplies(stage, async () => {
     await stage.clock.sleep(6 * MINUTE);
-    throttle(stage, SWAP);
+    stage.sandbox.faults.add({ kind: "error", at: "before", status: 429 }, { when: sends(SWAP) });
     once(stage, "after", SWAP, () => stage.repo.commit(stage.pr.branch, { "other.ts": "1\n" }));
   });
   assertEquals((await applies(stage, 5, LEASE)).report.error.code, "stale");

@@ -255,7 +255,7 @@ contract("a shallow, detached merge ref of a fork's pull request gives the same 
     `Merge ${pr.head} into ${pr.base}`,
   );
   await git("checkout", "--detach", merge);
-  const env = forge.ciRequestEnv(2);
+  const env = forge.ciRequestEnv(stage, 2);
   const { stderr } = await stage.run(["plan", "--out", "ci.yaml"], { cwd, env });
   assertEquals(stderr, "");
   const text = readFileSync(join(cwd, "ci.yaml"), "utf8");

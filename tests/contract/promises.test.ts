@@ -138,7 +138,7 @@ contract("promise 8: a file that does not parse is never overwritten", async (t)
   }
 });
 
-contract("check names steps that no longer follow, and plan mends them", async (t) => {
+contract("check names steps that no longer follow, and plan mends them", async (t, { batchesReplies }) => {
   const s = await openDesk(t);
   const thread = s.thread(5);
   await s.plan();
@@ -146,7 +146,7 @@ contract("check names steps that no longer follow, and plan mends them", async (
   await s.fails(["check", s.planPath], /no longer follow[^]*threadplan plan plans\/[pm]r-1\.yaml/);
   await s.ok("plan", s.planPath);
   s.edit((text) => text.replace("Yes.", "Yes, it is."));
-  assert((await s.ok("check", s.planPath)).stdout.includes("3 steps"));
+  assert((await s.ok("check", s.planPath)).stdout.includes(`${batchesReplies ? 3 : 2} steps`));
   s.editEntry(thread, (entry) => entry.url = entry.url.replace("/1#", "/2#"));
   await s.fails(["check", s.planPath], /another (pull|merge) request/);
 });

@@ -1,4 +1,4 @@
-import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { LOSSES } from "../support/crash.ts";
 import { openStage, ourReplies, source, type Stage } from "../support/stage.ts";
 import { contract, contractCase } from "./forges.ts";
@@ -91,7 +91,7 @@ contract(
       ["done", "held", "denied", "held"],
     );
     assertStringIncludes(stepOf(report, "metadata").reason!, "was put back");
-    assertStringIncludes(report.error.problem, "protected branch");
+    assertMatch(report.error.problem, /remote rejected.* declined/);
     assertEquals(pushes(stage), 1);
     lift();
     await applies(stage, 0, PUSH);

@@ -40,6 +40,19 @@ export async function applies(stage: Stage, code: number, ...flags: string[]) {
   return result;
 }
 
+/**
+ * The one way to a duplicate: with no journal and no draft, a rerun cannot know of a write that reads do not show yet.
+ * So this runs `apply`, and deletes the copies that it reports. Any that it missed stay for the test to find.
+ */
+export async function rerunBlind(stage: Stage, ...flags: string[]) {
+  if (driverOf(stage).batchesReplies) return;
+  const { code, report } = await stage.apply(...flags);
+  const copies = report.duplicates.flatMap(({ ids }) => ids.slice(1));
+  if (copies.length === 0) return;
+  assertEquals([code, copies.length], [5, 1]);
+  await stage.apply(...flags, "--delete-duplicate", copies[0]);
+}
+
 /** Bot threads that are fixed, so that each gets a reply, a reaction and a resolve. */
 export async function fixedThreads(t: Parameters<typeof openStage>[0], count = 2, options?: StageOptions) {
   const stage = await openStage(t, options);

@@ -14,7 +14,7 @@ const REPO = "/repos/{owner}/{repo}";
 
 /** The forges share no operation but git's, so one table serves both. */
 const WORDS: Record<string, string | ((input: RequestInfo["input"]) => string)> = {
-  "receive-pack": "push",
+  "receive-pack": ({ moves }) => JSON.stringify(moves).includes("refs/threadplan/") ? "lease" : "push",
 
   "addPullRequestReview": OPEN,
   "addPullRequestReviewThreadReply": STAGE,

@@ -13,7 +13,8 @@ const IDENTITY = {
 /** Real git in a folder. It is asynchronous because the sandbox answers from this same process. */
 export function gitIn(cwd: string, baseEnv: Record<string, string | undefined>) {
   const env = { ...baseEnv, ...IDENTITY };
-  const header = `http.extraHeader=Authorization: Bearer ${baseEnv.GH_ENTERPRISE_TOKEN ?? baseEnv.GITLAB_TOKEN}`;
+  const login = btoa(`oauth2:${baseEnv.GH_ENTERPRISE_TOKEN ?? baseEnv.GITLAB_TOKEN}`);
+  const header = `http.extraHeader=Authorization: Basic ${login}`;
   async function git(...args: string[]) {
     const { code, stdout, stderr } = await exec(["git", "-c", header, ...args], { cwd, env });
     assertEquals(code, 0, `git ${args.join(" ")}\n${stderr}`);

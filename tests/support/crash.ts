@@ -51,11 +51,14 @@ export async function killApply(
   const earlier = stage.sandbox.writes.length;
   const isFatal = typeof which === "number" ? (request: RequestInfo) => request.writeIndex === earlier + which : which;
   let dead = false;
-  // The sandbox picks the moment, since a push does not pass through the transport.
+  const drop = ({ index }: RequestInfo) =>
+    stage.sandbox.faults.add({ kind: "drop", at: "before" }, { when: (one) => one.index === index });
+  // Git does not pass through the transport, so the sandbox picks the moment, and drops what a dead run still sends.
   const off = stage.sandbox.before((request) => {
-    if (dead || !isFatal(request)) return;
+    if (dead) return drop(request);
+    if (!isFatal(request)) return;
     meanwhile();
-    if (at === "before") stage.sandbox.faults.add({ kind: "drop", at }, { when: (one) => one.index === request.index });
+    if (at === "before") drop(request);
     cpSync(state, copy, { recursive: true });
     dead = true;
   });
