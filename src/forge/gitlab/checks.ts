@@ -28,6 +28,7 @@ interface WireJob extends WireRun {
 interface WireStatus extends WireJob {
   description?: string | null;
   target_url?: string | null;
+  author?: { username?: string } | null;
 }
 
 /** Where a job's pipeline came from. A child pipeline has its parent's. */
@@ -155,6 +156,7 @@ async function statusesAt(client: Client, pull: Pull, sha: string): Promise<Chec
     ...toRun("status", status, sha),
     name: status.name,
     url: status.target_url ?? "",
+    app: status.author?.username,
     statusLine: status.description ?? "",
   }));
 }
