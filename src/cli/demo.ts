@@ -3,9 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Clock } from "../clock.ts";
 import { EXIT } from "../errors.ts";
+import { type ForgeName, planPathOf } from "../forge/address.ts";
 import { readPlanFile } from "../planning/plan-file.ts";
-import { type Sandbox, startSandbox, type Thread } from "../sandbox/mod.ts";
 import { shortSha } from "../triage/place.ts";
+import { type DemoForge, FORGES, type Sandbox, type Thread } from "./demo/forges.ts";
 import { commitFix, setScene } from "./demo/scene.ts";
 import { serve } from "./demo/serve.ts";
 import type { Host } from "./host.ts";
@@ -14,15 +15,19 @@ import { counted, indent } from "./render/words.ts";
 
 type RunCli = (argv: readonly string[], host: Host) => Promise<number>;
 
-const PLAN = "plans/pr-123.yaml";
+interface DemoFlags {
+  forge?: ForgeName;
+  serve?: string;
+}
 
-export async function demoCommand(flags: { serve?: string }, context: Context, runCli: RunCli): Promise<number> {
-  if (flags.serve !== undefined) return await serve(flags.serve, context);
+export async function demoCommand(flags: DemoFlags, context: Context, runCli: RunCli): Promise<number> {
+  const forge = FORGES[flags.forge ?? "github"];
+  if (flags.serve !== undefined) return await serve(flags.serve, forge, context);
   const dir = await mkdtemp(join(tmpdir(), "threadplan-demo-"));
   const clock = skippingClock();
-  const sandbox = await startSandbox({ clock });
+  const sandbox = await forge.start({ clock });
   try {
-    await play(sandbox, dir, { ...context, host: { ...context.host, clock } }, runCli);
+    await play(sandbox, forge, dir, { ...context, host: { ...context.host, clock } }, runCli);
     return EXIT.done;
   } finally {
     await sandbox.close();
@@ -36,12 +41,24 @@ function skippingClock(): Clock {
   return { now: (): number => time, sleep: (ms: number): Promise<void> => Promise.resolve(void (time += ms)) };
 }
 
-async function play(sandbox: Sandbox, home: string, { host, out }: Context, runCli: RunCli): Promise<void> {
-  const { pr, repo, author, reviewer, coderabbit, threads } = setScene(sandbox);
+async function play(
+  sandbox: Sandbox,
+  forge: DemoForge,
+  home: string,
+  { host, out }: Context,
+  runCli: RunCli,
+): Promise<void> {
+  const { pr, repo, author, reviewer, coderabbit, threads } = setScene(sandbox, forge);
+  const plan = planPathOf(pr.url);
   const dir = join(home, "shop");
   await repo.clone(dir, "coupons");
   // The commands see none of the person's own tokens, configuration or journals.
-  const env = { PATH: host.env.PATH, HOME: home, GH_HOST: sandbox.host, GH_ENTERPRISE_TOKEN: sandbox.token(author) };
+  const env = {
+    PATH: host.env.PATH,
+    HOME: home,
+    [forge.hostVariable]: sandbox.host,
+    [forge.tokenVariable]: sandbox.token(author),
+  };
   const inner: Host = { ...host, env, cwd: dir, stderr: host.stdout, prompt: undefined };
   const say = (heading: string): void => out.result(`\n== ${heading}`);
   const run = async (argv: string[], expected: number = EXIT.done): Promise<void> => {
@@ -51,21 +68,21 @@ async function play(sandbox: Sandbox, home: string, { host, out }: Context, runC
     if (code !== EXIT.done) out.result(`(exit code ${code})`);
   };
 
-  out.result("This runs the real commands against a simulated GitHub on this machine. Nothing leaves it.");
+  out.result(`This runs the real commands against a simulated ${forge.name} on this machine. Nothing leaves it.`);
   say("1. Plan: read the whole review, and write nothing remote");
   await run(["plan", pr.url]);
-  const { snapshot } = (await readPlanFile(PLAN, dir)).plan;
+  const { snapshot } = (await readPlanFile(plan, dir)).plan;
   const key = (thread: Thread): string => snapshot.find(({ id }) => id === thread.id)!.entry;
 
   say("2. Decide: a rule saw one suggestion applied; the rest is yours, and closing takes evidence");
-  await run(["decide", PLAN, key(threads.discount), "fixed", "--cite", "src/cart.ts:11"]);
+  await run(["decide", plan, key(threads.discount), "fixed", "--cite", "src/cart.ts:11"]);
   const seeded = "`reduce` starts from 0 here, so an empty cart gives a total of 0.";
-  await run(["decide", PLAN, key(threads.emptyCart), "incorrect", "--cite", "src/cart.ts:9", "--reply", seeded]);
-  await run(["decide", PLAN, key(threads.expiry), "incorrect", "--attest", "Dates compare as instants, in any zone."]);
-  await run(["decide", PLAN, key(threads.stacking), "answered", "--reply", "No: an order takes one coupon."]);
+  await run(["decide", plan, key(threads.emptyCart), "incorrect", "--cite", "src/cart.ts:9", "--reply", seeded]);
+  await run(["decide", plan, key(threads.expiry), "incorrect", "--attest", "Dates compare as instants, in any zone."]);
+  await run(["decide", plan, key(threads.stacking), "answered", "--reply", "No: an order takes one coupon."]);
 
-  say(`3. Review: this is ${PLAN}, the file that you read, edit and commit`);
-  out.result(`\n${indent((await readFile(join(dir, PLAN), "utf8")).trimEnd(), "    ")}`);
+  say(`3. Review: this is ${plan}, the file that you read, edit and commit`);
+  out.result(`\n${indent((await readFile(join(dir, plan), "utf8")).trimEnd(), "    ")}`);
 
   say("4. Meanwhile a reviewer objects in one of the threads that the plan would close");
   const objection = "The bot has a point: `expires` is parsed from a date with no zone.";
@@ -74,8 +91,8 @@ async function play(sandbox: Sandbox, home: string, { host, out }: Context, runC
 
   say("5. Apply: publish exactly the plan, and hold what has changed");
   const notified = sandbox.notifications;
-  await run(["apply", PLAN, "--yes"], EXIT.incomplete);
-  out.result(`\nOn the pull request, after ${counted(sandbox.notifications - notified, "notification")}:`);
+  await run(["apply", plan, "--yes"], EXIT.incomplete);
+  out.result(`\nOn the ${forge.noun}, after ${counted(sandbox.notifications - notified, "notification")}:`);
   for (const thread of Object.values(threads)) {
     const replies = thread.comments.filter((comment) => comment.author === author).length;
     out.result(
@@ -87,26 +104,26 @@ async function play(sandbox: Sandbox, home: string, { host, out }: Context, runC
 
   say("6. Apply again: nothing is posted twice");
   const writes = sandbox.writes.length;
-  await run(["apply", PLAN, "--yes"], EXIT.incomplete);
+  await run(["apply", plan, "--yes"], EXIT.incomplete);
   out.result(`\nThe forge received ${counted(sandbox.writes.length - writes, "write")}.`);
 
   say("7. The objection is right. Fix it locally, and let the plan carry the push");
   await commitFix({ cwd: dir, env });
   const { wakings } = sandbox.reviewer(coderabbit, {
-    on: ["pull_request.synchronize"],
+    on: [forge.pushEvent],
     act: (pull) => void pull.check("CodeRabbit", { app: coderabbit.login }),
   });
-  await run(["plan", PLAN, "--with-push"]);
-  await run(["decide", PLAN, key(threads.expiry), "fixed", "--cite", "src/coupons.ts:8"]);
+  await run(["plan", plan, "--with-push"]);
+  await run(["decide", plan, key(threads.expiry), "fixed", "--cite", "src/coupons.ts:8"]);
 
   say("8. CodeRabbit reviews every push, which forces the order: the reply first, then the push");
-  await run(["apply", PLAN, "--yes", "--allow-push"]);
+  await run(["apply", plan, "--yes", "--allow-push"]);
   for (const { tip, comments } of wakings) {
     const replies = comments.filter((body) => body.includes("<!-- threadplan:")).length;
     out.result(
       `\nCodeRabbit woke at ${shortSha(tip ?? "")}, and could see ${counted(replies, "reply", "replies")} of ours.`,
     );
   }
-  await run(["verify", PLAN, "--interval", "30"]);
-  out.result("\nOn a pull request of your own, set GH_TOKEN or log in with gh, and run: threadplan plan URL");
+  await run(["verify", plan, "--interval", "30"]);
+  out.result(`\nOn a ${forge.noun} of your own, ${forge.signIn}, and run: threadplan plan URL`);
 }

@@ -203,11 +203,12 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
 
   program.command("demo")
     .description("run the whole job on a built-in local forge; it needs no token and no network")
+    .addOption(forgeOption("the forge to simulate (default: github)"))
     .option(
       "--serve <folder>",
       "keep the forge running, with a clone in this new folder, for you to try the commands on",
     )
-    .addHelpText("after", example("demo"))
+    .addHelpText("after", example("demo", "demo --forge gitlab"))
     .action((flags) => run(async (context) => (await import("./demo.ts")).demoCommand(flags, context, runCli)));
 
   try {

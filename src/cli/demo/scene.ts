@@ -2,7 +2,15 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { runGit } from "../../repo/git.ts";
 import type { Place } from "../../repo/program.ts";
-import type { Account, PullRequest, Repository, Sandbox, Thread } from "../../sandbox/mod.ts";
+import {
+  type Account,
+  type DemoForge,
+  FORGES,
+  type Pull,
+  type Repository,
+  type Sandbox,
+  type Thread,
+} from "./forges.ts";
 
 const CART = `import { type Coupon, discountFor } from "./coupons.ts";
 
@@ -32,19 +40,22 @@ export function discountFor(coupon: Coupon, subtotal: number): number {
 
 const ROUNDED = "  return Math.round(subtotal * coupon.percent / 100);";
 
-export interface Scene {
-  pr: PullRequest;
+export interface Scene<Member> {
+  pr: Pull;
   repo: Repository;
   coderabbit: Account;
-  author: Account;
-  reviewer: Account;
+  author: Member;
+  reviewer: Member;
   threads: Record<"discount" | "emptyCart" | "rounding" | "expiry" | "stacking", Thread>;
 }
 
 /** A pull request that two bots and a person have reviewed, and whose author has pushed a fix since. */
-export function setScene(sandbox: Sandbox): Scene {
+export function setScene<Member extends Account>(
+  sandbox: Sandbox<Member>,
+  forge: DemoForge = FORGES.github,
+): Scene<Member> {
   const [author, reviewer] = [sandbox.user("pr-author"), sandbox.user("reviewer")];
-  const [copilot, coderabbit] = [sandbox.bot("copilot-pull-request-reviewer"), sandbox.bot("coderabbitai")];
+  const [ownBot, coderabbit] = [sandbox.bot(forge.ownBot), sandbox.bot("coderabbitai")];
   const repo = sandbox.repository("acme/shop", { files: { "README.md": "# shop\n" } });
   repo.grant(reviewer, "write");
   const files = { "src/cart.ts": CART, "src/coupons.ts": COUPONS };
@@ -52,13 +63,13 @@ export function setScene(sandbox: Sandbox): Scene {
   const remark = (by: Account, path: string, line: number, body: string): Thread => pr.thread(by, { path, line, body });
 
   const threads = {
-    discount: remark(copilot, "src/cart.ts", 11, "`total()` works out the discount and then ignores it."),
-    emptyCart: remark(copilot, "src/cart.ts", 9, "`reduce` throws a TypeError when the cart is empty."),
+    discount: remark(ownBot, "src/cart.ts", 11, "`total()` works out the discount and then ignores it."),
+    emptyCart: remark(ownBot, "src/cart.ts", 9, "`reduce` throws a TypeError when the cart is empty."),
     rounding: remark(
       coderabbit,
       "src/coupons.ts",
       9,
-      `_⚠️ Potential issue_ | _🟠 Major_\n\n**The discount can be a fraction of a cent.**\n\n\`\`\`suggestion\n${ROUNDED}\n\`\`\``,
+      `_⚠️ Potential issue_ | _🟠 Major_\n\n**The discount can be a fraction of a cent.**\n\n\`\`\`${forge.suggestionFence}\n${ROUNDED}\n\`\`\``,
     ),
     expiry: remark(
       coderabbit,

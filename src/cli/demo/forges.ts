@@ -1,0 +1,82 @@
+import type { Clock } from "../../clock.ts";
+import { type ForgeName, nounOf } from "../../forge/address.ts";
+import { type Files, startGitLab, startSandbox } from "../../sandbox/mod.ts";
+
+export interface Account {
+  login: string;
+}
+
+export interface Thread {
+  id: string;
+  isResolved: boolean;
+  comments: { author: Account }[];
+  reply(actor: Account, body: string): unknown;
+}
+
+export interface Pull {
+  url: string;
+  thread(actor: Account, options: { path: string; line: number; body: string }): Thread;
+  push(files: Files, message: string): unknown;
+  check(name: string, options: { app: string }): unknown;
+}
+
+export interface Repository {
+  grant(account: Account, role: "write"): void;
+  clone(dir: string, branch: string): void;
+  openPullRequest(options: { author: Account; number?: number; title?: string; branch?: string; files?: Files }): Pull;
+}
+
+/** What the demo uses of either sandbox. */
+export interface Sandbox<Member extends Account = Account> {
+  host: string;
+  notifications: number;
+  writes: unknown[];
+  user(login: string): Member;
+  bot(login: string): Account;
+  token(account: Account): string;
+  repository(path: string, options: { files: Files }): Repository;
+  reviewer(account: Account, script: { on: string[]; act?(pull: Pull): void }): {
+    wakings: { tip: string | undefined; comments: string[] }[];
+  };
+  close(): Promise<void>;
+}
+
+/** Where the demo differs between the forges. */
+export interface DemoForge {
+  name: string;
+  noun: string;
+  hostVariable: string;
+  tokenVariable: string;
+  /** How to sign in to the real forge. */
+  signIn: string;
+  /** The login of the forge's own review bot. */
+  ownBot: string;
+  suggestionFence: string;
+  pushEvent: string;
+  start(options: { clock?: Clock }): Promise<Sandbox>;
+}
+
+export const FORGES: Record<ForgeName, DemoForge> = {
+  github: {
+    name: "GitHub",
+    noun: nounOf("github"),
+    hostVariable: "GH_HOST",
+    tokenVariable: "GH_ENTERPRISE_TOKEN",
+    signIn: "set GH_TOKEN or log in with gh",
+    ownBot: "copilot-pull-request-reviewer",
+    suggestionFence: "suggestion",
+    pushEvent: "pull_request.synchronize",
+    start: startSandbox,
+  },
+  gitlab: {
+    name: "GitLab",
+    noun: nounOf("gitlab"),
+    hostVariable: "GITLAB_HOST",
+    tokenVariable: "GITLAB_TOKEN",
+    signIn: "set GITLAB_TOKEN or log in with glab",
+    ownBot: "GitLabDuo",
+    suggestionFence: "suggestion:-0+0",
+    pushEvent: "merge_request.update.push",
+    start: startGitLab,
+  },
+};
