@@ -3,6 +3,7 @@ import process from "node:process";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { assertEquals, assertRejects } from "@std/assert";
+import { request } from "undici";
 import { MR, PROJECT, setup } from "./gitlab-setup.ts";
 import { bodies, CART, eventNames } from "./setup.ts";
 
@@ -259,4 +260,22 @@ test("git pushes with a Developer's token, but not to GitLab's own refs", async 
   await assertRejects(() => push(author, "refs/merge-requests/1/head"), Error, "hidden ref");
   await push(author, "refs/heads/feature/discount");
   assertEquals([pr.reportedHead, eventNames(sandbox)], [sha, ["push", "merge_request.update.push"]]);
+});
+
+test("the switches about resolving change what a resolve and a reopen leave behind", async (t) => {
+  const switches = { repeatedResolveAnnounces: true, reopenFiresHook: true, resolveTouchesNotes: false };
+  const { sandbox, thread: { comments: [note] }, api, D } = setup(t, { switches });
+  for (const resolved of [true, true, false]) await api("PUT", D, { resolved });
+  assertEquals(eventNames(sandbox).map((name) => name.split(".")[2]), ["resolved", "resolved", "unresolved"]);
+  assertEquals(note.updatedAt, note.createdAt);
+});
+
+test("a download can be a signed link on another origin, which notices a token", async (t) => {
+  const { sandbox, pr, api } = setup(t, { switches: { artifactsRedirect: true } });
+  await sandbox.listen();
+  const job = pr.check("plan", { artifacts: { "a.txt": "a" } });
+  const { status, headers: { location } } = await api("GET", `${PROJECT}/jobs/${job.id}/artifacts`);
+  assertEquals([status, new URL(location).host === sandbox.host], [302, false]);
+  const { body } = await request(location, { headers: { "private-token": "a" } });
+  assertEquals([(await body.text()).slice(0, 2), sandbox.downloads[0].hadToken], ["PK", true]);
 });
