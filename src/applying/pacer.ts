@@ -21,6 +21,10 @@ export class Pacer {
     this.#file = file;
   }
 
+  isTurn(): boolean {
+    return this.#world.clock.now() >= this.#nextTurn;
+  }
+
   async awaitTurn(): Promise<void> {
     const wait = this.#nextTurn - this.#world.clock.now();
     if (wait > 0) await this.#world.clock.sleep(wait);

@@ -51,6 +51,8 @@ export class Run {
   published = false;
   /** One of this run's own writes was read back, so the writes of any earlier run should be visible too. */
   caughtUp = false;
+  /** The last read was whole and followed a write, and the next write need not wait, so it can serve as its guard. */
+  isJustRead = false;
   repaired = 0;
   /** Faults that were found and could not be put right. */
   readonly faults = new Map<Task, string>();
@@ -133,7 +135,9 @@ export class Run {
       ]);
       if (!this.isLastResolveHeard()) return;
     }
+    const isTurn = this.#pacer.isTurn();
     this.view = await readView(session, plan);
+    this.isJustRead = this.wrote && isTurn;
     this.#assess(this.tasks);
   }
 
@@ -193,7 +197,7 @@ export class Run {
     await this.awaitTurn();
     const earlier = outgoing.map((one) => linesOf(one, "void").map((line) => journal.get(line.key) ?? line));
     await journal.append(outgoing.flatMap((one) => linesOf(one, "sent")));
-    this.wrote = true;
+    [this.wrote, this.isJustRead] = [true, false];
     const outcomes = await forge.writer.send(this.view.pull, outgoing.map(({ write }) => write));
     this.#pacer.note(outcomes);
     outcomes.forEach((outcome, index) => {

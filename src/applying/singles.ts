@@ -60,6 +60,8 @@ export async function publishEach(run: Run, own: OwnDraft, tasks: readonly Task[
     run.requireCurrent();
   }
   const sent = pending().filter((task) => task.acknowledged);
+  // Pausing first lets this read be the guard of the next write too.
+  if (sent.length > 0 && run.remaining().length > sent.length) await run.awaitTurn();
   if (sent.length > 0) await run.lookFor(`the ${label}`, () => sent.every(isComplete));
   await run.conclude(tasks.filter(isComplete), "confirmed");
   for (const task of pending()) {

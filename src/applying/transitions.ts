@@ -21,7 +21,8 @@ export async function transitionThreads(run: Run, mayMerge: boolean): Promise<vo
   };
   const waiting = (): EntryTask[] => run.pending("reopen", "resolve").filter(isReady);
 
-  let guarded: EntryTask[] = [];
+  if (run.isJustRead) run.requireCurrent();
+  let guarded: EntryTask[] = run.isJustRead ? waiting() : [];
   let hasAwaitedHead = false;
   while (waiting().length > 0) {
     const window = windowOf(waiting(), run);
