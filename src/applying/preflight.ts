@@ -18,6 +18,7 @@ export async function preflight(run: Run): Promise<string[]> {
   await requireFastForward(run);
   await requireEvidence(run);
   if (run.remaining().length > 0) requireNoPersonalDraft(run);
+  requireUnlocked(run);
   return permissionWarnings(run);
 }
 
@@ -76,6 +77,18 @@ function unfounded(task: EntryTask, conversation: Conversation, run: Run, facts:
     const problems = checks.flatMap((checked) => checked && !checked.holds ? [checked.problem] : []);
     const missing = verdict === "fixed" && whyCommitIsMissing(entry.reply ?? "", finalSha, facts);
     return missing ? [...problems, missing] : problems;
+  });
+}
+
+/** Where replies are drafted, the draft finds this out in private. */
+function requireUnlocked(run: Run): void {
+  const { view: { pull }, setup: { file, forge } } = run;
+  const isMute = run.pending("reply").some((task) => run.conversationOf(task).thread?.mayReply === false);
+  if (!pull.locked || !isMute || forge.capabilities.batchesReplies) return;
+  throw new ThreadplanError("credentials", {
+    problem:
+      `The discussion on ${pull.url} is locked to all but the project's members, and this token is not a member's`,
+    next: `have it unlocked or use a member's token, and run \`threadplan apply ${file}\` again`,
   });
 }
 

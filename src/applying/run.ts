@@ -254,6 +254,7 @@ export class Run {
       if (mayHaveHappened(outcome)) task.sends++;
       task.inFlight = mayHaveHappened(outcome);
       task.acknowledged = outcome.kind === "done";
+      if (outcome.kind === "done") task.created = outcome.id;
       if (outcome.kind === "unknown") task.reason = outcome.message;
       if (outcome.kind === "refused") settle(task, "denied", outcome.message);
     }, afterWait);

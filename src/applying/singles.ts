@@ -37,22 +37,31 @@ export async function publishEach(run: Run, own: OwnDraft, tasks: readonly Task[
   if (!first || holdIfEarly(run, pending())) return;
   const kind = first.step.do;
   const { label, adds } = MANNERS[kind]!;
-  // Without drafts there is no private write by which to tell that reads have caught up.
   if (adds && run.setup.forge.capabilities.batchesReplies && !await own.catchUp(tasks)) return;
   const isLoud = tasks.some(({ step }) => wakes(step));
   const size = isLoud || !hasEntry(first) ? 1 : WINDOW;
   const waiting = (): Task[] => pending().filter((task) => !task.acknowledged && task.sends < (adds || isLoud ? 1 : 2));
 
+  if (kind === "finding") await awaitDiff(run);
+  let isGuarded = false;
   while (waiting().length > 0) {
-    let batch = waiting().slice(0, size);
+    // Without a draft, only a public write can show that reads have caught up. So that one alone risks being a repeat.
+    const isProbe = adds && hasEntry(first) && !run.caughtUp;
+    let batch = waiting().slice(0, isProbe ? 1 : size);
     await run.awaitTurn();
-    if (kind !== "react") await run.guard(isLoud ? undefined : batch);
+    if (kind !== "react" && !isGuarded) await run.guard(isLoud ? undefined : batch);
+    isGuarded = false;
     batch = batch.filter((task) =>
       task.status === "pending" && !(hasEntry(task) && holdForUnpublishedReply(task, run))
     );
     if (batch.length === 0 || holdIfEarly(run, batch)) continue;
     run.setup.world.progress(`Sending ${label}: ${tasks.length - waiting().length + batch.length} of ${tasks.length}`);
     await run.sendTasks(batch, (task) => writeOf(task, run));
+    if (isProbe && batch[0]!.acknowledged) {
+      const following = waiting().slice(0, size);
+      await awaitProbe(run, batch[0] as EntryTask, isLoud ? undefined : following, waiting);
+      isGuarded = waiting().slice(0, size).every((task) => following.includes(task));
+    }
     const lost = batch.filter((task) => task.status === "pending" && !task.acknowledged && task.sends > 0);
     if (lost.length === 0) continue;
     await run.lookFor(`the ${label}`, () => lost.every(isComplete), lost);
@@ -68,6 +77,33 @@ export async function publishEach(run: Run, own: OwnDraft, tasks: readonly Task[
     settle(task, "unknown", `it was sent but has not appeared${task.reason ? ` (${task.reason})` : ""}`);
   }
   run.requireCurrent();
+}
+
+/** A thread is opened on the pull request's diff, which follows a push only after a while. */
+async function awaitDiff(run: Run): Promise<void> {
+  const isReported = (): boolean => run.view.pull.reportedSha === run.view.pull.tipSha;
+  if (!isReported()) await run.lookFor("the pull request's new head", isReported);
+}
+
+/** Waits for the very comment that was created: an earlier copy would show sooner. The last read guards `following`. */
+async function awaitProbe(
+  run: Run,
+  probe: EntryTask,
+  following: Task[] | undefined,
+  waiting: () => Task[],
+): Promise<void> {
+  const isGone = (): boolean => !run.view.conversations.has(probe.item.observation.id);
+  const isRead = (): boolean =>
+    [...run.view.conversations.values()].some(({ remarks }) =>
+      remarks.some(({ comment }) => comment.id === probe.created)
+    );
+  if (run.remaining().length > 1) await run.awaitTurn();
+  const isOver = await run.lookFor("the first comment", () => isRead() || isGone(), following && [probe, ...following]);
+  run.caughtUp = isRead();
+  run.requireCurrent();
+  for (const task of isOver ? [] : waiting()) {
+    settle(task, "held", "reads lag too far behind to rule out an earlier copy; apply again, or raise --settle");
+  }
 }
 
 /** A reaction or a transition without the words that explain it would mislead. */

@@ -21,6 +21,8 @@ export interface Task {
   inFlight: boolean;
   /** The forge said yes, and only the read-back is missing. */
   acknowledged: boolean;
+  /** The id of what the forge said that it created. */
+  created?: string;
   /** It turned out not to be needed, so there is no effect to look for. */
   isMoot?: boolean;
 }

@@ -27,6 +27,7 @@ import { withRequests } from "../triage/split-review.ts";
 import { SUMMARY } from "../triggers/order.ts";
 import type { Reaction } from "../triggers/schema.ts";
 import { advise, type Advisers } from "./advice.ts";
+import { readCurrentHunks } from "./hunks.ts";
 import { withExcerptsMasked } from "./secrets.ts";
 import type { Session } from "./session.ts";
 import { classify } from "./triggers.ts";
@@ -103,7 +104,9 @@ export async function assemble(
     finalSha,
     policy,
   };
-  const hunks = reports.some(({ findings }) => findings.length > 0) ? await reader.readHunks() : new Map();
+  const hunks = reports.some(({ findings }) => findings.length > 0)
+    ? await readCurrentHunks(reader, pull, ingredients.world)
+    : new Map();
   const reconciled = await session.withFacts((facts) =>
     withFindings(feedback, {
       ...{ pull, finalSha, conversations, reports, hunks, facts },

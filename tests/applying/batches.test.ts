@@ -1,10 +1,8 @@
 // What only GitHub has: many writes in one request.
 import { test } from "node:test";
 import { assert, assertEquals } from "@std/assert";
-import { DEFAULT_SWITCHES, type Switches } from "../../src/sandbox/mod.ts";
-import { applies, everyWrite, fixedThreads, states } from "../contract/setup.ts";
+import { applies, fixedThreads, states } from "../contract/setup.ts";
 import { once, PUBLISH, sends, STAGE } from "../contract/writes.ts";
-import { openScenario } from "../support/crash.ts";
 import { matrixTest } from "../support/matrix.ts";
 import { openStage } from "../support/stage.ts";
 
@@ -20,22 +18,6 @@ test("80 threads are planned, answered, reacted to and resolved in at most 60 re
   assert(stage.sandbox.requests.length <= 60, `${stage.sandbox.requests.length} requests`);
   t.diagnostic(`${stage.sandbox.requests.length} requests`);
 });
-
-const otherSettings = [
-  ...Object.entries(DEFAULT_SWITCHES).flatMap(([name, value]) =>
-    typeof value === "boolean" ? [{ [name]: !value }] : []
-  ),
-  ...[{ fileThreadLine: 1 }, { bodyLimit: "bytes" }, { hourlyLimit: 1000 }],
-  ...[{ contentLimit: "requests" }, { contentLimit: "mutations" }],
-] as Partial<Switches>[];
-for (const switches of otherSettings) {
-  matrixTest(`the whole job, and a second plan without steps, with ${JSON.stringify(switches)}`, async (t) => {
-    const { stage, scene } = await openScenario(t, everyWrite, { switches });
-    await applies(stage, 0);
-    everyWrite.assertPublished(stage, scene);
-    assertEquals((await stage.plan()).steps, []);
-  });
-}
 
 for (const as of ["error", "too-quickly", "resource-limit", "502", "drop"] as const) {
   for (const operation of [STAGE, "react", "resolve"]) {

@@ -3,7 +3,7 @@ import { assertEquals } from "@std/assert";
 import { killApply, LAG, LOSSES } from "../support/crash.ts";
 import { contract, contractCase, type Driver, driverOf, FORGES } from "./forges.ts";
 import { openRound, type Round, TITLE } from "./round.ts";
-import { states } from "./setup.ts";
+import { rerunBlind, states } from "./setup.ts";
 import { OPEN, PUBLISH, requested, STAGE } from "./writes.ts";
 
 const FLAGS = ["--allow-push", "--lease"];
@@ -36,7 +36,10 @@ async function open(t) {
   });
   const { sandbox, bot } = round.stage;
   const rabbit = sandbox.bot("coderabbitai");
-  const reviews = (account) => ({ delayMs: 60_000, act: (pull) => pull.review(account, { body: "Looks right." }) });
+  const reviews = (account) => ({
+    delayMs: 60_000,
+    act: (pull) => pull.thread(account, { path: "src/cart.ts", line: 9, body: "One more." }),
+  });
   round.reviewers.push(
     sandbox.reviewer(bot, { on: driverOf(t).events["request-review"], ...reviews(bot) }),
     sandbox.reviewer(rabbit, { on: [], calledBy: COMMAND, ...reviews(rabbit) }),
@@ -45,7 +48,7 @@ async function open(t) {
 }
 
 function assertPublished({ stage, stage: { pr }, reviewers, final, assertLaw }: Round) {
-  assertEquals([pr.head, pr.title, states(pr.threads)], [final, TITLE, ["1 resolved", "1 resolved"]]);
+  assertEquals([pr.head, pr.title, states(pr.threads.slice(0, 2))], [final, TITLE, ["1 resolved", "1 resolved"]]);
   assertEquals(pr.comments.map(({ body }) => body.slice(0, 15)), ["I have answered", COMMAND.slice(0, 15)]);
   assertEquals(reviewers.map(({ wakings }) => wakings.length), [1, 1, 1]);
   assertEquals(stage.repo.git.refs.has(driverOf(stage).lease.ref), false);
@@ -84,6 +87,9 @@ function disturb(forge: Driver, index: number, word: string, name: string) {
         stage.loseJournal();
         // Waiting for the lease to expire would also outwait the lag.
         stage.repo.git.setRef(forge.lease.ref, undefined);
+        // A request or a command has no marker, so a repeat of one that reads do not show yet could not be reported.
+        if (name === "the summary") await rerunBlind(stage, ...FLAGS);
+        else if (!forge.batchesReplies && name !== "the title" && word !== "push") await stage.clock.sleep(LAG.ms);
       }
       await finish(round);
       assertPublished(round);

@@ -71,3 +71,13 @@ contract("promise 4: a reply that outlasts --settle is not doubled, and its thre
   await applies(stage, 0);
   assertEquals(states(threads), ["1 resolved"]);
 });
+
+contract("promise 4: while reads lag past --settle, at most one reply is risked, and a rerun finishes", async (t) => {
+  const { stage, threads } = await fixedThreads(t, 3);
+  stage.sandbox.faults.lag = { ms: 3_600_000 };
+  await stage.apply();
+  assert(threads.flatMap(ourReplies).length <= 1 && threads.every(({ isResolved }) => !isResolved));
+  stage.sandbox.faults.heal();
+  await applies(stage, 0);
+  assertEquals(states(threads), ["1 resolved", "1 resolved", "1 resolved"]);
+});

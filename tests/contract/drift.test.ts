@@ -75,10 +75,10 @@ for (const [change, act] of Object.entries(changes)) {
 }
 
 contract("a long run of replies is guarded on the way: a thread that changed since its start gets none", async (t) => {
-  const { stage, threads } = await fixedThreads(t, 21);
-  once(stage, "after", CARRY, () => threads[20].reply(stage.reviewer, "Not so fast."));
+  const { stage, threads } = await fixedThreads(t, 22);
+  once(stage, "after", CARRY, () => threads[21].reply(stage.reviewer, "Not so fast."));
   await applies(stage, 5);
-  assertEquals(states(threads), [...Array(20).fill("1 resolved"), "0 open"]);
+  assertEquals(states(threads), [...Array(21).fill("1 resolved"), "0 open"]);
 });
 
 for (const stops of [false, true]) {

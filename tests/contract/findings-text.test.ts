@@ -216,3 +216,17 @@ contract("while the reported head lags, findings still land on the branch's own 
   await s.round(review([finding(101, "The last value is unused.")]));
   assertEquals(s.pr.threads.map(({ anchor }) => [anchor.commit, anchor.line]), [[head, 101]]);
 });
+
+contract("if it goes on lagging, nothing is planned", async (t) => {
+  const s = await openRounds(t);
+  s.sandbox.faults.lag = { only: "head", ms: 3_600_000 };
+  s.pr.push({ [CART]: source(101) });
+  const { code, stderr } = await s.run([
+    "plan",
+    s.pr.url,
+    "--findings",
+    s.save("r.json", review([finding(101, "Unused.")])),
+  ]);
+  assertEquals([code, existsSync(join(s.dir, s.planPath))], [1, false]);
+  assertStringIncludes(stderr, "an older commit");
+});

@@ -232,11 +232,11 @@ contractCase("a reply that is denied mid-run holds the push and every transition
 });
 
 contractCase("so does a reply that is held mid-run", async (t) => {
-  const round = await openRound(t, { bots: [["push"]], threads: 21 });
+  const round = await openRound(t, { bots: [["push"]], threads: 22 });
   const { stage, threads } = round;
-  once(stage, "after", CARRY, () => threads[20].reply(stage.reviewer, "Not so fast."));
+  once(stage, "after", CARRY, () => threads[21].reply(stage.reviewer, "Not so fast."));
   const { report } = await applies(stage, 5, PUSH);
-  assertEquals(stepOf(report, "reply", stage.keyOf(threads[20])).status, "held");
+  assertEquals(stepOf(report, "reply", stage.keyOf(threads[21])).status, "held");
   assertEquals([stepOf(report, "push").status, stage.pr.head, round.wakings()], ["held", round.head, []]);
-  assertEquals(states(threads), [...Array(20).fill("1 open"), "0 open"]);
+  assertEquals(states(threads), [...Array(21).fill("1 open"), "0 open"]);
 });
