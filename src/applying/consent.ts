@@ -2,6 +2,7 @@ import { ThreadplanError } from "../errors.ts";
 import { policyOf, readBaseConfig, readNamedConfig, readUserConfig } from "../planning/config.ts";
 import { risksOf } from "../planning/fix/change.ts";
 import { askGit } from "../repo/git.ts";
+import { nounAt } from "../review/noun.ts";
 import { widenings } from "../triage/policy.ts";
 import { type Preview, whyAsk } from "./approval.ts";
 import { describeEnvelope, envelopeOf, type Grants, oversteps } from "./envelope.ts";
@@ -35,6 +36,7 @@ export async function obtainConsent(
   const outside = oversteps(steps.filter(({ status }) => status === "pending"), envelope);
   const wider = widenings(plan.policy, policyOf(base));
   const merges = !options.allowMerge && couldMerge(run.pending("reopen", "resolve"), run);
+  const noun = nounAt(plan.target.url);
   options.onPreview?.({
     plan: {
       ...plan,
@@ -48,7 +50,7 @@ export async function obtainConsent(
       ...warnings,
       ...options.dryRun ? outside.map((reason) => `This run would be refused. ${reason}.`) : [],
       ...merges
-        ? ["Auto-merge is armed, and the last resolve could merge the pull request. That needs its own approval."]
+        ? [`Auto-merge is armed, and the last resolve could merge the ${noun}. That needs its own approval.`]
         : [],
     ],
     commits: pendingPush(run) && (await session.code.compare(plan.target.head_sha, run.setup.pushSha))?.commits ||
@@ -92,7 +94,7 @@ export async function obtainConsent(
     });
   }
   if (merges) {
-    approved.mayMerge = await options.ask!("Resolve the last thread too, which could merge the pull request?");
+    approved.mayMerge = await options.ask!(`Resolve the last thread too, which could merge the ${noun}?`);
   }
   await run.guard();
   return approved;

@@ -6,6 +6,7 @@ import { sameActor } from "../review/bots.ts";
 import { textHash } from "../review/hash.ts";
 import { covers, readMarked } from "../review/markers.ts";
 import type { Actor, Comment, Conversation, OurReply, Pull } from "../review/model.ts";
+import { nounAt } from "../review/noun.ts";
 import { findComment } from "../triage/evidence.ts";
 import { changesSince, observe } from "../triage/observe.ts";
 import { shortSha } from "../triage/place.ts";
@@ -27,7 +28,7 @@ export interface Live {
 /** Why the whole plan no longer applies to this pull request, if it does not. */
 export function whyStale({ target }: Plan, pull: Pull): string | undefined {
   if (pull.repository.id !== target.repository_id) return "another repository now has that name";
-  if (pull.state !== "open") return `the pull request is ${pull.state}`;
+  if (pull.state !== "open") return `the ${nounAt(pull.url)} is ${pull.state}`;
   if (pull.headRepository?.id !== target.head_repository_id) return "the head repository is another one, or is gone";
   if (pull.headRef !== target.head_ref) return `the head branch is ${pull.headRef}, not ${target.head_ref}`;
   if (pull.baseRef !== target.base_ref) return `the base branch is ${pull.baseRef}, not ${target.base_ref}`;

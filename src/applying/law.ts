@@ -4,6 +4,7 @@ import { orderBlockers } from "../plan/blockers.ts";
 import type { Blocker } from "../plan/schema.ts";
 import { describeStep } from "../plan/steps.ts";
 import { classify, nameOf } from "../planning/triggers.ts";
+import { nounAt } from "../review/noun.ts";
 import { arrange, isContext, label, obeysTheLaw, SUMMARY, wakes } from "../triggers/order.ts";
 import { staleError } from "./guards.ts";
 import type { Run } from "./run.ts";
@@ -104,7 +105,8 @@ function whyEarly(run: Run, sending: readonly Task[]): string | undefined {
   if (missing) return `it would wake a review before "${describeStep(missing.step)}" is published`;
   const isPush = sending.some(({ step }) => step.do === "push");
   const lags = !isPush && run.view.pull.reportedSha !== run.setup.plan.target.final_sha;
-  return lags ? "the pull request still reports an older head, which a woken bot would review; apply again" : undefined;
+  const noun = nounAt(run.view.pull.url);
+  return lags ? `the ${noun} still reports an older head, which a woken bot would review; apply again` : undefined;
 }
 
 /** Whatever the plan puts after its push is worded and decided for a branch that has the final commit. */

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { ThreadplanError } from "../errors.ts";
 import type { HeldLease, Lease, WriteOutcome } from "../forge/ports.ts";
+import { nounAt } from "../review/noun.ts";
 import type { Run } from "./run.ts";
 
 const TERM_MS = 10 * 60_000;
@@ -33,10 +34,11 @@ export class Leaseholder {
     this.#wasTaken = !!this.#held;
     if (this.#wasTaken) return;
     const holder = (isTaken ? found : await forge.reader.readLease())?.lease;
+    const noun = nounAt(this.#run.view.pull.url);
     throw new ThreadplanError("blocked", {
       problem: holder
-        ? `${holder.holder} holds the lease on this pull request, until ${new Date(holder.expires).toISOString()}`
-        : "The lease on this pull request could not be taken",
+        ? `${holder.holder} holds the lease on this ${noun}, until ${new Date(holder.expires).toISOString()}`
+        : `The lease on this ${noun} could not be taken`,
       next: `run \`threadplan apply ${file} --lease\` again once that run has ended, or its lease has expired`,
     });
   }
@@ -104,7 +106,7 @@ export class Leaseholder {
     const { forge: { capabilities }, file } = this.#run.setup;
     return new ThreadplanError("credentials", {
       problem:
-        `This token may not write the lease, which takes "${capabilities.resolvePermission}" on the base repository: ${why}`,
+        `This token may not write the lease, which takes ${capabilities.resolvePermission} on the base repository: ${why}`,
       next: `use such a token, or run \`threadplan apply ${file}\` without --lease`,
     });
   }

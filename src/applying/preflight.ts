@@ -1,6 +1,7 @@
 import { ThreadplanError } from "../errors.ts";
 import { holdsOwnWords } from "../review/draft.ts";
 import type { Conversation } from "../review/model.ts";
+import { nounAt } from "../review/noun.ts";
 import { checkAcceptance } from "../triage/acceptance.ts";
 import { checkEvidence } from "../triage/evidence.ts";
 import type { Facts } from "../triage/facts.ts";
@@ -48,7 +49,7 @@ async function requireOwnTargets(run: Run): Promise<void> {
   });
   if (details.length === 0) return;
   throw new ThreadplanError("invalid-plan", {
-    problem: `${file} names conversations that are not this pull request's`,
+    problem: `${file} names conversations that are not this ${nounAt(run.view.pull.url)}'s`,
     details,
     next: `remove those entries, then run \`threadplan plan ${file}\``,
   });
@@ -100,7 +101,7 @@ function permissionWarnings(run: Run): string[] {
   return [
     mute && `This token seems unable to reply${run.view.pull.locked ? ": the conversation is locked" : ""}.`,
     barred.length > 0 &&
-    `This token seems unable to resolve or reopen ${barred.length} of these threads; that needs "${permission}". ` +
+    `This token seems unable to resolve or reopen ${barred.length} of these threads; that needs ${permission}. ` +
       "The replies will stand, and a rerun with that permission finishes the rest.",
   ].filter((warning): warning is string => !!warning);
 }

@@ -1,3 +1,4 @@
+import { nounAt } from "../review/noun.ts";
 import { isContext, SUMMARY, wakersOf, wakes } from "../triggers/order.ts";
 import type { OwnDraft } from "./draft.ts";
 import { holdIfEarly, reclassify } from "./law.ts";
@@ -74,7 +75,7 @@ async function prepareToWake(run: Run, tasks: readonly Task[]): Promise<void> {
   const { final_sha } = run.setup.plan.target;
   const isReported = (): boolean => run.view.pull.reportedSha === final_sha;
   if (isPush || run.view.pull.tipSha !== final_sha || isReported()) return;
-  await run.lookFor("the pull request's new head", isReported);
+  await run.lookFor(`the ${nounAt(run.view.pull.url)}'s new head`, isReported);
   run.requireCurrent();
 }
 

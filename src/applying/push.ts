@@ -4,6 +4,7 @@ import type { Target } from "../plan/schema.ts";
 import type { Session } from "../planning/session.ts";
 import { localHead } from "../repo/checkout.ts";
 import type { Pull } from "../review/model.ts";
+import { nounAt } from "../review/noun.ts";
 import { shortSha } from "../triage/place.ts";
 import { staleError } from "./guards.ts";
 import { holdIfEarly, mayWriteNow } from "./law.ts";
@@ -72,7 +73,9 @@ export async function pushFinalCommit(run: Run, task: Task): Promise<void> {
     run.requireCurrent();
   }
   if (isComplete(task)) {
-    run.notices.push("The push went to the pull request's URL, so `git status` shows it only after `git fetch`.");
+    run.notices.push(
+      `The push went to the ${nounAt(run.view.pull.url)}'s URL, so \`git status\` shows it only after \`git fetch\`.`,
+    );
     return await run.conclude([task], "confirmed");
   }
   if (task.status === "pending") {

@@ -2,6 +2,7 @@
 import type { Write } from "../forge/ports.ts";
 import { summonsOf } from "../plan/payloads.ts";
 import type { Step } from "../plan/schema.ts";
+import { nounAt } from "../review/noun.ts";
 import { replyText } from "../triage/replies.ts";
 import { wakes } from "../triggers/order.ts";
 import type { OwnDraft } from "./draft.ts";
@@ -55,7 +56,8 @@ export async function publishEach(run: Run, own: OwnDraft, tasks: readonly Task[
       task.status === "pending" && !(hasEntry(task) && holdForUnpublishedReply(task, run))
     );
     if (batch.length === 0 || holdIfEarly(run, batch)) continue;
-    run.setup.world.progress(`Sending ${label}: ${tasks.length - waiting().length + batch.length} of ${tasks.length}`);
+    const total = tasks.filter((task) => task.status === "pending" || task.sends > 0).length;
+    run.setup.world.progress(`Sending ${label}: ${total - waiting().length + batch.length} of ${total}`);
     await run.sendTasks(batch, (task) => writeOf(task, run));
     if (isProbe && batch[0]!.acknowledged) {
       const following = waiting().slice(0, size);
@@ -82,7 +84,7 @@ export async function publishEach(run: Run, own: OwnDraft, tasks: readonly Task[
 /** A thread is opened on the pull request's diff, which follows a push only after a while. */
 async function awaitDiff(run: Run): Promise<void> {
   const isReported = (): boolean => run.view.pull.reportedSha === run.view.pull.tipSha;
-  if (!isReported()) await run.lookFor("the pull request's new head", isReported);
+  if (!isReported()) await run.lookFor(`the ${nounAt(run.view.pull.url)}'s new head`, isReported);
 }
 
 /** Waits for the very comment that was created: an earlier copy would show sooner. The last read guards `following`. */

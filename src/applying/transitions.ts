@@ -1,5 +1,6 @@
 import type { Write } from "../forge/ports.ts";
 import { sameActor } from "../review/bots.ts";
+import { nounAt } from "../review/noun.ts";
 import { wakes } from "../triggers/order.ts";
 import { holdIfPossiblyReopened } from "./doubts.ts";
 import { driftOf } from "./guards.ts";
@@ -29,7 +30,7 @@ export async function transitionThreads(run: Run, mayMerge: boolean): Promise<vo
     const isLoud = isLoudLast(window, run);
     if (isLoud && !hasAwaitedHead && (mayMerge || !couldMerge(window, run))) {
       const isReported = (): boolean => run.view.pull.reportedSha === run.view.pull.tipSha;
-      if (!isReported()) await run.lookFor("the pull request's new head", isReported);
+      if (!isReported()) await run.lookFor(`the ${nounAt(run.view.pull.url)}'s new head`, isReported);
       [hasAwaitedHead, guarded] = [true, []];
       continue;
     }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { EXIT, ThreadplanError } from "../errors.ts";
 import { readTextFile, replaceFile } from "../files.ts";
-import type { ForgeName } from "../forge/address.ts";
+import { type ForgeName, nounOf } from "../forge/address.ts";
 import { GITHUB_COM } from "../forge/hosts.ts";
 import type { World } from "../forge/ports.ts";
 import { baseRemote, knownHosts } from "../forge/remotes.ts";
@@ -33,7 +33,7 @@ export async function initCommand(flags: InitFlags, context: Context): Promise<n
   const forge = flags.forge ?? await forgeOfClone(world, read);
   const setup = await setupFor(forge, flags, read);
   const wanted = {
-    ".threadplan.yaml": CONFIG,
+    ".threadplan.yaml": CONFIG.replaceAll("pull request", nounOf(forge)),
     ...setup.files,
     ...setup.starters,
     ...flags.skill && { ".claude/skills/threadplan/SKILL.md": forge === "gitlab" ? GITLAB_SKILL : SKILL },

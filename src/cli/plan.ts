@@ -107,13 +107,14 @@ async function planEach(options: PlanOptions, planOne: PlanOne, { out, world }: 
     (from && from !== "head" && from !== "artifact")
   ) {
     throw new ThreadplanError("usage", {
-      problem: "--with-push, --findings, --title, --description-file and --from a single plan are for one pull request",
-      next: "leave them out of --all-open, or plan that pull request by itself",
+      problem: "--with-push, --findings, --title, --description-file and --from a single plan are for one " +
+        "pull or merge request",
+      next: "leave them out of --all-open, or plan that one by itself",
     });
   }
   if (/\.ya?ml$/i.test(options.out ?? "")) {
     throw new ThreadplanError("usage", {
-      problem: `--all-open writes a plan for each pull request, so --out names a folder, not ${options.out}`,
+      problem: `--all-open writes a plan for each one, so --out names a folder, not ${options.out}`,
       next: "give --out a folder, such as plans",
     });
   }

@@ -150,7 +150,7 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .argument("<plan>", "the plan file")
     .option("-y, --yes", "approve without asking")
     .option("--dry-run", "check the plan against the forge, and write nothing")
-    .option("--resume", "go on with steps whose earlier outcome cannot be known; look at the pull request first")
+    .option("--resume", "go on with steps whose earlier outcome cannot be known; look at the threads first")
     .option("--allow-push", "approve the plan's push; --yes does not")
     .option("--allow-merge", "approve the resolve that could set off an armed auto-merge")
     .option("--lease", "exclude applies on other machines that also take the lease")

@@ -84,7 +84,7 @@ export async function fileInZip(zip: Uint8Array, file: string, name: string): Pr
   const refusal = (fault: string): ThreadplanError =>
     new ThreadplanError("invalid-file", {
       problem: `Cannot take a plan from ${name}: ${fault}`,
-      next: `check that CI uploads ${file}, the plan of this pull request, and download it again`,
+      next: `check that CI uploads the plan as ${file}, and download it again`,
     });
   let matches = 0;
   try {

@@ -16,7 +16,7 @@ export async function connect(address: PullAddress, world: World): Promise<Forge
       suggestionLines: "thread",
       ci: "actions",
       writesPerRequest: 20,
-      resolvePermission: "contents: write",
+      resolvePermission: '"contents: write"',
     },
     reader: githubReader(client, address),
     writer: githubWriter(client),

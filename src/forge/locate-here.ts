@@ -53,7 +53,9 @@ export async function locateCurrent(world: World): Promise<PullAddress> {
   const number = numberInRef(env.GITHUB_REF) ?? checkout?.refsAtHead.map(numberInRef).find(Boolean);
   if (number) return await locateNumber(number, undefined, world);
   throw new ThreadplanError("usage", {
-    problem: `No pull request was named, and ${checkout ? "no branch is checked out" : "this is not a git clone"}`,
+    problem: `No pull or merge request was named, and ${
+      checkout ? "no branch is checked out" : "this is not a git clone"
+    }`,
     next: NAME_IT,
   });
 }
@@ -89,7 +91,9 @@ async function locateBranch(checkout: Checkout, branch: string, world: World): P
   }
   throw new ThreadplanError("not-found", {
     problem: `The branch ${branch} of ${home.repository} has no open ${nounOf(base.forge)}`,
-    next: `push the branch and open one, or ${NAME_IT}`,
+    next: `push the branch and open one, or ${
+      base.forge === "gitlab" ? 'name it, as in "threadplan plan 123"' : NAME_IT
+    }`,
   });
 }
 

@@ -37,7 +37,7 @@ export async function takeLock(folder: string): Promise<() => Promise<void>> {
     }
     await remove(own);
     throw new ThreadplanError("blocked", {
-      problem: `Another apply (process ${pid}) is publishing to this pull request`,
+      problem: `Another apply (process ${pid}) is publishing to this pull or merge request`,
       next: `wait for it to end and apply again; if that process is no apply, delete ${join(folder, name)}`,
     });
   }

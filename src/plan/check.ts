@@ -1,4 +1,5 @@
 import { seenOf } from "../review/fingerprint.ts";
+import { nounAt } from "../review/noun.ts";
 import { checkTypedTexts } from "../review/typed-text.ts";
 import { checkableCode } from "../triage/findings/wording.ts";
 import { isTitle } from "../triage/metadata.ts";
@@ -61,7 +62,8 @@ function checkEntries(plan: Plan): Problem[] {
     if (!item) return [error(["ledger", index, "key"], `${entry.key} has no line in the snapshot`)];
     const isComment = ["thread", "comment", "review"].includes(entry.kind);
     if (isComment && !entry.url.startsWith(`${plan.target.url}#`) && entry.state !== "deleted") {
-      return [error(["ledger", index, "url"], `${entry.key} belongs to another pull request than ${plan.target.url}`)];
+      const { url } = plan.target;
+      return [error(["ledger", index, "url"], `${entry.key} belongs to another ${nounAt(url)} than ${url}`)];
     }
     return entry.state === "deleted" ? [] : checkItem(item, ["ledger", index]);
   });

@@ -24,7 +24,7 @@ export async function learn(names: readonly string[], { write }: { write?: strin
     throw new ThreadplanError("usage", {
       problem: `There is no plan to learn from in ${names.join(", ")}`,
       details: skipped,
-      next: "name the files or folders that hold past plans; `threadplan plan PR` writes one",
+      next: "name the files or folders that hold past plans; `threadplan plan URL` writes one",
     });
   }
   const cases = pulls.flatMap((pull) => pull.cases);

@@ -29,8 +29,8 @@ export async function readPlanFile(name: string, cwd: string): Promise<PlanFile>
   throw new ThreadplanError("usage", {
     problem: `There is no plan at ${name}`,
     next: /^\d+$|[#!]\d+$|:\/\//.test(name)
-      ? "give the plan's file, such as plans/pr-123.yaml or plans/mr-123.yaml; `threadplan plan PR` writes it"
-      : "run `threadplan plan PR`, which prints where it writes the plan",
+      ? "give the plan's file, such as plans/pr-123.yaml or plans/mr-123.yaml; `threadplan plan URL` writes it"
+      : "run `threadplan plan URL`, which prints where it writes the plan",
   });
 }
 

@@ -1,6 +1,6 @@
 import { join, relative, resolve } from "node:path";
 import { ThreadplanError } from "../errors.ts";
-import { nounOf, parsePullUrl, planPathOf, type PullAddress, pullUrl } from "../forge/address.ts";
+import { parsePullUrl, planPathOf, type PullAddress, pullUrl } from "../forge/address.ts";
 import { connect } from "../forge/connect.ts";
 import { locatePull } from "../forge/locate.ts";
 import type { World } from "../forge/ports.ts";
@@ -11,7 +11,9 @@ import { parsePlan } from "../plan/codec.ts";
 import type { Plan } from "../plan/schema.ts";
 import { reactsWithoutReply } from "../plan/steps.ts";
 import { findClone } from "../repo/git.ts";
+import type { Capabilities } from "../review/capabilities.ts";
 import type { Actor, Pull, Review } from "../review/model.ts";
+import { nounAt } from "../review/noun.ts";
 import type { Scope } from "../triage/schema.ts";
 import type { JudgeOptions } from "./judging.ts";
 import { assemble } from "./assemble.ts";
@@ -112,6 +114,7 @@ export async function composePlan(options: PlanOptions, world: World): Promise<C
   const { pull } = review;
   requireOpen(pull);
   if (previous) requireSamePull(previous, pull);
+  if (options.title !== undefined) requireSameReadiness(options.title, pull, await session.capabilities());
   const configured = [await readBaseConfig(pull, session.code), userConfig];
   const { scope, writers, strict, rereview, withPush, title, description } = options;
   const given = [namedConfig, { scope, writers, strict, rereview }];
@@ -185,9 +188,15 @@ function requireOpen(pull: Pull): void {
   if (pull.state === "open") return;
   throw new ThreadplanError("not-open", {
     problem: `${pull.url} is ${pull.state}, so there is nothing to plan`,
-    next: `${pull.state === "closed" ? "reopen it, or " : ""}run \`threadplan plan\` on an open ${
-      nounOf(parsePullUrl(pull.url).forge)
-    }`,
+    next: `${pull.state === "closed" ? "reopen it, or " : ""}run \`threadplan plan\` on an open ${nounAt(pull.url)}`,
+  });
+}
+
+function requireSameReadiness(title: string, pull: Pull, { draftTitle }: Capabilities): void {
+  if (!draftTitle || draftTitle.test(title) === draftTitle.test(pull.title)) return;
+  throw new ThreadplanError("usage", {
+    problem: `This title would change whether ${pull.url} is a draft`,
+    next: `${draftTitle.test(title) ? 'leave out "Draft:"' : 'start it with "Draft:"'}, and change that state yourself`,
   });
 }
 
@@ -195,7 +204,7 @@ function requireSamePull({ name, plan: { target } }: PlanFile, pull: Pull): void
   if (target.repository_id === pull.repository.id && parsePullUrl(target.url).number === pull.number) return;
   throw new ThreadplanError("invalid-plan", {
     problem: `${name} is the plan of another ${
-      nounOf(parsePullUrl(target.url).forge)
+      nounAt(target.url)
     } (${target.url}, in repository ${target.repository_id})`,
     next: `run \`threadplan plan ${pull.url} --out FILE\` with another file`,
   });

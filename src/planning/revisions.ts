@@ -11,6 +11,7 @@ import type { Plan } from "../plan/schema.ts";
 import { askGit, findClone, runGit } from "../repo/git.ts";
 import type { Place } from "../repo/program.ts";
 import { normalise } from "../review/hash.ts";
+import { nounAt } from "../review/noun.ts";
 import { shortSha } from "../triage/place.ts";
 import { readPlanFile } from "./plan-file.ts";
 
@@ -35,7 +36,7 @@ export async function diffFiles(a: string, b: string | undefined, world: Place):
     : [first, await readSide(b, world)];
   if (before && !isSamePull(before.plan, after.plan)) {
     throw new ThreadplanError("usage", {
-      problem: "These are plans of two different pull requests",
+      problem: `These are plans of two different ${nounAt(after.plan.target.url)}s`,
       details: [before, after].map(({ name, plan: { target } }) =>
         `${name}: ${target.url}, in repository ${target.repository_id}`
       ),

@@ -16,7 +16,11 @@ export function warningsAbout(plan: Plan, { draft }: Review, commands: readonly 
     rereview && bot.rereview && "command" in bot.rereview && !commands.includes(bot.id) &&
     authors.some((author) => profileOf(author) === bot)
   );
+  const internal = itemsOf(plan).filter(({ entry, observation }) =>
+    observation.internal && entry.kind === "thread" && entry.state === "open"
+  );
   return [
+    ...internal.map(({ entry }) => `${entry.key} is an open internal thread, which is left to you: ${entry.url}`),
     ...strangers.length > 0 ? [`The scope names ${strangers.join(", ")}, who opened nothing here.`] : [],
     ...idleDeclarations(plan.triggers, plan.policy.automations ?? []),
     ...uncalled.map(({ id, name }) => `${name} is asked again only if the configuration has "commands: [${id}]".`),

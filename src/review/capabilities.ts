@@ -10,6 +10,8 @@ export interface Capabilities {
   ci: "actions" | "gitlab-ci";
   /** How many writes one request may hold. */
   writesPerRequest: number;
-  /** The permission that resolving needs, in the forge's own words. */
+  /** The permission that resolving needs, in the forge's own words, as it stands in a sentence. */
   resolvePermission: string;
+  /** Where a title can mark a draft, the titles that do. */
+  draftTitle?: RegExp;
 }

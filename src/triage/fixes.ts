@@ -54,7 +54,7 @@ export function chooseFixes(items: readonly Item[], questions: readonly Question
   const left: Left[] = [];
   for (const id of confirmed) {
     const question = byId.get(id);
-    const reason = question ? whyNotNow(question, confirmed) : "it is not a comment that the pull request has now";
+    const reason = question ? whyNotNow(question, confirmed) : "it is not a comment that the review has now";
     const group = question?.action.group ?? id;
     if (reason) left.push({ ids: [id], reason });
     else groups.set(group, [...groups.get(group) ?? [], question!]);

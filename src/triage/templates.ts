@@ -1,3 +1,4 @@
+import { nounAt } from "../review/noun.ts";
 import { ascii, inert, inlineCode } from "../review/text.ts";
 import { shortSha } from "./place.ts";
 import type { Action, Entry, Evidence, Policy } from "./schema.ts";
@@ -9,7 +10,7 @@ const TEMPLATES: Readonly<Record<SpokenVerdict, string>> = {
   "superseded": "This no longer applies as of {sha}. {evidence}",
   "incorrect": "I checked this against {sha}, and it does not hold. {evidence}",
   "rejection-upheld": "I agree with keeping this as it is. {evidence}",
-  "declined": "I am not changing this in this pull request. {evidence}",
+  "declined": "I am not changing this in this {noun}. {evidence}",
   "answered": "I looked into this, and it needs no change. {evidence}",
   "confirmed": "Confirmed: this is right, and still present at {sha}. {evidence}",
   "rejection-disputed": "I think this still needs a change. {evidence}",
@@ -28,7 +29,7 @@ export function draftReply(entry: Entry, finalSha: string, policy: Policy): stri
   const paragraphs = entry.actions.flatMap((action) => {
     if (!isSpoken(action.verdict)) return [];
     const text = (action.decided_by === "findings" && action.reason) ||
-      fill(policy.templates?.[action.verdict] ?? TEMPLATES[action.verdict], action, entry, finalSha);
+      fill(policy.templates?.[action.verdict] ?? builtIn(action.verdict, entry), action, entry, finalSha);
     return [entry.actions.length === 1 ? text : `${quoteClaim(action)}\n\n${text}`];
   });
   return paragraphs.join("\n\n") || undefined;
@@ -42,6 +43,10 @@ export function isTemplateAtAnyCommit(entry: Entry, policy: Policy): boolean {
 
 export function quoteClaim(action: Action): string {
   return `> ${inert(ascii(action.claim)).replace(/\s+/g, " ")}`;
+}
+
+function builtIn(verdict: SpokenVerdict, { url }: Entry): string {
+  return TEMPLATES[verdict].replace("{noun}", nounAt(url));
 }
 
 function fill(template: string, action: Action, entry: Entry, finalSha: string): string {

@@ -1,4 +1,5 @@
 import type { Capabilities } from "../review/capabilities.ts";
+import { nounAt } from "../review/noun.ts";
 import { botReactions, botsOn } from "./bots/mod.ts";
 import { strangersOf } from "./bots/traces.ts";
 import { unknownReaction, withDeclarations } from "./declarations.ts";
@@ -8,12 +9,11 @@ import type { Dialect, Survey } from "./survey.ts";
 import { workflowReactions } from "./workflows/mod.ts";
 import { isConsequential, WRITE_KINDS } from "./writes.ts";
 
-const AUTO_MERGE: Reaction = {
+const AUTO_MERGE: Omit<Reaction, "evidence"> = {
   name: "auto-merge",
   effect: "merge",
   writes: ["push", "resolve"],
   trigger: "triggering",
-  evidence: "auto-merge is on for this pull request",
 };
 
 const DIALECTS: Record<Capabilities["ci"], Dialect> = {
@@ -38,7 +38,9 @@ export function takeInventory(survey: Survey): Triggers {
   const automations = [
     ...withDeclarations(survey, defined, [...profiled.flatMap(({ rows }) => rows ?? []), ...strangers]),
     // The forge itself reports this, so no declaration overrules it.
-    ...survey.review.pull.autoMerge ? [AUTO_MERGE] : [],
+    ...survey.review.pull.autoMerge
+      ? [{ ...AUTO_MERGE, evidence: `auto-merge is on for this ${nounAt(survey.review.pull.url)}` }]
+      : [],
   ];
   return {
     as: survey.actor.login + (survey.actor.bot ? "[bot]" : ""),

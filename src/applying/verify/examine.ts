@@ -2,6 +2,7 @@ import { EXIT } from "../../errors.ts";
 import type { World } from "../../forge/ports.ts";
 import type { Plan, Step } from "../../plan/schema.ts";
 import type { Session } from "../../planning/session.ts";
+import { nounAt } from "../../review/noun.ts";
 import { activeRuns, breachesOf, declinedReviews, failedRuns } from "./checks.ts";
 import { feedbackSince, missingSteps, whyMoved } from "./effects.ts";
 import type { Verification } from "./schema.ts";
@@ -66,7 +67,7 @@ export async function examine(
     feedback,
     ...faults,
     notices: [
-      ...look.pull.state === "open" ? [] : [`the pull request is ${look.pull.state}`],
+      ...look.pull.state === "open" ? [] : [`the ${nounAt(url)} is ${look.pull.state}`],
       ...declinedReviews(look, final_sha),
       ...breaches.suspected,
       ...unheard.map((name) => `${name} may have been woken, and no review from it was seen`),

@@ -2,6 +2,7 @@ import type { Preview } from "../../applying/approval.ts";
 import type { Report, StepReport } from "../../applying/schema.ts";
 import { carriesText } from "../../applying/task.ts";
 import { describeStep } from "../../plan/steps.ts";
+import { nounAt } from "../../review/noun.ts";
 import { shortSha } from "../../triage/place.ts";
 import { replyText } from "../../triage/replies.ts";
 import { orderLines } from "./order.ts";
@@ -56,7 +57,7 @@ export function reportAsText(report: Report, file: string): string {
     ...unfinished,
     ...duplicates.map(({ entry, ids }) => `Duplicate: ${entry} has our reply more than once: ${ids.join(", ")}`),
     ...notices.map((notice) => `Note: ${notice}`),
-    ...unfinished.length > 0 && !report.error ? [nextAfter(steps, file)] : [],
+    ...unfinished.length > 0 && !report.error ? [nextAfter(report, file)] : [],
     ...unfinished.length === 0 && wrote
       ? [`Next: \`threadplan verify ${file}\` waits for the bots; \`threadplan plan ${file}\` starts the next round`]
       : [],
@@ -77,13 +78,13 @@ function unfinishedLines(steps: readonly StepReport[]): string[] {
   });
 }
 
-function nextAfter(steps: readonly StepReport[], file: string): string {
+function nextAfter({ steps, url }: Report, file: string): string {
   const again = `run \`threadplan apply ${file}\` again; it sends only what is missing`;
   if (steps.some((step) => step.reason?.includes("--resume"))) {
-    return `Next: look at the pull request, then run \`threadplan apply ${file} --resume\``;
+    return `Next: look at the ${nounAt(url)}, then run \`threadplan apply ${file} --resume\``;
   }
   if (steps.some((step) => step.reason?.includes("--allow-merge"))) {
-    return `Next: when the pull request may merge, run \`threadplan apply ${file} --allow-merge\``;
+    return `Next: when the ${nounAt(url)} may merge, run \`threadplan apply ${file} --allow-merge\``;
   }
   if (steps.some((step) => step.reason?.includes("apply again"))) return `Next: ${again}`;
   if (steps.some((step) => step.status === "denied")) return `Next: put right what was denied, then ${again}`;

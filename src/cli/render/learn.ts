@@ -1,3 +1,4 @@
+import { nounAt } from "../../review/noun.ts";
 import type { Learned, Lesson, TrackRecord } from "../../triage/lessons-schema.ts";
 import { counted } from "./words.ts";
 
@@ -5,8 +6,11 @@ const MAX_PATHS = 5;
 const MAX_EXAMPLES = 3;
 
 export function learnedAsText({ pulls, reviewers, lessons, written }: Learned): string {
+  const [noun = nounAt(), ...others] = new Set(pulls.map((url) => nounAt(url)));
   return [
-    `From ${counted(pulls.length, "pull request")}. These are the plans' own verdicts; nothing was checked again.`,
+    `From ${
+      counted(pulls.length, others.length > 0 ? "pull or merge request" : noun)
+    }. These are the plans' own verdicts; nothing was checked again.`,
     reviewers.length > 0 ? table(reviewers) : "Nothing in them is decided yet.",
     ...lessons.length > 0 ? lessons.map(lessonAsText) : ["No lesson recurs."],
     ...lessons.length > 0 ? [nextStep(written)] : [],

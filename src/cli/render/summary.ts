@@ -1,4 +1,5 @@
 import type { Plan, Taken } from "../../plan/schema.ts";
+import { nounAt } from "../../review/noun.ts";
 import { actionId } from "../../triage/questions.ts";
 import { VERDICTS } from "../../triage/verdicts.ts";
 import { blockerLines } from "./order.ts";
@@ -21,9 +22,10 @@ export function summaryLines(plan: Plan): string[] {
   const named = (["stale", ...VERDICTS] as const).flatMap((name) =>
     verdicts.has(name) ? [`${verdicts.get(name)} ${name}`] : []
   );
+  const hasReviewBodies = nounAt(plan.target.url) === "pull request";
   return [
     `Feedback: ${counted(kinds.get("thread") ?? 0, "thread")} (${open} open), ` +
-    `${counted(kinds.get("review") ?? 0, "review body", "review bodies")}, ` +
+    (hasReviewBodies ? `${counted(kinds.get("review") ?? 0, "review body", "review bodies")}, ` : "") +
     counted(kinds.get("comment") ?? 0, "general comment") +
     (kinds.has("finding") ? `, ${counted(kinds.get("finding")!, "new finding")}` : "") +
     (kinds.has("output") ? `, ${counted(kinds.get("output")!, "check output")}` : ""),

@@ -13,7 +13,9 @@ export function planAsText(plan: Plan, file: string): string {
   return [
     [`${title}`, `${url} at ${shortSha(final_sha)}, planned in ${file}`].join("\n"),
     ...sections.filter(([, rows]) => rows.length > 0).map(([name, rows]) => {
-      const body = name === "quiet" ? rows.map(quietLine).join("\n") : rows.map(rowAsText).join("\n\n");
+      const body = name === "quiet"
+        ? rows.map((row) => quietLine(row, plan)).join("\n")
+        : rows.map(rowAsText).join("\n\n");
       return `${HEADINGS[name]} (${rows.length})\n${indent(body, "  ")}`;
     }),
     orderLines(plan).join("\n"),
@@ -25,8 +27,11 @@ export function heading(entry: Entry): string {
   return `${entry.key}  ${placeLabel(entry)}  by ${entry.by}`;
 }
 
-function quietLine({ entry }: Row): string {
-  return `${heading(entry)}: ${verdictsLabel(entry.actions)}`;
+function quietLine({ entry }: Row, { snapshot }: Plan): string {
+  const isInternal = snapshot.some((one) => one.internal && one.entry === entry.key);
+  return `${heading(entry)}: ${
+    isInternal ? `an internal note, left to you: ${entry.url}` : verdictsLabel(entry.actions)
+  }`;
 }
 
 function rowAsText({ entry, steps }: Row): string {

@@ -1,5 +1,6 @@
 import type { Verification } from "../../applying/verify/schema.ts";
 import { describeStep } from "../../plan/steps.ts";
+import { nounAt } from "../../review/noun.ts";
 import { shortSha } from "../../triage/place.ts";
 
 export function verificationAsText(verification: Verification, file: string): string {
@@ -22,12 +23,12 @@ export function verificationAsText(verification: Verification, file: string): st
   ].join("\n");
 }
 
-function nextAfter({ outcome, failed, pending, missing, unreadable }: Verification, file: string): string {
+function nextAfter({ url, outcome, failed, pending, missing, unreadable }: Verification, file: string): string {
   const again = `run \`threadplan verify ${file}\` again`;
   if (outcome === "plan-again") return `run \`threadplan plan ${file}\`, which keeps your decisions`;
   if (missing.length > 0) return `run \`threadplan apply ${file}\`; it sends only what is missing`;
   if (failed.length > 0) return `fix or rerun what failed, then ${again}`;
   if (pending.length > 0) return `${again}, with a longer --timeout if need be`;
-  if (unreadable.length > 0) return `look at the pull request yourself, or ${again} with a token that may read them`;
+  if (unreadable.length > 0) return `look at the ${nounAt(url)} yourself, or ${again} with a token that may read them`;
   return "declare what wakes that automation in the configuration, so that the next plan orders its steps for it";
 }

@@ -1,4 +1,4 @@
-import type { ThreadplanError } from "../../errors.ts";
+import { ThreadplanError } from "../../errors.ts";
 import { type Channel, openChannel } from "../channel.ts";
 import type { Credential } from "../credentials.ts";
 import type { Unavailable } from "../../review/model.ts";
@@ -40,6 +40,15 @@ export function openClient({ url, credential }: { url: string; credential: Crede
   const get: Client["get"] = (path) => persist(FORGE, () => exchange("GET", api + path, classifyJson), world);
 
   function explain(subject: string, failure: Failure): ThreadplanError {
+    // GitLab's own 404 is JSON, so this one came from a server that has no such API.
+    if (failure.kind === "odd" && failure.message.startsWith("HTTP 404")) {
+      return new ThreadplanError("not-found", {
+        problem: `Cannot read ${subject}: GitLab's API does not answer at ${api}`,
+        details: [failure.message],
+        next: "check the address; for an instance in a subfolder, set GITLAB_HOST to its whole address, " +
+          "as in https://example.com/gitlab; a proxy must pass %2F on as it is",
+      });
+    }
     return readError(subject, failure, {
       forge: FORGE,
       source: credential.source,

@@ -5,7 +5,7 @@ import { apiCode } from "./code.ts";
 import { Connection } from "./connection.ts";
 import { findInstance } from "./instance.ts";
 import { gitlabReader } from "./reader.ts";
-import { gitlabWriter } from "./writer.ts";
+import { DRAFT_TITLE, gitlabWriter } from "./writer.ts";
 
 export async function gitlabForge(address: PullAddress, world: World): Promise<Forge> {
   const instance = await findInstance(address.origin, address.repository, world);
@@ -18,6 +18,7 @@ export async function gitlabForge(address: PullAddress, world: World): Promise<F
       ci: "gitlab-ci",
       writesPerRequest: 1,
       resolvePermission: "the Developer role",
+      draftTitle: DRAFT_TITLE,
     },
     reader: gitlabReader(connection, world),
     writer: gitlabWriter(connection, world),

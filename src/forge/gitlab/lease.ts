@@ -27,6 +27,13 @@ export async function readLease(connection: Connection, world: World): Promise<H
     async () => resultOf(await client.git(url, `git ls-remote ${url} ${ref}`, (remote) => readRef(world, remote, ref))),
     world,
   );
+  if (!found.ok && found.failure.kind === "credentials") {
+    throw new ThreadplanError("credentials", {
+      problem: "GitLab keeps the lease with git, and git was refused the token",
+      details: [found.failure.message],
+      next: 'use a valid token with the "api" scope; "read_api" does not open the repository',
+    });
+  }
   if (!found.ok) throw client.explain(subject, found.failure);
   const revision = found.value;
   if (!revision) return undefined;

@@ -12,7 +12,7 @@ import { LACKS_SCOPE } from "./responses.ts";
 import { requestReview } from "./review-requests.ts";
 import { DISCUSSION_ID } from "./wire.ts";
 
-const DRAFT_TITLE = /^\s*(?:\[draft\]|\(draft\)|draft:)/i;
+export const DRAFT_TITLE = /^\s*(?:\[draft\]|\(draft\)|draft:)/i;
 
 export function gitlabWriter(connection: Connection, world: World): ReviewWriter {
   async function sendOne(pull: Pull, write: Write): Promise<WriteOutcome> {

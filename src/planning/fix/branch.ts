@@ -7,6 +7,7 @@ import { askGit } from "../../repo/git.ts";
 import type { Place } from "../../repo/program.ts";
 import { createBranch, fastForward } from "../../repo/worktree.ts";
 import type { Pull } from "../../review/model.ts";
+import { nounAt } from "../../review/noun.ts";
 import { shortSha } from "../../triage/place.ts";
 import type { PlanCommits } from "../plan-commits.ts";
 
@@ -50,7 +51,10 @@ export async function deliver(
 
   // A fork's `main` is not our `main`, so the name alone does not tell.
   if (!branch || !isNamed || !await descends(pull.tipSha, "HEAD")) {
-    return await setAside(`the pull request's ${pull.headRef} is not what is checked out; once it is, run`, merge);
+    return await setAside(
+      `the ${nounAt(pull.url)}'s ${pull.headRef} is not what is checked out; once it is, run`,
+      merge,
+    );
   }
   if (!await descends("HEAD", tip)) {
     return await setAside(
