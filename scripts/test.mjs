@@ -55,6 +55,7 @@ function testFiles(paths) {
 async function runBatch(name, [program, ...args], env) {
   const started = Date.now();
   const child = spawn(program, args, { cwd: ROOT, env, stdio: ["ignore", "pipe", "pipe"] });
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => child.kill(signal));
   for (const input of [child.stdout, child.stderr]) {
     createInterface({ input }).on("line", (line) => console.log(`${name} | ${line}`));
   }

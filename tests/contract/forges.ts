@@ -1,7 +1,7 @@
 // Runs a test on each forge. A test never asks which forge it is on: what differs is declared here.
 import { test, type TestContext } from "node:test";
 import { type Account, THROTTLE_SHAPES } from "../../src/sandbox/mod.ts";
-import { matrixTest } from "../support/matrix.ts";
+import { matrixTest, variantsHere } from "../support/matrix.ts";
 import type { ForgeName, Stage } from "../support/stage.ts";
 
 /** The exceptions to the contract. */
@@ -175,10 +175,11 @@ type Body = (t: Trial, forge: Driver) => Promise<void>;
 /** Limits a test to the forges that have, or lack, these features. `name` is for a table that a driver supplies. */
 export type Where = Partial<Features & Pick<Driver, "name">>;
 
-function onEachForge(register: typeof matrixTest) {
+function onEachForge(register: typeof matrixTest, pick: typeof variantsHere = (_, all) => all) {
   return (name: string, ...rest: [Body] | [Where, Body]) => {
     const [where, body] = rest.length === 1 ? [{}, rest[0]] : rest;
-    for (const forge of FORGES.filter((one) => Object.entries(where).every(([key, value]) => one[key] === value))) {
+    const forges = FORGES.filter((one) => Object.entries(where).every(([key, value]) => one[key] === value));
+    for (const forge of pick(name, forges)) {
       register(`${forge.title}: ${name}`, (t) =>
         body({
           forge: forge.name,
@@ -190,7 +191,7 @@ function onEachForge(register: typeof matrixTest) {
   };
 }
 
-export const contract = onEachForge(test);
+export const contract = onEachForge(test, variantsHere);
 
 /** One case of a large table. */
 export const contractCase = onEachForge(matrixTest);
