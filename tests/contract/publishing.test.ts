@@ -164,9 +164,9 @@ contract("promise 4: of two applies on one machine, the second is blocked", asyn
 });
 
 contract("a failure that nobody expected ends in exit 5 and a report once something is public", async (t) => {
-  const { stage, threads } = await fixedThreads(t);
+  const { stage } = await fixedThreads(t);
   const sleep = (ms: number) =>
-    states(threads).join() === "1 open,1 open" ? Promise.reject(new Error("broken")) : stage.clock.sleep(ms);
+    written(stage).includes("react") ? Promise.reject(new Error("broken")) : stage.clock.sleep(ms);
   const { code, stdout } = await stage.run(["apply", stage.planPath, "--yes"], {
     clock: { now: stage.clock.now, sleep },
   });
