@@ -3,6 +3,7 @@ import { ThreadplanError } from "../errors.ts";
 import { summonsOf } from "../plan/payloads.ts";
 import type { Plan, Step } from "../plan/schema.ts";
 import { sameActor } from "../review/bots.ts";
+import { generalComments } from "../review/conversation.ts";
 import { textHash } from "../review/hash.ts";
 import { covers, readMarked } from "../review/markers.ts";
 import type { Actor, Comment, Conversation, OurReply, Pull } from "../review/model.ts";
@@ -36,6 +37,19 @@ export function whyStale({ target }: Plan, pull: Pull): string | undefined {
     return `the head moved from ${shortSha(target.head_sha)} to ${shortSha(pull.tipSha)}`;
   }
   return undefined;
+}
+
+export function requireFresh(plan: Plan, pull: Pull, file: string): void {
+  const problem = whyStale(plan, pull);
+  if (!problem) return;
+  if (pull.state === "open") throw staleError(file, problem);
+  // Planning again would be refused too.
+  throw new ThreadplanError("stale", {
+    problem: `${file} is stale: ${problem}`,
+    next: pull.state === "closed"
+      ? `reopen it, and run \`threadplan apply ${file}\` again`
+      : `answer what is left by hand; \`threadplan show ${file}\` has your replies`,
+  });
 }
 
 export function staleError(file: string, problem: string, details: readonly string[] = []): ThreadplanError {
@@ -89,8 +103,9 @@ export function hasTakenEffect({ do: kind, bot = "" }: Step, { target, snapshot 
   if (kind === "request-review") return wasRequested(bot, view.requests ?? [], target.final_sha);
   // A command has to be exact, so it has no marker: it is ours if it is new since the plan.
   return kind === "command" &&
-    view.comments.some(({ id, body, author }) =>
-      body.trim() === summonsOf(bot) && sameActor(author, view.viewer) && !snapshot.some((known) => known.id === id)
+    generalComments(view).some(({ kind, id, number, body, author }) =>
+      kind === "comment" && body.trim() === summonsOf(bot) && sameActor(author, view.viewer) &&
+      !snapshot.some((known) => known.id === id || known.comments.some((one) => one.id === number))
     );
 }
 

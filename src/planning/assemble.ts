@@ -120,7 +120,9 @@ export async function assemble(
   const items = await withExcerptsMasked([
     ...advised.items,
     ...metadataItems(pull, earlier, ingredients.typed, !!policy.strict),
-    ...summary ? [summaryItem(summary, earlier.find(({ entry }) => entry.key === SUMMARY), review.comments)] : [],
+    ...summary
+      ? [summaryItem(summary, earlier.find(({ entry }) => entry.key === SUMMARY), generalComments(review))]
+      : [],
   ], ingredients.world.env);
 
   const source: PlanSource = {

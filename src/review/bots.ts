@@ -325,6 +325,13 @@ export function profileOf(actor: Actor): BotProfile | undefined {
   return actor.bot ? BOTS.find((bot) => bot.logins.includes(actor.login.toLowerCase())) : undefined;
 }
 
+/** Whether the whole text is the command that asks a bot for a review, or pauses it. */
+export function isBotCommand(text: string): boolean {
+  return BOTS.some(({ rereview, pause }) =>
+    [pause, rereview && "command" in rereview && rereview.command].includes(text.trim())
+  );
+}
+
 /** Marks a listed account as a bot: some bots run under an ordinary account, and on GitLab most do. */
 export function withBotList(actor: Actor, bots: readonly string[]): Actor {
   return !actor.bot && isNamed(actor, bots) ? { ...actor, bot: true } : actor;

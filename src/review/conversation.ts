@@ -1,4 +1,4 @@
-import { BOTS, isNamed, sameActor, withBotList } from "./bots.ts";
+import { isBotCommand, isNamed, sameActor, withBotList } from "./bots.ts";
 import { commentHash, isAcknowledgement, seenOf } from "./fingerprint.ts";
 import { isProvablyGarbled } from "./garbling.ts";
 import { textHash } from "./hash.ts";
@@ -108,7 +108,9 @@ function generalTurns(
     const gone = parts.filter((part) => !general.has(part.itemId ?? ""));
     // A person's correction has to show somewhere, even when what the reply answered is gone.
     const corrected = gone.some((part) => conditionOf(part, comment) === "corrected");
-    if (isBotCommand(comment) && isTrusted(comment.author)) open({ comment, parts: [], orphan: true });
+    // A command has to be exact, so it carries no marker.
+    const isCommand = comment.kind === "comment" && isBotCommand(comment.body);
+    if (isCommand && isTrusted(comment.author)) open({ comment, parts: [], orphan: true });
     else if (parts.length === 0 || corrected) open({ comment, parts: [] });
     else if (gone.length === parts.length) open({ comment, parts: [], orphan: true });
   }
@@ -132,25 +134,20 @@ function generalTurns(
 
 /** Everything in which a general comment of ours can stand. */
 export function generalComments(review: Pick<Review, "threads" | "comments" | "reviews">): Comment[] {
-  return [...review.reviews, ...byNumber([...review.comments, ...markedOpenings(review)])];
+  return [...review.reviews, ...byNumber([...review.comments, ...ownOpenings(review)])];
 }
 
-/** On some forges a reply turns a general comment into a thread. If that comment is our answer, it still answers. */
-function markedOpenings({ threads }: Pick<Review, "threads">): Comment[] {
+/** On some forges a reply turns a general comment into a thread. If it is our answer or command, it still counts. */
+function ownOpenings({ threads }: Pick<Review, "threads">): Comment[] {
   return threads.filter(({ path }) => path === undefined).flatMap(({ comments }) => comments.slice(0, 1))
-    .filter(({ body }) => readMarked(body).length > 0).map((comment) => ({ ...comment, kind: "comment" }));
+    .filter(({ body }) => readMarked(body).length > 0 || isBotCommand(body)).map((comment) => ({
+      ...comment,
+      kind: "comment",
+    }));
 }
 
 function byNumber(comments: readonly Comment[]): Comment[] {
   return comments.toSorted((a, b) => Number(a.number) - Number(b.number));
-}
-
-/** A command has to be exact, so it carries no marker. */
-function isBotCommand({ kind, body }: Comment): boolean {
-  return kind === "comment" &&
-    BOTS.some(({ rereview, pause }) =>
-      [pause, rereview && "command" in rereview && rereview.command].includes(body.trim())
-    );
 }
 
 /** Reviews and general comments are numbered apart. Between the two, only a superseding marker shows the order. */

@@ -154,6 +154,8 @@ export interface AutomationSettings {
     mergedResults: boolean;
   };
   webhooks?: Webhook[] | Unavailable;
+  /** Whether a push resolves the threads whose lines it changes. */
+  resolvesOutdated?: boolean;
 }
 
 export interface Webhook {

@@ -17,7 +17,8 @@ export function suggestionOf(body: string): string[] | undefined {
 
 /** The lines that a comment's suggestion replaces, given the lines that it comments on. */
 export function suggestedRange(body: string, commented: LineRange, thread: Thread | undefined): LineRange {
-  if (!thread?.suggestsByFence) return commented;
+  // Without a line of its own, a thread has nothing for the fence to count from.
+  if (!thread?.suggestsByFence || thread.path === undefined) return commented;
   const [, above = 0, below = 0] = /^suggestion:-(\d+)\+(\d+)/.exec(onlySuggestion(body)?.info ?? "") ?? [];
   return { start: Math.max(1, commented.end - Number(above)), end: commented.end + Number(below) };
 }

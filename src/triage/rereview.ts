@@ -1,5 +1,6 @@
 // Asking for the next round: a short summary for people, and a request to each bot whose remarks were answered.
 import { BOTS, isNamed, profileOf, sameActor } from "../review/bots.ts";
+import { generalComments } from "../review/conversation.ts";
 import { textHash } from "../review/hash.ts";
 import { readMarked } from "../review/markers.ts";
 import type { Actor, Comment, Conversation, Pull, Review, ReviewRequest } from "../review/model.ts";
@@ -107,8 +108,11 @@ export function withCommandsDated(items: readonly Item[], earlier: readonly Item
 export function botsToAsk({ review, conversations, requests, finalSha, commands, items, runs }: Round): string[] {
   const summary = conversations.find(isClosingSummary)?.replies[0]?.comment;
   const dated = new Set(items.flatMap(({ observation }) => observation.reviewed === finalSha ? [observation.id] : []));
-  const start = summary ? review.comments.indexOf(summary) : Infinity;
-  const ofThisRound = review.comments.filter(({ id }, index) => index > start || dated.has(id));
+  const comments = generalComments({ ...review, reviews: [] });
+  const start = summary ? comments.findIndex(({ id }) => id === summary.id) : Infinity;
+  const ofThisRound = comments.filter(({ id, reviewedSha }, index) =>
+    index > start || dated.has(id) || reviewedSha === finalSha
+  );
   return BOTS.filter((bot) => {
     const own = conversations.filter(({ opening }) => profileOf(opening.author) === bot);
     if (!bot.rereview || own.length === 0) return false;

@@ -1,13 +1,31 @@
 import { withBotList } from "../review/bots.ts";
-import type { Comment, Review } from "../review/model.ts";
+import { readMarked } from "../review/markers.ts";
+import type { Comment, Review, Thread } from "../review/model.ts";
 import { requestsOf } from "../review/requests.ts";
 import type { Policy } from "./schema.ts";
 
-/** The review with the separate requests of each review body and general comment. A guard has no need of them. */
+/** The review with the separate requests of each remark that has no place. A guard has no need of them. */
 export function withRequests(review: Review, { bots = [] }: Policy): Review {
-  const split = (comment: Comment): Comment => ({
+  const split = (comment: Comment, threads = review.threads): Comment => ({
     ...comment,
-    requests: requestsOf(comment, withBotList(comment.author, bots), review.threads),
+    requests: requestsOf(comment, withBotList(comment.author, bots), threads),
   });
-  return { ...review, reviews: review.reviews.map(split), comments: review.comments.map(split) };
+
+  /** As one request, it would be resolved on the evidence for any one of its points. */
+  function splitThread(thread: Thread): Thread {
+    const [first, ...replies] = thread.comments as [Comment, ...Comment[]];
+    if (thread.path !== undefined || first.internal || readMarked(first.body).length > 0) return thread;
+    const opening = split(first, review.threads.filter(({ path }) => path !== undefined));
+    // Where the opening asks for nothing, a reply still may.
+    return opening.requests?.some(({ coveredBy }) => !coveredBy)
+      ? { ...thread, comments: [opening, ...replies] }
+      : thread;
+  }
+
+  return {
+    ...review,
+    threads: review.threads.map(splitThread),
+    reviews: review.reviews.map((one) => split(one)),
+    comments: review.comments.map((one) => split(one)),
+  };
 }

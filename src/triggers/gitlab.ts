@@ -28,7 +28,7 @@ export const GITLAB: Dialect = {
       };
   },
 
-  assumptions({ settings: { webhooks }, review: { pull } }, rows) {
+  assumptions({ settings: { webhooks, resolvesOutdated }, review: { pull } }, rows) {
     const jobs = rows.filter(({ name }) => name === PIPELINE || isJobName(name));
     return [
       Array.isArray(webhooks)
@@ -39,6 +39,7 @@ export const GITLAB: Dialect = {
       "No project or group variable overrides one that the CI files set.",
       jobs.length > 0 && pull.headRepository?.id !== pull.repository.id &&
       "The fork has the CI settings of its parent.",
+      resolvesOutdated && "In this project a push resolves the threads whose lines it changes, whatever their verdict.",
       rows.some((row) => row.last_resolve_only) && "Only the resolve that leaves no thread open fires an event.",
     ].filter((line) => typeof line === "string");
   },

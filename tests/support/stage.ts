@@ -57,6 +57,8 @@ export interface StageOptions {
   /** What the pull request adds. By default, 100 numbered lines in src/cart.ts. */
   files?: Files;
   switches?: Partial<Switches>;
+  /** The path under which a GitLab lives. */
+  subfolder?: string;
 }
 
 export type Stage = Awaited<ReturnType<typeof openStage>>;
@@ -65,7 +67,7 @@ export async function openStage(t: Pick<TestContext, "after"> & { forge?: ForgeN
   const clock = virtualClock();
   const { forge = t.forge ?? "github" } = options;
   const { start, planPath, hostVariable, tokenVariable, botLogin } = SITES[forge];
-  const sandbox = await start({ clock, switches: options.switches });
+  const sandbox = await start({ clock, switches: options.switches, subfolder: options.subfolder });
   const dir = mkdtempSync(join(tmpdir(), "threadplan-test-"));
   t.after(async () => {
     await sandbox.close();

@@ -15,7 +15,10 @@ export async function identify(
 ): Promise<ActorOf> {
   const bots = new Set<number>();
   for (const user of [await connection.viewer(), ...users]) {
-    if (user && await connection.once(`bot ${user.id}`, () => isBot(connection, user))) bots.add(user.id);
+    if (!user) continue;
+    if (await connection.once(`bot ${user.id}`, () => isBot(connection, user))) bots.add(user.id);
+    // This saves a search when their role is asked for.
+    await connection.once(`account ${user.username}`, () => Promise.resolve([user]));
   }
   return (user) => user ? { login: user.username, bot: bots.has(user.id) } : { login: "ghost", bot: false };
 }

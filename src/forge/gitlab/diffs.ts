@@ -3,23 +3,32 @@ import { createHash } from "node:crypto";
 import type { Hunk, Pull } from "../../review/model.ts";
 import { hunksOf, linesOf, type PatchLine } from "../patches.ts";
 import type { Write } from "../ports.ts";
-import { refused } from "../results.ts";
-import { isUnavailable } from "./client.ts";
+import { isRecord, refused, type Result } from "../results.ts";
+import type { Client } from "./client.ts";
 import { branchPath, type Connection, mergeRequestPath } from "./connection.ts";
-import { look, lookAll, required, SHORT_WAIT_MS, Unsent } from "./looking.ts";
+import { look, required, SHORT_WAIT_MS, Unsent } from "./looking.ts";
+import { walkPages } from "./pages.ts";
 import type { DiffRefs, WireDiff, WireMergeRequest } from "./wire.ts";
 
 type Opening = Extract<Write, { do: "open-thread" }>;
 
-/** An older server has only `changes`, which is not paged. */
 export async function readHunks(connection: Connection): Promise<Map<string, Hunk[]>> {
-  const { client } = connection;
-  const [subject, path] = [`the changed files of ${connection.subject}`, await connection.mergeRequestPath()];
-  const paged = await client.optionalAll<WireDiff>(subject, `${path}/diffs`);
-  const diffs = isUnavailable(paged)
-    ? (await client.one<{ changes: WireDiff[] }>(subject, `${path}/changes`)).changes
-    : paged;
-  return new Map(diffs.map(({ new_path, diff }) => [new_path, hunksOf(diff ?? "")]));
+  const { client, subject } = connection;
+  const diffs = await readDiffs(client.get, await connection.mergeRequestPath());
+  if (!diffs.ok) throw client.explain(`the changed files of ${subject}`, diffs.failure);
+  return new Map(diffs.value.map(({ new_path, diff }) => [new_path, hunksOf(diff ?? "")]));
+}
+
+/** An older server has only `changes`, which is not paged. */
+async function readDiffs(get: Client["get"], path: string): Promise<Result<WireDiff[]>> {
+  const paged = await walkPages<WireDiff>(get, `${path}/diffs`);
+  if (paged.ok || paged.failure.kind !== "not-found") return paged;
+  const whole = await get(`${path}/changes`);
+  if (!whole.ok) return whole;
+  const changes = isRecord(whole.value.json) && whole.value.json.changes;
+  return Array.isArray(changes)
+    ? { ok: true, value: changes }
+    : { ok: false, failure: { kind: "odd", message: "the answer lists no changes" } };
 }
 
 /** GitLab can save a note with stale commits and still answer 500, so nothing is sent until its diff is the branch's. */
@@ -35,11 +44,10 @@ export async function positionFor(connection: Connection, pull: Pull, write: Ope
   }
   if (!base_sha || !start_sha || head_sha !== head) throw new Unsent({ kind: "throttled", waitMs: SHORT_WAIT_MS });
 
-  const diffs = await connection.once(`diffs ${base_sha} ${head}`, async () => {
-    const paged = await lookAll<WireDiff>(client, `${path}/diffs`);
-    if (paged.ok || paged.failure.kind !== "not-found") return required(paged);
-    return (await look<{ changes?: WireDiff[] }>(client, `${path}/changes`)).changes ?? [];
-  });
+  const diffs = await connection.once(
+    `diffs ${base_sha} ${head}`,
+    async () => required(await readDiffs((page) => client.send("GET", page), path)),
+  );
   const position = positionIn(diffs, { base_sha, start_sha, head_sha }, write);
   if (!position) throw new Unsent(refused("invalid", "these lines are not part of the diff"));
   return position;

@@ -49,6 +49,8 @@ async function originOf(
   const change = diffs.find(({ new_path }) => new_path === stated.path);
   const path = change?.old_path ?? stated.path;
   if (!change || !lines || sideOf(position) === "old") return { sha, path, lines };
-  const end = change.too_large || change.collapsed ? undefined : lineBefore(change.diff ?? "", lines.end);
+  // Only a plain rename has no patch of its own accord. An older server leaves a large one out in silence.
+  const isLeftOut = change.too_large || change.collapsed || (!change.diff && path === stated.path);
+  const end = isLeftOut ? undefined : lineBefore(change.diff ?? "", lines.end);
   return end ? { sha, path, lines: { start: Math.max(1, end - (lines.end - lines.start)), end } } : stated;
 }

@@ -6,6 +6,7 @@ interface WireSettings {
   ci_config_path?: string | null;
   builds_access_level?: string;
   merge_pipelines_enabled?: boolean;
+  resolve_outdated_diff_discussions?: boolean | null;
 }
 
 interface WireHook extends Partial<Record<keyof typeof EVENTS, boolean>> {
@@ -35,6 +36,7 @@ export async function readAutomationSettings(connection: Connection, pull: Pull)
       mergedResults: project.merge_pipelines_enabled === true,
     },
     webhooks: isUnavailable(hooks) ? hooks : hooks.toSorted((a, b) => a.id - b.id).map(toWebhook),
+    resolvesOutdated: project.resolve_outdated_diff_discussions === true,
   };
 }
 

@@ -1,4 +1,5 @@
 import { describePush, pushCommit } from "../../repo/push.ts";
+import { isBotCommand } from "../../review/bots.ts";
 import { QUICK_ACTION } from "../../review/live-text.ts";
 import type { Pull } from "../../review/model.ts";
 import type { ReviewWriter, World, Write, WriteOutcome } from "../ports.ts";
@@ -44,7 +45,10 @@ function obstacleTo(write: Write, pull: Pull, internal: ReadonlySet<string>): st
   const text = "body" in write ? write.body : write.do === "metadata" && !isTitle ? write.value : "";
   // GitLab deletes carriage returns before it looks for commands.
   const [command] = text?.replaceAll("\r", "").trimStart().match(QUICK_ACTION) ?? [];
-  if (command) return `GitLab would run ${command} as a quick action; put it in backticks or after another word`;
+  // A bot's own command comes from its profile, and is no name of GitLab's.
+  if (command && !isBotCommand(text!)) {
+    return `GitLab would run ${command} as a quick action; put it in backticks or after another word`;
+  }
 
   const note = "comment" in write ? typeof write.comment === "string" ? write.comment : write.comment.id : undefined;
   const thread = "thread" in write ? write.thread : undefined;

@@ -1,6 +1,6 @@
 /** Behaviour that nobody has confirmed, or that differs between servers. A client has to work with every setting. */
 export interface GitLabSwitches {
-  /** Responses lack the recent fields: a discussion's `resolved`, a note's `internal` and `suggestions`, and others. */
+  /** Responses lack the recent fields: a discussion's `resolved`, a note's `internal` and `suggestions`, and others. There is no `diffs` route. */
   olderShapes: boolean;
   /** Quick actions are found by the old pattern, which knows only backtick fences, `>>>` quotes and simple HTML. */
   olderQuickActions: boolean;

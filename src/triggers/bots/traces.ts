@@ -1,5 +1,6 @@
 // What the comments on a pull request show about its bots.
 import { type BotProfile, profileOf, sameActor, withBotList } from "../../review/bots.ts";
+import { generalComments } from "../../review/conversation.ts";
 import { readMarked } from "../../review/markers.ts";
 import type { Comment } from "../../review/model.ts";
 import type { Survey } from "../survey.ts";
@@ -36,7 +37,7 @@ export function pauseOf(bot: BotProfile, survey: Survey): string | undefined {
 
   const pauses = ({ author, body, edited }: Comment): boolean =>
     !author.bot && !edited && body.trim().toLowerCase() === bot.pause;
-  const { comments } = survey.review;
+  const comments = generalComments({ ...survey.review, reviews: [] });
   const last = comments.filter((comment) => byOthers(comment) && (pauses(comment) || resumes(comment.body))).at(-1);
   const isPaused = last
     ? pauses(last)

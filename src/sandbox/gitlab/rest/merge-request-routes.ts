@@ -58,6 +58,7 @@ export const mergeRequestRoutes: Routes = {
   },
 
   [`GET ${MR}/diffs`]: (context) => {
+    if (context.viewer.world.switches.olderShapes) return json(404, { error: "404 Not Found" });
     const mr = mergeRequestOf(context);
     return paged(context, mr.isPreparing ? [] : mr.changes(), (change) => diffShape(mr.repository, change));
   },
