@@ -34,8 +34,7 @@ const STARTS = [
   ["by hand", job(`when: manual, rules: [${MR}]`), NO],
   ["after a failure", job("when: on_failure"), MAYBE],
   ["by label", rules("{ if: $CI_MERGE_REQUEST_LABELS =~ /review/ }"), YES, { pull: { labels: ["review"] } }],
-  ["by the message of a tip that may be the plan's", rules("{ if: '$CI_COMMIT_MESSAGE !~ /Fix/' }"), MAYBE],
-  ["on a commit of the plan", rules("{ if: $CI_COMMIT_BRANCH, changes: ['**/*.yaml'] }"), MAYBE],
+  ["by message", rules("{ if: '$CI_COMMIT_MESSAGE =~ /review me/' }"), NO],
   ["on a title that the plan edits", rules("{ if: $CI_MERGE_REQUEST_TITLE =~ /ready/ }"), MAYBE, {
     writes: [{ kind: "metadata", entry: "title", subject: "title", texts: ["ready"] }],
   }],
@@ -49,7 +48,7 @@ const STARTS = [
   ["under a workflow for tags", `workflow: { rules: [{ if: $CI_COMMIT_TAG }] }\n${job()}`, NO],
   ["under a workflow for merge requests", `workflow: { rules: [${MR}] }\n${job()}`, YES],
   ["on a workflow's variable", `workflow: { rules: [{ variables: { A: a } }] }\n${rules("{ if: $A == 'b' }")}`, NO],
-  ["when the commit says [CI skip], as the plan's on top may not", job(), MAYBE, { message: "Fix [CI skip]" }],
+  ["when the commit says [CI skip]", job(), NO, { message: "Fix [CI skip]" }],
   ["only for merge requests", job("only: [merge_requests]"), YES],
   ["only for other refs", job("only: [main, tags, /^release/, branches@other/shop]"), NO],
   ["only for a pattern", job("only: [/^cach/]"), YES],

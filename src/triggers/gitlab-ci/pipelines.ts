@@ -1,7 +1,7 @@
 // The pipelines that one push can start, and what each knows.
 import type { FileAt } from "../../review/model.ts";
 import type { Survey } from "../survey.ts";
-import { type Answer, maybe, YES } from "../workflows/answer.ts";
+import { type Answer, maybe, no, YES } from "../workflows/answer.ts";
 import { mergedFiles } from "../workflows/trees.ts";
 import type { Variables } from "./expression.ts";
 
@@ -11,8 +11,6 @@ export interface Pipeline {
   child?: boolean;
   /** The commit's own say, before any file is read. */
   allowed(): Answer;
-  /** The push may end in a commit of this file, made after planning, so its changes and message are not all known. */
-  plan: string;
   variables: Variables;
   file(path: string): FileAt;
   /** The names of the files directly in a folder, or undefined if they cannot be had. */
@@ -29,28 +27,27 @@ export function pipelinesOf(survey: Survey): Pipeline[] {
   // Without a planned push the rows are about any later one, whose commits are not known.
   const pushed = (): ReturnType<typeof code.comparison> =>
     finalSha === pull.tipSha ? undefined : code.comparison(pull.tipSha, finalSha);
-  const skips = (): boolean => SKIP.test(pushed()?.commits?.at(-1)?.message ?? "");
+  const message = (): string | undefined => pushed()?.commits?.at(-1)?.message;
+  const skips = (): boolean => SKIP.test(message() ?? "");
   const since = (ref: string): readonly string[] | undefined => {
     const sha = { [pull.defaultRef]: pull.defaultSha, [pull.baseRef]: pull.baseSha }[ref.replace(/^refs\/heads\//, "")];
     return typeof sha === "string" && finalSha !== pull.tipSha ? code.comparison(sha, finalSha)?.paths : undefined;
   };
   const head = {
-    allowed: (): Answer =>
-      skips() ? maybe("the final commit says [skip ci], but a commit of the plan on top may not") : YES,
-    plan: `plans/mr-${pull.number}.yaml`,
+    allowed: (): Answer => skips() ? no("the final commit says [skip ci]") : YES,
     file: (path: string): FileAt => code.file(finalSha, path),
     folder: (path: string): readonly string[] | undefined => code.directory(finalSha, path),
   };
   const branch: Pipeline = {
     ...head,
     kind: "branch",
-    variables: variablesOf(survey, "branch"),
+    variables: variablesOf(survey, "branch", message),
     changes: (compareTo) => compareTo ? since(compareTo) : pushed()?.paths,
   };
   const detached: Pipeline = {
     ...head,
     kind: "merge request",
-    variables: variablesOf(survey, "detached"),
+    variables: variablesOf(survey, "detached", message),
     changes: (compareTo) => since(compareTo ?? pull.baseRef),
   };
   if (!settings.pipelines?.mergedResults) return [branch, detached];
@@ -58,7 +55,8 @@ export function pipelinesOf(survey: Survey): Pipeline[] {
   const files = mergedFiles(code, pull.baseSha, finalSha);
   const merged: Pipeline = {
     ...detached,
-    variables: variablesOf(survey, "merged_result"),
+    allowed: () => skips() ? maybe("[skip ci] may not stop a merged results pipeline") : YES,
+    variables: variablesOf(survey, "merged_result", () => undefined),
     file(path): FileAt {
       const [file, other] = files(path);
       return other ? { kind: "unreadable", reason: "both branches changed it" } : file!;
@@ -90,6 +88,7 @@ export function childOf(parent: Pipeline, inherited: Variables): Pipeline {
 function variablesOf(
   { review: { pull }, writes }: Survey,
   type: "branch" | "detached" | "merged_result",
+  message: () => string | undefined,
 ): Variables {
   const isFork = pull.headRepository?.id !== pull.repository.id;
   // A fork's merge request pipeline runs in the fork or in the target, depending on who pushed.
@@ -128,6 +127,8 @@ function variablesOf(
   }));
   return (name) => {
     if (NEVER_SET.test(name)) return null;
+    if (name === "CI_COMMIT_MESSAGE") return message();
+    if (name === "CI_COMMIT_TITLE") return message()?.split("\n", 1)[0];
     const [, field] = /^CI_MERGE_REQUEST_([A-Z_]+)$/.exec(name) ?? [];
     return !field ? known.get(name) : type === "branch" ? null : ofMergeRequest[field];
   };

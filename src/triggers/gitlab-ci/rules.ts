@@ -141,10 +141,8 @@ function hasChanges(clause: Node, pipeline: Pipeline): Truth {
   const compareTo = written && expand(written, pipeline.variables);
   const paths = written && !compareTo ? undefined : pipeline.changes(compareTo);
   // Ruby's `dir/**` reaches one level only.
-  const found = (glob: string): Truth => {
-    const fits = (path: string): boolean => globMatches(glob.replace(/\*\*(?!\/)/g, "*"), path);
-    return paths?.some(fits) || (paths && !fits(pipeline.plan) ? false : undefined);
-  };
+  const found = (glob: string): boolean | undefined =>
+    paths?.some((path) => globMatches(glob.replace(/\*\*(?!\/)/g, "*"), path));
   return some(globsOf(clause, pipeline).map((glob) => glob === undefined ? undefined : found(glob)));
 }
 
