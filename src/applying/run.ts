@@ -9,7 +9,7 @@ import type { Conversation } from "../review/model.ts";
 import { label, wakes } from "../triggers/order.ts";
 import type { Reaction } from "../triggers/schema.ts";
 import { changesAround } from "./changes.ts";
-import { hasTakenEffect, hasUnmatchedThread, staleError, type Standing, standingOf, whyStale } from "./guards.ts";
+import { hasTakenEffect, hasUnmatchedThread, requireFresh, staleError, type Standing, standingOf } from "./guards.ts";
 import { Pacer } from "./pacer.ts";
 import { type EntryTask, hasEntry, isComplete, settle, type Task, tasksOf } from "./task.ts";
 import { readView, refreshView, type View } from "./view.ts";
@@ -144,8 +144,7 @@ export class Run {
   /** Throws if what was last read forbids any further write. */
   requireCurrent(): void {
     const { plan, file } = this.setup;
-    const stale = whyStale(plan, this.view.pull);
-    if (stale) throw staleError(file, stale);
+    requireFresh(plan, this.view.pull, file);
     const changes = plan.policy.drift === "stop" ? changesAround(plan, this.view) : [];
     if (changes.length > 0) {
       throw staleError(file, "the review has changed, and the plan says to stop at that", changes);

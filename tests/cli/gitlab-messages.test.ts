@@ -22,7 +22,7 @@ test("a round on a merge request is told, and answered, in GitLab's words", asyn
   results.push(await run(["apply", planPath, "--yes"]), await run(["verify", planPath]));
   const said = results.map(({ stdout, stderr }) => stdout + stderr).join("") + text();
   assertStringIncludes(said, "I am not changing this in this merge request.");
-  assertStringIncludes(said, "the merge request is merged");
+  assertMatch(said, /stale: the merge request is merged\n.*\nNext: answer what is left by hand/);
   assertEquals(said.match(/.*(pull request|review bod|GitHub|submit).*/gi), null);
 });
 
