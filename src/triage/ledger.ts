@@ -99,12 +99,14 @@ function refresh(key: string, conversation: Conversation, before: Item | undefin
   const severity = conversation.thread && severityOf(conversation.opening.comment.body);
   const judged = actions.map((action): Action => {
     if (action.id && action.decided_by === "rule") return { ...action, seen: observation.seen };
-    if (actions.length === 1 && !action.id && isUntouched(action)) {
+    // What is said of a resolved thread holds for each of its requests.
+    const followsWhole = action.id ? conversation.thread?.resolved : actions.length === 1;
+    if (followsWhole && isUntouched(action)) {
       const first = firstVerdict(action.claim, { ...shared, before, observation, policy, planPaths: input.planPaths });
       note = first.note;
       // A reply typed under no verdict is a draft, and a verdict that nobody gave must not publish it.
       const holdsDraft = action.verdict === "undecided" && !!before && isTyped(before);
-      if (!holdsDraft) return { ...first.action, severity };
+      if (!holdsDraft) return action.id ? { ...action, ...first.action } : { ...first.action, severity };
     }
     if (action.verdict === "undecided") return { ...action, seen: observation.seen, stale: undefined };
     return recheck(action, { ...shared, before: before!, now: { entry, observation }, reopened });

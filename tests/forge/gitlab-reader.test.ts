@@ -98,6 +98,18 @@ test("a thread in a file that a push left alone stays current, whether or not it
   }
 });
 
+test("a position is not traced back through a patch that the server left out", async () => {
+  const [old, head] = ["b".repeat(40), "a".repeat(40)];
+  const position = { head_sha: head, old_path: "a.ts", new_path: "a.ts", new_line: 9 };
+  const answers = {
+    discussions: [{ id: "1", notes: [{ id: 1, body: "Hm.", resolvable: true, created_at: "2026-01-02", position }] }],
+    versions: [old, head].map((sha, id) => ({ id, head_commit_sha: sha, created_at: `2026-01-0${1 + 2 * id}` })),
+    compare: { commits: [], diffs: [{ old_path: "a.ts", new_path: "a.ts", diff: "" }] },
+  };
+  const { reader } = await onStandIn((path) => ({ json: answers[path.split("/").at(-1)] }));
+  assertEquals((await reader.readReview()).threads[0].comments[0].reviewedSha, head);
+});
+
 test("a deleted fork leaves the reported head, and no head repository", async (t) => {
   for (const deletedForkIsNull of [true, false]) {
     const { as, repo, stranger } = await onGitLab(t, { deletedForkIsNull });

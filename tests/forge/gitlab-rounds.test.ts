@@ -65,6 +65,13 @@ test("a general discussion with several requests stays open until each is settle
   await settle(2, "fixed", "--attest", "The test is there.");
   await applies(stage, 0);
   assertEquals([states([note.discussion]), (await stage.plan()).steps], [["2 resolved"], []]);
+
+  const closed = stage.pr.thread(stage.reviewer, { body });
+  const verdicts = async () => await stage.plan() && stage.entry(closed).actions.map(({ verdict }) => verdict);
+  closed.resolve(stage.reviewer);
+  assertEquals([await verdicts(), await verdicts()], [["context", "context"], ["context", "context"]]);
+  closed.reply(stage.reviewer, "The test is gone again.");
+  assertEquals([await verdicts(), await verdicts()], [["undecided", "undecided"], ["undecided", "undecided"]]);
 });
 
 test("a plan says so when a push resolves outdated threads", async (t) => {
