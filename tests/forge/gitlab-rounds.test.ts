@@ -38,15 +38,24 @@ test("a bot command that starts with a slash is sent, and is no quick action", a
   assertEquals([stage.notes().at(-1).body, stage.sandbox.quickActions], ["/agentic_review", []]);
 });
 
-test("a pause holds when the bot has answered it, until it is resumed", async (t) => {
-  const { pr, sandbox, author, plan } = await openStage(t, GITLAB);
-  const say = (body) => pr.comment(author, body).discussion.reply(sandbox.bot("coderabbitai"), "Done.");
-  const isPaused = async () => (await plan()).triggers.automations.some(({ paused }) => paused);
-  say("@coderabbitai pause");
-  assert(await isPaused());
-  say("@coderabbitai resume");
-  assert(!await isPaused());
-});
+for (const resumeWakesBot of [false, true]) {
+  test(`a pause that the bot answered holds until it is resumed (resuming wakes it: ${resumeWakesBot})`, async (t) => {
+    const stage = await openStage(t, { ...GITLAB, switches: { resumeWakesBot } });
+    const bot = stage.sandbox.bot("coderabbitai");
+    const [pausedBy, resumedBy] = ["@coderabbitai pause", "@coderabbitai resume"];
+    const { wakings } = stage.sandbox.reviewer(bot, { on: ["push"], pausedBy, resumedBy });
+    const say = (body) => stage.pr.comment(stage.author, body).discussion.reply(bot, "Done.");
+    const isPaused = async () => (await stage.plan()).triggers.automations.some(({ paused }) => paused);
+    const thread = stage.thread(1, bot);
+    say(pausedBy);
+    assert(await isPaused());
+    await stage.decide(thread, "confirmed");
+    await applies(stage, 0);
+    assertEquals(wakings.length, 0);
+    say(resumedBy);
+    assertEquals([await isPaused(), wakings.length], [false, Number(resumeWakesBot)]);
+  });
+}
 
 test("a general discussion with several requests stays open until each is settled", async (t) => {
   const stage = await openStage(t, GITLAB);
