@@ -8,7 +8,6 @@ import type { Thread } from "../../src/sandbox/mod.ts";
 import { openStage, type Stage } from "../support/stage.ts";
 import { actAsBot, forgetEverything, publishFindings, storyOf } from "./bench.ts";
 import { contract } from "./forges.ts";
-import { type Round } from "./round.ts";
 
 // A case takes more than a second, so a long run is asked for with FINDINGS_CASES.
 const CASES = Number(process.env.FINDINGS_CASES ?? 1);

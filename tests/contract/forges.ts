@@ -1,7 +1,7 @@
 // Runs a test on each forge. A test never asks which forge it is on: what differs is declared here.
 import { test, type TestContext } from "node:test";
 import { type Account, THROTTLE_SHAPES } from "../../src/sandbox/mod.ts";
-import { matrixTest, variantsHere } from "../support/matrix.ts";
+import { isSampled, matrixTest, variantsHere } from "../support/matrix.ts";
 import type { ForgeName, Stage } from "../support/stage.ts";
 
 /** The exceptions to the contract. */
@@ -29,6 +29,8 @@ export type Heard = "push" | "reply" | "comment" | "metadata" | "resolve";
 export interface Driver extends Features {
   name: ForgeName;
   title: string;
+  /** Of a table that is sampled, one case in this many runs. */
+  stride: number;
   events: Record<Heard | "request-review", string[]>;
   thumbsUp: string;
   /** What a plan's name starts with, and what stands before the number in a URL. */
@@ -65,6 +67,7 @@ export interface Driver extends Features {
 const GITHUB: Driver = {
   name: "github",
   title: "GitHub",
+  stride: 1,
   batchesReplies: true,
   batchesWrites: true,
   announcesEachResolve: true,
@@ -118,6 +121,7 @@ const GITHUB: Driver = {
 const GITLAB: Driver = {
   name: "gitlab",
   title: "GitLab",
+  stride: 3,
   batchesReplies: false,
   batchesWrites: false,
   announcesEachResolve: false,
@@ -175,7 +179,7 @@ type Body = (t: Trial, forge: Driver) => Promise<void>;
 /** Limits a test to the forges that have, or lack, these features. `name` is for a table that a driver supplies. */
 export type Where = Partial<Features & Pick<Driver, "name">>;
 
-function onEachForge(register: typeof matrixTest, pick: typeof variantsHere = (_, all) => all) {
+function onEachForge(register: typeof matrixTest, pick = (_name: string, all: Driver[]) => all) {
   return (name: string, ...rest: [Body] | [Where, Body]) => {
     const [where, body] = rest.length === 1 ? [{}, rest[0]] : rest;
     const forges = FORGES.filter((one) => Object.entries(where).every(([key, value]) => one[key] === value));
@@ -195,3 +199,9 @@ export const contract = onEachForge(test, variantsHere);
 
 /** One case of a large table. */
 export const contractCase = onEachForge(matrixTest);
+
+/** One case of a table that is too large to run whole on every forge. */
+export const contractSample = onEachForge(
+  matrixTest,
+  (name, all) => all.filter(({ stride }) => isSampled(name, stride)),
+);

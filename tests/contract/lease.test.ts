@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { killApply } from "../support/crash.ts";
 import { type Stage } from "../support/stage.ts";
-import { contract, contractCase, driverOf, FORGES, type Where } from "./forges.ts";
+import { contractCase, contractSample, driverOf, FORGES, type Where } from "./forges.ts";
 import { openRound, type RoundOptions } from "./round.ts";
 import { applies, assertNoDraft, states, stepOf, throttle } from "./setup.ts";
 import { afterReplies, CARRY, once, OPEN, PUBLISH, sends, written } from "./writes.ts";
@@ -32,7 +32,7 @@ function assertPostedOnce({ stage, threads }) {
   assertNoDraft(stage);
 }
 
-contract("the lease is taken before the first write, released after the last, and fires no event", async (t) => {
+contractCase("the lease is taken before the first write, released after the last, and fires no event", async (t) => {
   const [leased, plain] = [await open(t), await open(t)];
   await applies(leased.stage, 0, LEASE);
   await applies(plain.stage, 0);
@@ -44,7 +44,7 @@ contract("the lease is taken before the first write, released after the last, an
 });
 
 for (const operation of [SWAP, CARRY, PUBLISH, "comment"]) {
-  contractCase(`a rival that starts after ${operation} is turned away`, async (t) => {
+  contractSample(`a rival that starts after ${operation} is turned away`, async (t) => {
     const round = await open(t);
     let second;
     once(round.stage, "after", operation, async () => second = await rival(round.stage));
@@ -87,7 +87,7 @@ for (const [name, switches] of FORGES.flatMap(({ name, lease }) => lease.switche
   );
 }
 
-contract("a killed run's lease turns other machines away until it expires, and is then taken over", async (t) => {
+contractCase("a killed run's lease turns other machines away until it expires, and is then taken over", async (t) => {
   const round = await open(t);
   await killApply(round.stage, sends(PUBLISH), "before", undefined, [LEASE]);
   assertEquals((await rival(round.stage)).code, 4);
@@ -96,7 +96,7 @@ contract("a killed run's lease turns other machines away until it expires, and i
   assertPostedOnce(round);
 });
 
-contract("a long run renews its lease, so a rival never finds it expired", async (t) => {
+contractCase("a long run renews its lease, so a rival never finds it expired", async (t) => {
   const round = await open(t);
   const { stage } = round;
   const start = stage.clock.now();
@@ -108,7 +108,7 @@ contract("a long run renews its lease, so a rival never finds it expired", async
   assertPostedOnce(round);
 });
 
-contract("a throttled renewal is followed by a fresh guard", async (t) => {
+contractCase("a throttled renewal is followed by a fresh guard", async (t) => {
   const { stage, questions } = await open(t);
   afterReplies(stage, async () => {
     await stage.clock.sleep(6 * MINUTE);
@@ -140,7 +140,7 @@ for (const [word, code, reply, where] of LOSSES_OF_THE_LEASE) {
   );
 }
 
-contract(
+contractCase(
   "a run with no steps left does not discard the draft of the lease's holder",
   { batchesReplies: true },
   async (t) => {
@@ -160,7 +160,7 @@ const EXITS: [string, number, (stage: Stage) => unknown][] = [
 ];
 
 for (const [how, code, arrange] of EXITS) {
-  contractCase(`the lease is released when the run ${how}`, async (t) => {
+  contractSample(`the lease is released when the run ${how}`, async (t) => {
     const { stage } = await open(t);
     arrange(stage);
     await applies(stage, code, LEASE);
@@ -168,14 +168,14 @@ for (const [how, code, arrange] of EXITS) {
   });
 }
 
-contract("a lease that cannot be released is reported, and the run still succeeds", async (t) => {
+contractCase("a lease that cannot be released is reported, and the run still succeeds", async (t) => {
   const { stage } = await open(t);
   const fail = () => stage.sandbox.faults.add({ kind: "drop", at: "before" }, { when: sends(SWAP), times: Infinity });
   once(stage, "after", PUBLISH, fail);
   assertStringIncludes((await applies(stage, 0, LEASE)).report.notices.join(), "could not be released");
 });
 
-contract("a token that may not write the lease publishes nothing", async (t, forge) => {
+contractCase("a token that may not write the lease publishes nothing", async (t, forge) => {
   const { stage } = await open(t);
   forge.limitToReplies(stage);
   assertStringIncludes((await applies(stage, 1, LEASE)).report.error.next, "without --lease");

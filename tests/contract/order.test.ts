@@ -2,7 +2,7 @@ import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/as
 import fc from "fast-check";
 import { parseDocument } from "yaml";
 import { source, type Stage } from "../support/stage.ts";
-import { contract, contractCase, driverOf, type Heard, type Where } from "./forges.ts";
+import { contractCase, driverOf, type Heard, type Where } from "./forges.ts";
 import { openRound, type RoundOptions } from "./round.ts";
 import { applies, states, stepOf } from "./setup.ts";
 import { CARRY, once, sends } from "./writes.ts";
@@ -85,7 +85,7 @@ for (const [name, options, log, where = {}] of ROWS) {
   });
 }
 
-contract(
+contractCase(
   "garbled general comments in a review's body are all repaired before the push wakes a bot",
   BATCHED,
   async (t) => {
@@ -98,7 +98,7 @@ contract(
   },
 );
 
-contract("transitions that wake go one at a time, after everything else", async (t, forge) => {
+contractCase("transitions that wake go one at a time, after everything else", async (t, forge) => {
   const round = await openRound(t, { bots: [["resolve"]], threads: 3, push: false });
   await applies(round.stage, 0);
   const requests = round.stage.sandbox.writes.filter(sends("resolve"));
@@ -168,7 +168,7 @@ for (const [way, take] of Object.entries(WAYS_OUT)) {
   });
 }
 
-contract("a pause that ended after planning blocks the apply", async (t) => {
+contractCase("a pause that ended after planning blocks the apply", async (t) => {
   const before = (stage: Stage) => withCodeRabbit(stage) && stage.pr.comment(stage.author, "@coderabbitai pause");
   const { stage } = await openRound(t, { bots: [["reply"]], threads: 0, before });
   assertEquals(stage.read().blockers, []);
@@ -202,14 +202,14 @@ contractCase("promise 6: with any declared bots, no bot wakes early, or the plan
   assert(seen.blocked > 2 && seen.woken > 8, JSON.stringify(seen));
 });
 
-contract("drift that would hold a waking push exits 3 before the first write", async (t) => {
+contractCase("drift that would hold a waking push exits 3 before the first write", async (t) => {
   const { stage, threads } = await openRound(t, { bots: [["push"]] });
   threads[1].reply(stage.reviewer, "Not so fast.");
   assertStringIncludes((await applies(stage, 3, PUSH)).report.error.problem, '"push" wakes a review');
   assertEquals(stage.sandbox.writes, []);
 });
 
-contract("so does drift during the prompt, even when a harmless step was held already", async (t) => {
+contractCase("so does drift during the prompt, even when a harmless step was held already", async (t) => {
   const { stage, threads } = await openRound(t, { bots: [["push"]], threads: 3 });
   await stage.decide(threads[2], "fixed", "--attest", "Checked by hand.", "--no-reply");
   threads[2].reply(stage.reviewer, "One more thing.");

@@ -1,7 +1,7 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { LOSSES } from "../support/crash.ts";
 import { openStage, ourReplies, source, type Stage } from "../support/stage.ts";
-import { contract, contractCase } from "./forges.ts";
+import { contractCase, contractSample } from "./forges.ts";
 import { commitLocally, gitIn, OLD_TITLE, openRound, type RoundOptions, TITLE } from "./round.ts";
 import { applies, states, stepOf } from "./setup.ts";
 import { afterReplies, once, sends } from "./writes.ts";
@@ -13,7 +13,7 @@ const isPush = sends("push");
 const moveRemote = (stage: Stage) => stage.repo.commit(stage.pr.branch, { "other.ts": "1\n" });
 const pushes = (stage: Stage) => stage.sandbox.writes.filter(isPush).length;
 
-contract("the push needs --allow-push, and sends the planned commit whatever HEAD is now", async (t) => {
+contractCase("the push needs --allow-push, and sends the planned commit whatever HEAD is now", async (t) => {
   const { stage, final } = await openRound(t);
   commitLocally(stage, source(3));
   assertEquals((await applies(stage, 4)).report.error.details, ["push: it needs --allow-push"]);
@@ -23,7 +23,7 @@ contract("the push needs --allow-push, and sends the planned commit whatever HEA
   assertEquals([stage.pr.head, pushes(stage)], [final, 1]);
 });
 
-contract("a pull request from a fork is pushed to the fork", async (t) => {
+contractCase("a pull request from a fork is pushed to the fork", async (t) => {
   const stage = await openStage(t);
   const fork = stage.repo.fork(stage.author);
   const files = { "src/cart.ts": source(100) };
@@ -35,14 +35,14 @@ contract("a pull request from a fork is pushed to the fork", async (t) => {
   assertEquals([fork.tip("fix"), pr.head, stage.repo.tip("fix")], [final, final, undefined]);
 });
 
-contract("a push that its dry run shows to be hopeless stops the run before any reply", async (t, forge) => {
+contractCase("a push that its dry run shows to be hopeless stops the run before any reply", async (t, forge) => {
   const { stage, final } = await openRound(t, LOUD);
   forge.limitToReplies(stage);
   assertStringIncludes((await applies(stage, 1, PUSH)).report.error.problem, `Cannot push ${final.slice(0, 7)}`);
   assertEquals(stage.sandbox.writes, []);
 });
 
-contract("a plan edited to push a commit that is no fast-forward writes nothing", async (t) => {
+contractCase("a plan edited to push a commit that is no fast-forward writes nothing", async (t) => {
   const { stage, final, head } = await openRound(t, { ...LOUD, threads: 0 });
   gitIn(stage)("reset", "--soft", `${head}~1`);
   const rewritten = commitLocally(stage);
@@ -74,7 +74,7 @@ for (const [moment, when] of [["after the replies", afterReplies], ["under the p
   });
 }
 
-contract(
+contractCase(
   "a push declined after the replies leaves true words, restores the metadata, and a rerun finishes",
   async (t) => {
     const round = await openRound(t, { ...LOUD, metadata: ["title", "description"] });
@@ -101,7 +101,7 @@ contract(
 );
 
 for (const fault of [{ kind: "throttle" }, { kind: "drop", at: "before" }] as const) {
-  contractCase(`restoring the title outlasts a ${fault.kind}`, async (t, forge) => {
+  contractSample(`restoring the title outlasts a ${fault.kind}`, async (t, forge) => {
     const { stage } = await openRound(t, { ...LOUD, metadata: ["title"], threads: 0 });
     stage.repo.protect(stage.pr.branch);
     once(
@@ -115,7 +115,7 @@ for (const fault of [{ kind: "throttle" }, { kind: "drop", at: "before" }] as co
   });
 }
 
-contract("promise 8: a title that a person changed after ours is not restored, nor said to be", async (t) => {
+contractCase("promise 8: a title that a person changed after ours is not restored, nor said to be", async (t) => {
   const { stage } = await openRound(t, { ...LOUD, metadata: ["title"], threads: 0 });
   stage.repo.protect(stage.pr.branch);
   stage.sandbox.before((request) => isPush(request) && stage.pr.edit(stage.maintainer, { title: "Theirs" }));
@@ -124,7 +124,7 @@ contract("promise 8: a title that a person changed after ours is not restored, n
 });
 
 for (const [loss, fault] of Object.entries(LOSSES)) {
-  contractCase(`a push that ${loss} is sent again only if the branch has not moved`, async (t) => {
+  contractSample(`a push that ${loss} is sent again only if the branch has not moved`, async (t) => {
     const round = await openRound(t, { ...LOUD, metadata: ["title"] });
     round.stage.sandbox.faults.add(fault, { when: isPush });
     await applies(round.stage, 0, PUSH);
@@ -134,7 +134,7 @@ for (const [loss, fault] of Object.entries(LOSSES)) {
   });
 }
 
-contract("a push that is lost twice is not sent a third time", async (t) => {
+contractCase("a push that is lost twice is not sent a third time", async (t) => {
   const { stage, threads } = await openRound(t, LOUD);
   stage.sandbox.faults.add({ kind: "drop", at: "before" }, { when: isPush, times: 2 });
   assertEquals(stepOf((await applies(stage, 5, PUSH)).report, "push").status, "unknown");
@@ -142,7 +142,7 @@ contract("a push that is lost twice is not sent a third time", async (t) => {
   await applies(stage, 0, PUSH);
 });
 
-contract("a commit that was pushed by hand needs neither a push nor --allow-push", async (t) => {
+contractCase("a commit that was pushed by hand needs neither a push nor --allow-push", async (t) => {
   const { stage, threads, final } = await openRound(t, LOUD);
   gitIn(stage)("push", stage.repo.git.dir, `${final}:refs/incoming/fix`);
   stage.repo.setBranch(stage.pr.branch, final, stage.author);
@@ -152,7 +152,7 @@ contract("a commit that was pushed by hand needs neither a push nor --allow-push
 
 const ARMED: RoundOptions = { threads: 1, before: (stage) => stage.pr.autoMergeBy = stage.author };
 
-contract("with auto-merge armed, the last resolve waits for the push and for --allow-merge", async (t) => {
+contractCase("with auto-merge armed, the last resolve waits for the push and for --allow-merge", async (t) => {
   const { stage, threads, final } = await openRound(t, ARMED);
   const lift = stage.repo.protect(stage.pr.branch);
   await applies(stage, 5, PUSH, "--allow-merge");
