@@ -2,8 +2,8 @@
 import type { Plan } from "../../src/plan/schema.ts";
 import { itemsOf } from "../../src/plan/steps.ts";
 import type { Decision } from "../../src/planning/schema.ts";
+import { parsePlace } from "../../src/review/place.ts";
 import type { PullRequest } from "../../src/sandbox/mod.ts";
-import { parsePlace } from "../../src/triage/place.ts";
 import { actionId } from "../../src/triage/questions.ts";
 import type { Observation } from "../../src/triage/schema.ts";
 import { needsEvidence, VERDICTS } from "../../src/triage/verdicts.ts";

@@ -1,9 +1,9 @@
 // Counts what a plan leaves to a person.
 import type { Plan } from "../../src/plan/schema.ts";
 import { itemsOf } from "../../src/plan/steps.ts";
+import { parsePlace } from "../../src/review/place.ts";
 import { suggestionOf } from "../../src/review/suggestion.ts";
 import type { PullRequest } from "../../src/sandbox/mod.ts";
-import { parsePlace } from "../../src/triage/place.ts";
 import { actionId } from "../../src/triage/questions.ts";
 import type { Item } from "../../src/triage/replies.ts";
 import type { Action } from "../../src/triage/schema.ts";

@@ -3,7 +3,7 @@ import { connect } from "../forge/connect.ts";
 import type { World } from "../forge/ports.ts";
 import { composePlan, type PlanOptions } from "../planning/plan.ts";
 import { openSession } from "../planning/session.ts";
-import { profileOf } from "../review/bots.ts";
+import { profileOf } from "../review/actors.ts";
 import { isReviewRun } from "../triage/outputs.ts";
 import { isConsequential } from "../triggers/writes.ts";
 import { activeRuns } from "./verify/checks.ts";

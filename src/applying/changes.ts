@@ -1,7 +1,7 @@
 // What a report says about the review beyond the plan's own steps. Pure.
 import type { Plan } from "../plan/schema.ts";
 import { itemsOf } from "../plan/steps.ts";
-import { withBotList } from "../review/bots.ts";
+import { withBotList } from "../review/actors.ts";
 import { textHash } from "../review/hash.ts";
 import type { Conversation } from "../review/model.ts";
 import { changesSince } from "../triage/observe.ts";

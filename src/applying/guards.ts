@@ -2,15 +2,15 @@
 import { ThreadplanError } from "../errors.ts";
 import { summonsOf } from "../plan/payloads.ts";
 import type { Plan, Step } from "../plan/schema.ts";
-import { sameActor } from "../review/bots.ts";
-import { generalComments } from "../review/conversation.ts";
+import { sameActor } from "../review/actors.ts";
+import { generalComments } from "../review/general-comments.ts";
 import { textHash } from "../review/hash.ts";
 import { covers, readMarked } from "../review/markers.ts";
 import type { Actor, Comment, Conversation, OurReply, Pull } from "../review/model.ts";
 import { nounAt } from "../review/noun.ts";
+import { shortSha } from "../review/place.ts";
 import { findComment } from "../triage/evidence.ts";
 import { changesSince, observe } from "../triage/observe.ts";
-import { shortSha } from "../triage/place.ts";
 import { wantedState } from "../triage/policy.ts";
 import { dispositionOf, isTyped, type Item, replyNeed, replyText } from "../triage/replies.ts";
 import { wasRequested } from "../triage/rereview.ts";

@@ -1,7 +1,7 @@
 import type { Plan, Step } from "../plan/schema.ts";
 import { itemsOf } from "../plan/steps.ts";
 import type { LineRange } from "../review/model.ts";
-import { parsePlace } from "../triage/place.ts";
+import { parsePlace } from "../review/place.ts";
 import type { Item } from "../triage/replies.ts";
 import { isCarried } from "../triggers/order.ts";
 import type { StepReport } from "./schema.ts";

@@ -1,7 +1,7 @@
 import type { Plan } from "../plan/schema.ts";
 import { itemsOf, reactsWithoutReply } from "../plan/steps.ts";
 import type { Session } from "../planning/session.ts";
-import { generalComments } from "../review/conversation.ts";
+import { generalComments } from "../review/general-comments.ts";
 import type { Comment, Conversation, Review, ReviewRequest } from "../review/model.ts";
 import { findingConversations, summarySources } from "../triage/findings/own-texts.ts";
 import { FIELDS, metadataConversation } from "../triage/metadata.ts";

@@ -4,7 +4,7 @@ import { closest } from "../document/suggest.ts";
 import { EXIT, ThreadplanError } from "../errors.ts";
 import { decide, type Request } from "../planning/decide.ts";
 import type { Decision } from "../planning/schema.ts";
-import type { Choice } from "../triage/decide.ts";
+import type { Choice } from "../triage/choice.ts";
 import { NO_REPLY } from "../triage/replies.ts";
 import { VERDICTS } from "../triage/verdicts.ts";
 import { readInput } from "./input.ts";

@@ -5,7 +5,7 @@ import type { Clock } from "../clock.ts";
 import { EXIT } from "../errors.ts";
 import { type ForgeName, planPathOf } from "../forge/address.ts";
 import { readPlanFile } from "../planning/plan-file.ts";
-import { shortSha } from "../triage/place.ts";
+import { shortSha } from "../review/place.ts";
 import { type DemoForge, FORGES, type Sandbox, type Thread } from "./demo/forges.ts";
 import { commitFix, setScene } from "./demo/scene.ts";
 import { serve } from "./demo/serve.ts";

@@ -1,6 +1,6 @@
 import { appendFile } from "node:fs/promises";
+import { redact } from "../environment.ts";
 import { messageOf } from "../errors.ts";
-import { redact } from "../forge/secrets.ts";
 import { diffPlans } from "../plan/diff.ts";
 import type { Planned } from "../planning/plan.ts";
 import { visible } from "../review/text.ts";

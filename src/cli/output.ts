@@ -1,6 +1,6 @@
+import { redact } from "../environment.ts";
 import type { Explanation } from "../errors.ts";
 import type { World } from "../forge/ports.ts";
-import { redact } from "../forge/secrets.ts";
 import { visible } from "../review/text.ts";
 import type { Host } from "./host.ts";
 

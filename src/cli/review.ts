@@ -1,5 +1,5 @@
+import { redact } from "../environment.ts";
 import { EXIT, ThreadplanError } from "../errors.ts";
-import { redact } from "../forge/secrets.ts";
 import { readPlanFile } from "../planning/plan-file.ts";
 import type { Context } from "./output.ts";
 import { nextCommand, summaryLines } from "./render/summary.ts";

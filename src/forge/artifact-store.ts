@@ -24,3 +24,6 @@ export interface ArtifactStore {
   /** How to have it made again. */
   rerun(artifact: Artifact): string;
 }
+
+/** GitLab's API does not give an artifact's own name, so it is known by its job's. */
+export const PLAN_JOB = "threadplan";

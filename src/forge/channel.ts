@@ -1,10 +1,10 @@
 import { Buffer } from "node:buffer";
+import { redact, removeSecrets } from "../environment.ts";
 import { errnoOf, messageOf } from "../errors.ts";
 import type { Remote } from "../repo/push.ts";
 import type { HttpResponse, World, WriteOutcome } from "./ports.ts";
 import { sendWithinOrigin } from "./redirects.ts";
 import type { Failure, Result } from "./results.ts";
-import { redact, removeSecrets } from "./secrets.ts";
 import { traced } from "./trace.ts";
 import { httpTransport, isCertificateFailure } from "./transport.ts";
 

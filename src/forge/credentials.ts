@@ -1,9 +1,9 @@
 // What holds for a token on any forge.
+import { type Environment, TOKEN_VARIABLES } from "../environment.ts";
 import { ThreadplanError } from "../errors.ts";
 import { runProgram } from "../repo/program.ts";
 import { isLoopback } from "./hosts.ts";
-import type { Environment, World } from "./ports.ts";
-import { TOKEN_VARIABLES } from "./secrets.ts";
+import type { World } from "./ports.ts";
 
 export interface Credential {
   token: string;

@@ -1,6 +1,6 @@
+import type { Environment } from "../environment.ts";
 import { ThreadplanError } from "../errors.ts";
 import { webOrigin } from "./address.ts";
-import type { Environment } from "./ports.ts";
 
 export const GITHUB_COM = "https://github.com";
 

@@ -1,4 +1,5 @@
 // Finds a pull request from where the command runs: the clone, its branch, and CI's variables.
+import type { Environment } from "../environment.ts";
 import { ThreadplanError } from "../errors.ts";
 import { type Checkout, readCheckout } from "../repo/checkout.ts";
 import {
@@ -9,8 +10,8 @@ import {
   pullUrl,
   type RepositoryAddress,
 } from "./address.ts";
-import { type Lookup, openLookup } from "./lookup.ts";
-import type { Environment, World } from "./ports.ts";
+import { openLookup } from "./lookup.ts";
+import type { Lookup, World } from "./ports.ts";
 import { baseRemote, knownHosts, parseRemoteUrl, repositoryFromEnvironment, repositoryOf } from "./remotes.ts";
 
 export const NAME_IT = 'name the pull or merge request, as in "threadplan plan https://github.com/OWNER/REPO/pull/123"';

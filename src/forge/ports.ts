@@ -1,4 +1,5 @@
 import type { Clock } from "../clock.ts";
+import type { Environment } from "../environment.ts";
 import type { CodeReader } from "../repo/ports.ts";
 import type { Capabilities } from "../review/capabilities.ts";
 import type {
@@ -14,7 +15,10 @@ import type {
   Thread,
   Unavailable,
 } from "../review/model.ts";
+import type { WriteOutcome } from "../review/outcome.ts";
 import type { CheckRun } from "../review/runs.ts";
+
+export type { WriteOutcome };
 
 /** Planning receives only this, so it cannot write. Every method returns the whole answer or throws. */
 export interface ReviewReader {
@@ -90,20 +94,6 @@ export type SoleWrite =
   /** Compare-and-swap: replaces the revision `expected` (absent: nobody holds it) with `lease` (absent: releases it). */
   | { do: "lease"; expected?: string; lease?: Lease };
 
-export type WriteOutcome =
-  /** `id` names what the write created. */
-  | { kind: "done"; id?: string }
-  /** Certainly without effect. */
-  | {
-    kind: "refused";
-    reason: "credentials" | "forbidden" | "not-found" | "draft-exists" | "moved" | "invalid";
-    message: string;
-  }
-  /** Without effect, and worth sending again. `waitMs` is absent when the forge named no time. */
-  | { kind: "throttled"; waitMs?: number }
-  /** It may have happened, or may yet. */
-  | { kind: "unknown"; message: string };
-
 export interface ReviewWriter {
   /**
    * Sends the writes in one request and returns an outcome for each. It never retries or waits, and no failure of the
@@ -137,8 +127,6 @@ export interface HttpResponse {
 /** Sends one request, follows no redirect, and rejects when no whole response arrives. */
 export type Transport = (request: HttpRequest) => Promise<HttpResponse>;
 
-export type Environment = Readonly<Record<string, string | undefined>>;
-
 /** The outside world, passed in. */
 export interface World {
   env: Environment;
@@ -150,4 +138,13 @@ export interface World {
   progress(message: string): void;
   /** A line for each request, when asked for. */
   trace?(message: string): void;
+}
+
+/** The reads that find a pull request on one host. Every repository is named as in an address. */
+export interface Lookup {
+  describe(repository: string): Promise<{ id: string; name: string; defaultBranch?: string; parent?: string }>;
+  /** Undefined when the repository has no pull request with this number. */
+  isOpen(repository: string, number: number): Promise<boolean | undefined>;
+  /** All of them, or just those from a branch of this name, in whichever fork. */
+  openPulls(repository: string, branch?: string): Promise<{ number: number; headRepositoryId?: string }[]>;
 }

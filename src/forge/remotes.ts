@@ -1,10 +1,9 @@
 // Which repository, on which forge, a remote or the environment stands for.
+import { type Environment, GITLAB_TOKEN_VARIABLES } from "../environment.ts";
 import type { Checkout } from "../repo/checkout.ts";
 import { type ForgeName, isRepositoryName, type RepositoryAddress } from "./address.ts";
 import { GITLAB_COM, namedSite, publicSite, readGlab, type Site } from "./gitlab/sites.ts";
 import { defaultOrigin, GITHUB_COM, originOf } from "./hosts.ts";
-import type { Environment } from "./ports.ts";
-import { GITLAB_TOKEN_VARIABLES } from "./secrets.ts";
 
 const PREFERRED_REMOTES = ["upstream", "origin"];
 

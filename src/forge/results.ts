@@ -1,11 +1,11 @@
 // What any forge's answer can come to.
+import { type Refusal, refused } from "../review/outcome.ts";
 import type { HttpResponse, WriteOutcome } from "./ports.ts";
 
 export type Failure =
   | { kind: "throttled"; message: string; waitMs?: number }
   | { kind: Refusal | Doubt; message: string };
 
-export type Refusal = Extract<WriteOutcome, { kind: "refused" }>["reason"];
 /** After one of these a write may have happened. A read is worth repeating, with less if `overloaded`, unless `odd`. */
 export type Doubt = "overloaded" | "transient" | "odd";
 
@@ -26,10 +26,6 @@ export function outcomeOf(failure: Failure): WriteOutcome {
     default:
       return refused(failure.kind, failure.message);
   }
-}
-
-export function refused(reason: Refusal, message: string): WriteOutcome {
-  return { kind: "refused", reason, message };
 }
 
 /** `quota` is how the names of the forge's rate limit headers begin. */

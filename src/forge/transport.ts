@@ -1,8 +1,9 @@
 import { gunzipSync } from "node:zlib";
 import type { Dispatcher } from "undici";
+import type { Environment } from "../environment.ts";
 import { errnoOf, ThreadplanError } from "../errors.ts";
 import { isLoopback } from "./hosts.ts";
-import type { Environment, HttpRequest, HttpResponse, Transport } from "./ports.ts";
+import type { HttpRequest, HttpResponse, Transport } from "./ports.ts";
 
 const LARGEST_BODY_BYTES = 128 * 1024 * 1024;
 const WHOLE_REQUEST_MS = 180_000;

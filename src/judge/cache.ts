@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
-import type { Environment } from "../forge/ports.ts";
+import type { Environment } from "../environment.ts";
 import { sha256 } from "../review/hash.ts";
 import type { Judge, Said } from "./port.ts";
 import { ANSWER_SCHEMA, INSTRUCTIONS } from "./protocol.ts";

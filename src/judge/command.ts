@@ -1,9 +1,9 @@
 import { Buffer } from "node:buffer";
 import { type ChildProcess, spawn } from "node:child_process";
 import process from "node:process";
+import { TOKEN_VARIABLES } from "../environment.ts";
 import { messageOf } from "../errors.ts";
 import type { World } from "../forge/ports.ts";
-import { TOKEN_VARIABLES } from "../forge/secrets.ts";
 import { type Judge, type Outcome, timedOut } from "./port.ts";
 import { ANSWER_SCHEMA, INSTRUCTIONS } from "./protocol.ts";
 

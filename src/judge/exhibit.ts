@@ -1,10 +1,10 @@
 // Chooses what a judge may see of one action.
-import { sameActor } from "../review/bots.ts";
+import { sameActor } from "../review/actors.ts";
 import type { Actor } from "../review/model.ts";
+import type { Place } from "../review/place.ts";
 import { type Checked, fails, holds } from "../triage/facts.ts";
 import type { Excerpt } from "../triage/judgment.ts";
 import { splitLines } from "../triage/lines.ts";
-import type { Place } from "../triage/place.ts";
 import type { Question, Setting } from "../triage/questions.ts";
 import { neutralText } from "./neutral.ts";
 

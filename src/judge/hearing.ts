@@ -1,7 +1,7 @@
 // Puts many questions to one judge: cache, budget, concurrency and retries.
+import { redact } from "../environment.ts";
 import { messageOf } from "../errors.ts";
 import type { World } from "../forge/ports.ts";
-import { redact } from "../forge/secrets.ts";
 import { visible } from "../review/text.ts";
 import { type Heard, openCache } from "./cache.ts";
 import type { Judge, Outcome } from "./port.ts";

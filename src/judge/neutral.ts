@@ -1,5 +1,6 @@
 // A comment without what shows who wrote it. Code in it stays as it is.
-import { BOTS, profileOf } from "../review/bots.ts";
+import { profileOf } from "../review/actors.ts";
+import { BOTS } from "../review/bots.ts";
 import { blocksOf, mapSpans } from "../review/code.ts";
 import { normalise } from "../review/hash.ts";
 import type { Actor } from "../review/model.ts";

@@ -1,6 +1,5 @@
 // The question as it leaves the machine.
-import type { Environment } from "../forge/ports.ts";
-import { redact } from "../forge/secrets.ts";
+import { type Environment, redact } from "../environment.ts";
 import { sha256 } from "../review/hash.ts";
 import { findSecrets } from "../review/secrets.ts";
 import type { Excerpt } from "../triage/judgment.ts";

@@ -1,6 +1,6 @@
 // What changed in one conversation between two plans.
 import { normalise } from "../review/hash.ts";
-import { parsePlace } from "../triage/place.ts";
+import { parsePlace } from "../review/place.ts";
 import { isOwnText, isTyped, type Item } from "../triage/replies.ts";
 import type { Action } from "../triage/schema.ts";
 import type { EntryChange } from "./diff-schema.ts";

@@ -3,7 +3,7 @@ import { journalKey } from "../journal/journal.ts";
 import type { Plan, Target } from "../plan/schema.ts";
 import { complete, itemsOf, type PlanSource } from "../plan/steps.ts";
 import type { World } from "../forge/ports.ts";
-import { generalComments } from "../review/conversation.ts";
+import { generalComments } from "../review/general-comments.ts";
 import type { Actor, Conversation, Review, ReviewRequest, Unavailable } from "../review/model.ts";
 import type { CheckRun } from "../review/runs.ts";
 import type { FindingsReport } from "../triage/findings/model.ts";

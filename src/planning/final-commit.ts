@@ -4,7 +4,7 @@ import type { World } from "../forge/ports.ts";
 import type { Target } from "../plan/schema.ts";
 import { localHead, readCheckout } from "../repo/checkout.ts";
 import type { Pull } from "../review/model.ts";
-import { shortSha } from "../triage/place.ts";
+import { shortSha } from "../review/place.ts";
 import type { Session } from "./session.ts";
 
 const MOST_LISTED = 10;

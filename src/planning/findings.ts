@@ -1,12 +1,12 @@
+import { redact } from "../environment.ts";
 import { ThreadplanError } from "../errors.ts";
 import type { World } from "../forge/ports.ts";
-import { redact } from "../forge/secrets.ts";
 import type { Target } from "../plan/schema.ts";
 import { findClone } from "../repo/git.ts";
 import type { Pull } from "../review/model.ts";
+import { shortSha } from "../review/place.ts";
 import type { FindingsReport } from "../triage/findings/model.ts";
 import { madeSafe } from "../triage/findings/safe-text.ts";
-import { shortSha } from "../triage/place.ts";
 import { readReports } from "./findings-files.ts";
 import type { Session } from "./session.ts";
 

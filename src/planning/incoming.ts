@@ -9,7 +9,7 @@ import type { World } from "../forge/ports.ts";
 import { checkKeys } from "../plan/check.ts";
 import type { CodeReader } from "../repo/ports.ts";
 import type { Pull } from "../review/model.ts";
-import { shortSha } from "../triage/place.ts";
+import { shortSha } from "../review/place.ts";
 import { readPlanFile } from "./plan-file.ts";
 import { type NamedPlan, namedPlan, parseRevision, readRevision } from "./revisions.ts";
 

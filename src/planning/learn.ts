@@ -4,7 +4,8 @@ import { ThreadplanError } from "../errors.ts";
 import { readTextFile, replaceFile } from "../files.ts";
 import type { World } from "../forge/ports.ts";
 import type { Learned, Lesson } from "../triage/lessons-schema.ts";
-import { type Case, casesOf, lessonAsMarkdown, lessonsOf, trackRecords, unwritten } from "../triage/lessons.ts";
+import { lessonAsMarkdown, lessonsOf, unwritten } from "../triage/lessons.ts";
+import { type Case, casesOf, trackRecords } from "../triage/track-records.ts";
 import { readPlanFile } from "./plan-file.ts";
 
 const INTRODUCTION =

@@ -1,7 +1,7 @@
 // What `plan --from` starts from: the person's plan, joined with another.
+import { redact } from "../environment.ts";
 import { planPathOf } from "../forge/address.ts";
 import type { World } from "../forge/ports.ts";
-import { redact } from "../forge/secrets.ts";
 import { tidyRecords } from "../plan/merge-records.ts";
 import { mergePlans } from "../plan/merge.ts";
 import type { Disagreement, Plan } from "../plan/schema.ts";

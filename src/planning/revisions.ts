@@ -12,7 +12,7 @@ import { askGit, findClone, runGit } from "../repo/git.ts";
 import type { Place } from "../repo/program.ts";
 import { normalise } from "../review/hash.ts";
 import { nounAt } from "../review/noun.ts";
-import { shortSha } from "../triage/place.ts";
+import { shortSha } from "../review/place.ts";
 import { readPlanFile } from "./plan-file.ts";
 
 export interface NamedPlan {

@@ -1,6 +1,5 @@
 // A plan is committed, and its replies are published, so neither may hold a secret.
-import type { Environment } from "../forge/ports.ts";
-import { redact } from "../forge/secrets.ts";
+import { type Environment, redact } from "../environment.ts";
 import type { Problem } from "../plan/check.ts";
 import { textHash } from "../review/hash.ts";
 import { maskerFor } from "../review/secrets.ts";

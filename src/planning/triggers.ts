@@ -25,12 +25,3 @@ export function classify(
   const survey = { review, finalSha: plan.target.final_sha, actor, writes, settings, bots, declarations, capabilities };
   return session.withFacts((code) => takeInventory({ ...survey, code }));
 }
-
-/** `name[bot]` is an app. */
-export function actorNamed(login: string): Actor {
-  return { login: login.replace(/\[bot\]$/i, ""), bot: /\[bot\]$/i.test(login) };
-}
-
-export function nameOf({ login, bot }: Actor): string {
-  return bot ? `${login}[bot]` : login;
-}

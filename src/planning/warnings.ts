@@ -1,7 +1,8 @@
 // What a person should hear about a plan that is nevertheless sound. Pure.
 import type { Plan } from "../plan/schema.ts";
 import { itemsOf } from "../plan/steps.ts";
-import { BOTS, isNamed, profileOf } from "../review/bots.ts";
+import { isNamed, profileOf } from "../review/actors.ts";
+import { BOTS } from "../review/bots.ts";
 import { holdsOwnWords } from "../review/draft.ts";
 import type { Review } from "../review/model.ts";
 import { idleDeclarations } from "../triggers/declarations.ts";

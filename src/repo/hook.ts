@@ -1,5 +1,5 @@
 // The clone's pre-push hook. Were git to run it, it would inherit the credentials of the push.
-import { TOKEN_VARIABLES } from "../forge/secrets.ts";
+import { TOKEN_VARIABLES } from "../environment.ts";
 import { askGit, findClone, runGit } from "./git.ts";
 import type { Place } from "./program.ts";
 

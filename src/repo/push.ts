@@ -1,5 +1,4 @@
-import type { WriteOutcome } from "../forge/ports.ts";
-import { refused } from "../forge/results.ts";
+import { refused, type WriteOutcome } from "../review/outcome.ts";
 import { findClone, runGit } from "./git.ts";
 import { runPrePush } from "./hook.ts";
 import { localCode } from "./local.ts";

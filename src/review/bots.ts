@@ -1,41 +1,5 @@
-import type { Behaviour } from "../triggers/bots/behaviour.ts";
-import type { Actor } from "./model.ts";
+import type { BotProfile } from "./bot-profile.ts";
 import * as layouts from "./requests/layouts.ts";
-
-export interface BotProfile {
-  id: string;
-  name: string;
-  /** The one platform that has it. */
-  only?: string;
-  /** Its accounts, in lower case and without `[bot]`. A tool that posts under someone else's token has none. */
-  logins: readonly string[];
-  /** Handles that wake it after an `@`, besides its logins. */
-  mentions?: readonly string[];
-  /** Names that wake it after a `/`, wherever they stand. Those that must start a line are quick actions to us. */
-  commands?: readonly string[];
-  /** Phrases that wake it with no sigil at all. */
-  bareWords?: readonly string[];
-  /** What version 1 of the fingerprint leaves out. Published markers depend on it: never add to it or change it. */
-  v1?: {
-    /** Whole lines that it adds to, or swaps in, its own comments. */
-    statusLines: readonly RegExp[];
-    /** Whole lines that mark a follow-up as asking for nothing. */
-    acknowledgements: readonly string[];
-  };
-  /** Text that says nothing about the code. Matched against each line once its markup is gone. */
-  boilerplate?: readonly RegExp[];
-  /** Headings of findings that have no thread, and are easily missed in a collapsed block. */
-  findingHeadings?: readonly string[];
-  /** Where its bodies hold findings, and which of them hold none. */
-  layout?: layouts.Layout;
-  /** How to ask it for a review: the exact reviewer login for the API, or the exact comment. */
-  rereview?: { request: string } | { command: string };
-  /** The exact comment that stops its automatic reviews. */
-  pause?: string;
-  /** The names of its check runs or statuses. */
-  checks?: readonly string[];
-  wakes: Behaviour;
-}
 
 export const BOTS: readonly BotProfile[] = [
   {
@@ -317,38 +281,3 @@ export const BOTS: readonly BotProfile[] = [
     },
   },
 ];
-
-const BOT_SUFFIX = /\[bot\]$/i;
-
-/** A person can own a bot's bare login, so apply `withBotList` first. */
-export function profileOf(actor: Actor): BotProfile | undefined {
-  return actor.bot ? BOTS.find((bot) => bot.logins.includes(actor.login.toLowerCase())) : undefined;
-}
-
-/** Whether the whole text is the command that asks a bot for a review, or pauses it. */
-export function isBotCommand(text: string): boolean {
-  return BOTS.some(({ rereview, pause }) =>
-    [pause, rereview && "command" in rereview && rereview.command].includes(text.trim())
-  );
-}
-
-/** Marks a listed account as a bot: some bots run under an ordinary account, and on GitLab most do. */
-export function withBotList(actor: Actor, bots: readonly string[]): Actor {
-  return !actor.bot && isNamed(actor, bots) ? { ...actor, bot: true } : actor;
-}
-
-/** `name[bot]` names only the bot. A bare `name` names the person or the bot. */
-export function isNamed(actor: Actor, logins: readonly string[]): boolean {
-  return logins.some((entry) =>
-    sameActor(actor, { login: entry.replace(BOT_SUFFIX, ""), bot: actor.bot || BOT_SUFFIX.test(entry) })
-  );
-}
-
-export function sameActor(a: Actor, b: Actor): boolean {
-  return a.bot === b.bot && identityOf(a) === identityOf(b);
-}
-
-/** A forge reports one bot under several logins, depending on where it is asked. */
-function identityOf(actor: Actor): string {
-  return profileOf(actor)?.logins[0] ?? actor.login.toLowerCase();
-}

@@ -1,5 +1,6 @@
 // Text that does something when it is posted. Quoting defuses it, and typing it is refused.
-import { type BotProfile, BOTS } from "./bots.ts";
+import type { BotProfile } from "./bot-profile.ts";
+import { BOTS } from "./bots.ts";
 
 function anyOf(wordsOf: (bot: BotProfile) => readonly string[] | undefined): string {
   return `(?:${BOTS.flatMap((bot) => wordsOf(bot) ?? []).join("|").replaceAll(" ", "[ \\t]+")})`;
@@ -27,3 +28,10 @@ export const MARKER_NAME =
 /** Characters that drive a terminal or reorder text. Tab and LF are not among them. */
 // deno-lint-ignore no-control-regex
 export const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]/gu;
+
+/** Whether the whole text is the command that asks a bot for a review, or pauses it. */
+export function isBotCommand(text: string): boolean {
+  return BOTS.some(({ rereview, pause }) =>
+    [pause, rereview && "command" in rereview && rereview.command].includes(text.trim())
+  );
+}

@@ -1,8 +1,9 @@
 // The separate things that a review body or a general comment asks for.
-import { formatPlace } from "../triage/place.ts";
-import { BOTS, profileOf } from "./bots.ts";
+import { profileOf } from "./actors.ts";
+import { BOTS } from "./bots.ts";
 import { normalise, sha256 } from "./hash.ts";
 import type { Actor, Comment, Request, Thread } from "./model.ts";
+import { formatPlace } from "./place.ts";
 import { coveringThread, wordsOf } from "./requests/coverage.ts";
 import { bySections, type Finding } from "./requests/findings.ts";
 import { outlineOf } from "./requests/outline.ts";

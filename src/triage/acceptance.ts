@@ -1,4 +1,4 @@
-import { sameActor } from "../review/bots.ts";
+import { sameActor } from "../review/actors.ts";
 import type { Actor, Conversation } from "../review/model.ts";
 import { findComment } from "./evidence.ts";
 import { type Checked, type Facts, fails, holds } from "./facts.ts";

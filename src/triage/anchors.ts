@@ -1,7 +1,7 @@
 import type { Conversation } from "../review/model.ts";
+import { formatPlace, parsePlace, type Place } from "../review/place.ts";
 import { type Followed, followPlace } from "./follow.ts";
 import { linesAt, sliceLines } from "./lines.ts";
-import { formatPlace, parsePlace, type Place } from "./place.ts";
 import type { Setting } from "./questions.ts";
 import type { Item } from "./replies.ts";
 import type { Action, Entry } from "./schema.ts";

@@ -1,10 +1,10 @@
 // Finds what a proposal could cite. Each piece has passed the check that accepting it will make.
 import { blocksOf } from "../review/code.ts";
+import { formatPlace } from "../review/place.ts";
 import { suggestedRange, suggestionOf } from "../review/suggestion.ts";
 import { isSuggestionApplied } from "./applied-suggestion.ts";
 import { checkEvidence, quoteAt } from "./evidence.ts";
 import { flatten, isTelling, likeness, linesAt, sliceLines, survivingLines } from "./lines.ts";
-import { formatPlace } from "./place.ts";
 import type { Question, Setting } from "./questions.ts";
 import type { Evidence } from "./schema.ts";
 import type { Verdict } from "./verdicts.ts";

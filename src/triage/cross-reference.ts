@@ -1,7 +1,7 @@
 import { excerptOf } from "../review/excerpt.ts";
+import { parsePlace } from "../review/place.ts";
 import { checkEvidence, quoteAt } from "./evidence.ts";
 import { type Checked, fails, holds } from "./facts.ts";
-import { parsePlace } from "./place.ts";
 import { isOpen, type Question, questionsOf, type Setting, withActions } from "./questions.ts";
 import type { Item } from "./replies.ts";
 import type { Action, Evidence, Proposal } from "./schema.ts";

@@ -1,32 +1,18 @@
 import { normalise } from "../review/hash.ts";
 import type { Actor, Conversation } from "../review/model.ts";
 import { checkAcceptance } from "./acceptance.ts";
-import { checkEvidence, quoteAt, type Subject } from "./evidence.ts";
+import { type Choice, citedEvidence, givesEvidence, keepsVerdict, standingEvidence } from "./choice.ts";
+import { checkEvidence } from "./evidence.ts";
 import { type Checked, type Facts, fails, holds } from "./facts.ts";
 import { hasNoPlace } from "./findings/wording.ts";
 import { whyCommitIsMissing } from "./named-commits.ts";
-import { parsePlace } from "./place.ts";
 import { withoutSpentAdvice } from "./questions.ts";
 import { dispositionOf, isOwnText, isTyped, type Item, withDraftedReply } from "./replies.ts";
-import type { Acceptance, Action, Evidence, Policy } from "./schema.ts";
+import type { Acceptance, Action, Policy } from "./schema.ts";
 import { commentIdOf } from "./selection.ts";
 import { isStaleBecause } from "./staleness.ts";
 import { draftReply, isTemplateAtAnyCommit } from "./templates.ts";
 import { isDismissal, isRefusal, needsEvidence, type Verdict } from "./verdicts.ts";
-
-/** What a person says of an entry. */
-export interface Choice {
-  verdict: Verdict | "keep" | "accept";
-  reply?: string;
-  cite?: readonly string[];
-  gone?: readonly string[];
-  suggestion?: boolean;
-  check?: readonly string[];
-  attest?: string;
-  accepted?: string;
-  /** Leaves the rest of the group undecided. */
-  only?: boolean;
-}
 
 export interface Bench {
   policy: Policy;
@@ -144,48 +130,6 @@ function decideAction(action: Action, item: Item, choice: Choice, bench: Bench):
     decided_by: "person",
     evidence,
     accepted: accepted.value,
-  });
-}
-
-/** The evidence that a choice takes over when it brings none. */
-function standingEvidence(action: Action, choice: Choice): Evidence[] {
-  if (choice.verdict === "accept") return action.proposal?.evidence ?? [];
-  return keepsVerdict(action, choice) ? action.evidence ?? [] : [];
-}
-
-function keepsVerdict(action: Action, choice: Choice): boolean {
-  return choice.verdict === "keep" || choice.verdict === action.verdict;
-}
-
-function givesEvidence({ cite, gone, suggestion, check, attest }: Choice): boolean {
-  return !!(cite?.length || gone?.length || suggestion || check?.length || attest !== undefined);
-}
-
-function citedEvidence(choice: Choice, { facts, finalSha, observation, conversation }: Subject): Checked<Evidence[]> {
-  const evidence: Evidence[] = [];
-  for (const at of choice.cite?.map(tidyPlace) ?? []) {
-    const quote = quoteAt(facts, finalSha, parsePlace(at));
-    if (!quote.holds) return quote;
-    evidence.push({ at, quote: quote.value });
-  }
-  for (const place of choice.gone?.map(tidyPlace).map(parsePlace) ?? []) {
-    if (!observation.reviewed) return fails("this comment names no reviewed commit to compare with");
-    const quote = quoteAt(facts, observation.reviewed, place);
-    if (!quote.holds) return quote;
-    evidence.push({ gone: quote.value, from: place.path });
-  }
-  if (choice.suggestion) evidence.push({ suggestion: conversation?.opening.comment.number ?? "" });
-  for (const check of choice.check ?? []) evidence.push({ check });
-  if (choice.attest !== undefined) {
-    if (!choice.attest.trim()) return fails("an attestation has to say what you checked");
-    evidence.push({ attest: normalise(choice.attest) });
-  }
-  return holds(evidence);
-}
-
-function tidyPlace(place: string): string {
-  return place.trim().replace(/^\.\//, "").replace(/(?:#L|:L?)0*(\d+)(?:-L?0*(\d+))?$/, (_, start, end) => {
-    return end ? `:${start}-${end}` : `:${start}`;
   });
 }
 

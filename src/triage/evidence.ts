@@ -1,10 +1,10 @@
 import type { Comment, Conversation } from "../review/model.ts";
+import { formatPlace, parsePlace, type Place, shortSha } from "../review/place.ts";
 import { suggestedRange, suggestionOf } from "../review/suggestion.ts";
 import { isSuggestionApplied } from "./applied-suggestion.ts";
 import { type Checked, type Facts, fails, holds } from "./facts.ts";
 import { flatten, linesAt, sliceLines, splitLines, survivingLines } from "./lines.ts";
 import { whyCommitIsMissing } from "./named-commits.ts";
-import { formatPlace, parsePlace, type Place, shortSha } from "./place.ts";
 import type { Evidence, Observation } from "./schema.ts";
 import type { Verdict } from "./verdicts.ts";
 

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { LineRange } from "../review/model.ts";
+import type { Place } from "../review/place.ts";
 import type { Facts } from "./facts.ts";
 import { isTelling, linesAt, sliceLines } from "./lines.ts";
-import type { Place } from "./place.ts";
 import { rangesOf, realign } from "./realign.ts";
 import { definitionsOf, symbolsOf } from "./symbols.ts";
 

@@ -1,5 +1,5 @@
 // Reads follow-ups by their stock phrases, in English. That is enough to propose a verdict, and never to give one.
-import { sameActor } from "../review/bots.ts";
+import { sameActor } from "../review/actors.ts";
 import { excerptOf } from "../review/excerpt.ts";
 import type { Actor, Conversation, Remark } from "../review/model.ts";
 

@@ -1,5 +1,6 @@
+import type { Choice } from "./choice.ts";
 import { copyNote, readCopyNote } from "./copy-notes.ts";
-import { type Bench, type Choice, recordChoice } from "./decide.ts";
+import { type Bench, recordChoice } from "./decide.ts";
 import { actionId, isOpen } from "./questions.ts";
 import { isTyped, type Item, withDraftedReply } from "./replies.ts";
 import type { Action, Proposal } from "./schema.ts";

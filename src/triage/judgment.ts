@@ -1,15 +1,15 @@
 // What becomes of a judge's answer. Nothing in it is believed: it is checked, and where checking cannot vouch for it,
 // it is only proposed.
-import { sameActor } from "../review/bots.ts";
+import { sameActor } from "../review/actors.ts";
 import { mapSpans } from "../review/code.ts";
 import type { LineRange } from "../review/model.ts";
+import { formatPlace, parsePlace } from "../review/place.ts";
 import { ascii, inert } from "../review/text.ts";
 import { checkEvidence } from "./evidence.ts";
 import { type Checked, fails, holds } from "./facts.ts";
 import { readFollowups } from "./followups.ts";
 import { flatten, splitLines } from "./lines.ts";
 import { whyCommitIsMissing } from "./named-commits.ts";
-import { formatPlace, parsePlace } from "./place.ts";
 import { isInScope } from "./policy.ts";
 import { isOpen, type Question, type Setting } from "./questions.ts";
 import { isTyped } from "./replies.ts";

@@ -1,6 +1,7 @@
 import { excerptOf } from "../review/excerpt.ts";
 import { textHash } from "../review/hash.ts";
 import type { Conversation, Review } from "../review/model.ts";
+import { parsePlace } from "../review/place.ts";
 import { severityOf } from "../review/requests.ts";
 import { actionsFor, isUntouched } from "./actions.ts";
 import { notesGroupCopyOf } from "./copy-notes.ts";
@@ -9,7 +10,6 @@ import type { Facts } from "./facts.ts";
 import { firstVerdict } from "./first-verdict.ts";
 import { newKey } from "./keys.ts";
 import { describe, observe, rawFingerprint } from "./observe.ts";
-import { parsePlace } from "./place.ts";
 import { isTyped, type Item } from "./replies.ts";
 import type { Action, Entry, Observation, Policy } from "./schema.ts";
 import { recheck } from "./staleness.ts";

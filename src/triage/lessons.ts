@@ -1,57 +1,17 @@
+import { parsePlace } from "../review/place.ts";
 import { ascii, inert } from "../review/text.ts";
-import type { Lesson, TrackRecord } from "./lessons-schema.ts";
-import { parsePlace } from "./place.ts";
-import type { Entry } from "./schema.ts";
+import type { Lesson } from "./lessons-schema.ts";
 import { cosine, isNear } from "./similarity.ts";
 import { termsOf, withoutNames } from "./terms.ts";
-import { isDismissal, isSpoken, type SpokenVerdict } from "./verdicts.ts";
+import { type Case, OUTCOMES } from "./track-records.ts";
+import { isDismissal } from "./verdicts.ts";
 
-/** A remark with a verdict that still stands. */
-export interface Case {
-  pull: string;
-  url: string;
-  by: string;
-  at?: string;
-  claim: string;
-  verdict: SpokenVerdict;
-}
-
-type Score = Pick<TrackRecord, "right" | "wrong" | "other">;
 type Kind = ReadonlySet<string>;
-
-const OUTCOMES: Readonly<Record<SpokenVerdict, keyof Score>> = {
-  "fixed": "right",
-  "confirmed": "right",
-  "rejection-disputed": "right",
-  "incorrect": "wrong",
-  "rejection-upheld": "wrong",
-  "superseded": "other",
-  "declined": "other",
-  "answered": "other",
-  "uncertain": "other",
-};
 
 const SAME_KIND = 0.6;
 const RECURS = { pulls: 2, places: 3 };
 const MAX_EXAMPLES = 5;
 const WRITTEN = /<!-- lesson (project|general): ([^<>\n]+) -->/g;
-
-export function casesOf(pull: string, ledger: readonly Entry[]): Case[] {
-  return ledger.filter(({ kind }) => kind !== "summary" && kind !== "metadata").flatMap(({ url, by, at, actions }) =>
-    actions.flatMap(({ claim, verdict, stale, at: own }) =>
-      isSpoken(verdict) && !stale ? [{ pull, url, by, at: own ?? at, claim, verdict }] : []
-    )
-  );
-}
-
-/** The busiest reviewer first. */
-export function trackRecords(cases: readonly Case[]): TrackRecord[] {
-  return largestFirst(cases, ({ by }) => by).map(([reviewer, own]) => ({
-    reviewer,
-    ...scoreOf(own),
-    paths: largestFirst(own.filter(({ at }) => at), folderOf).map(([path, there]) => ({ path, ...scoreOf(there) })),
-  }));
-}
 
 export function lessonsOf(cases: readonly Case[]): Lesson[] {
   const lessons = (scope: Lesson["scope"], some: readonly Case[], advice: string): Lesson[] =>
@@ -131,21 +91,4 @@ function recurs(alike: readonly Case[]): boolean {
     places.findIndex((other) => other.path === place.path && isNear(other.lines, place.lines)) === index
   );
   return distinct.length >= RECURS.places;
-}
-
-function scoreOf(cases: readonly Case[]): Score {
-  const score = { right: 0, wrong: 0, other: 0 };
-  for (const { verdict } of cases) score[OUTCOMES[verdict]]++;
-  return score;
-}
-
-function folderOf({ at = "" }: Case): string {
-  const { path } = parsePlace(at);
-  return path.slice(0, path.lastIndexOf("/") + 1) || "./";
-}
-
-function largestFirst(cases: readonly Case[], keyOf: (one: Case) => string): [string, Case[]][] {
-  const groups = new Map<string, Case[]>();
-  for (const one of cases) groups.get(keyOf(one))?.push(one) ?? groups.set(keyOf(one), [one]);
-  return [...groups].sort(([a, some], [b, others]) => others.length - some.length || (a < b ? -1 : 1));
 }

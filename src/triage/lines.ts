@@ -1,7 +1,7 @@
 import { diffArrays } from "diff";
 import type { FileAt, LineRange } from "../review/model.ts";
+import { shortSha } from "../review/place.ts";
 import { type Checked, type Facts, fails, holds } from "./facts.ts";
-import { shortSha } from "./place.ts";
 
 // Beyond this the diff turns quadratic, and a file so rewritten has no lines worth following.
 const MAX_EDITS = 4000;

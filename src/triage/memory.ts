@@ -1,10 +1,10 @@
 import type { LineRange } from "../review/model.ts";
+import { parsePlace, shortSha } from "../review/place.ts";
 import { severityOf } from "../review/requests.ts";
 import { copyNote } from "./copy-notes.ts";
 import { checkEvidence, type Subject } from "./evidence.ts";
 import { hasLaterComments } from "./group-decisions.ts";
 import { areSeparateFindings } from "./groups.ts";
-import { parsePlace, shortSha } from "./place.ts";
 import { isInScope } from "./policy.ts";
 import { withProposals } from "./proposals.ts";
 import { actionId, isOpen, type Question, questionsOf, type Setting, withActions } from "./questions.ts";

@@ -1,5 +1,5 @@
+import { shortSha } from "../review/place.ts";
 import type { Facts } from "./facts.ts";
-import { shortSha } from "./place.ts";
 
 const NAMED_COMMIT = /(\b(?:in|by|via|at|with|see|commits?)[\s:]+[`[(]*|\/commits?\/)?\b([0-9a-f]{7,40})\b/gi;
 

@@ -1,8 +1,8 @@
-import { sameActor, withBotList } from "../review/bots.ts";
+import { sameActor, withBotList } from "../review/actors.ts";
 import { excerptOf } from "../review/excerpt.ts";
 import { sha256 } from "../review/hash.ts";
 import type { Actor, Conversation, Remark } from "../review/model.ts";
-import { formatPlace } from "./place.ts";
+import { formatPlace } from "../review/place.ts";
 import type { Entry, Followup, Observation } from "./schema.ts";
 
 /** What the forge says about a conversation, without what earlier plans remember of it. */

@@ -1,12 +1,14 @@
 // What checks have to say, as comments that the ledger can hold.
-import { type BotProfile, BOTS, profileOf } from "../review/bots.ts";
+import { profileOf } from "../review/actors.ts";
+import type { BotProfile } from "../review/bot-profile.ts";
+import { BOTS } from "../review/bots.ts";
 import { excerptOf } from "../review/excerpt.ts";
 import { sha256 } from "../review/hash.ts";
 import type { Comment, Request, Thread } from "../review/model.ts";
 import { outputFingerprint } from "../review/output-fingerprint.ts";
+import { formatPlace } from "../review/place.ts";
 import { type Annotation, authorOf, type CheckRun, isAcceptable, oldestFirst, type RunClass } from "../review/runs.ts";
 import type { Reaction } from "../triggers/schema.ts";
-import { formatPlace } from "./place.ts";
 
 interface OutputContext {
   threads: readonly Thread[];

@@ -1,4 +1,4 @@
-import { isNamed } from "../review/bots.ts";
+import { isNamed } from "../review/actors.ts";
 import type { Actor } from "../review/model.ts";
 import type { Action, Entry, Observation, Policy, Scope } from "./schema.ts";
 import { isRefusal, needsEvidence, type ResolvePolicy, type Verdict } from "./verdicts.ts";

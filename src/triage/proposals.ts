@@ -1,8 +1,8 @@
-import { sameActor } from "../review/bots.ts";
+import { sameActor } from "../review/actors.ts";
+import { shortSha } from "../review/place.ts";
 import { type Change, changeAt, type Citation, standingCode } from "./citations.ts";
 import { likeness } from "./lines.ts";
 import { whyCommitIsMissing } from "./named-commits.ts";
-import { shortSha } from "./place.ts";
 import { isOpen, type Question, questionsOf, type Setting, withActions } from "./questions.ts";
 import type { Item } from "./replies.ts";
 import type { Action } from "./schema.ts";

@@ -1,6 +1,6 @@
 import type { Actor, Conversation } from "../review/model.ts";
+import { formatPlace, parsePlace, type Place } from "../review/place.ts";
 import type { Facts } from "./facts.ts";
-import { formatPlace, parsePlace, type Place } from "./place.ts";
 import { isOwnText, type Item } from "./replies.ts";
 import type { Action, Policy } from "./schema.ts";
 
@@ -99,4 +99,8 @@ export function withOrigins(items: readonly Item[], { conversations }: Setting):
       }),
     ),
   );
+}
+
+export function pathOf({ place, origin }: Question): string | undefined {
+  return (place ?? origin)?.path;
 }

@@ -1,14 +1,15 @@
 // Asking for the next round: a short summary for people, and a request to each bot whose remarks were answered.
-import { BOTS, isNamed, profileOf, sameActor } from "../review/bots.ts";
-import { generalComments } from "../review/conversation.ts";
+import { isNamed, profileOf, sameActor } from "../review/actors.ts";
+import { BOTS } from "../review/bots.ts";
+import { generalComments } from "../review/general-comments.ts";
 import { textHash } from "../review/hash.ts";
 import { readMarked } from "../review/markers.ts";
 import type { Actor, Comment, Conversation, Pull, Review, ReviewRequest } from "../review/model.ts";
+import { shortSha } from "../review/place.ts";
 import { type CheckRun, declinesReview } from "../review/runs.ts";
 import { SUMMARY, type Wanted } from "../triggers/order.ts";
 import { observe } from "./observe.ts";
 import { reviewerOfRun } from "./outputs.ts";
-import { shortSha } from "./place.ts";
 import { isActionable } from "./policy.ts";
 import { isTyped, type Item, replyNeed } from "./replies.ts";
 import { isSpoken } from "./verdicts.ts";

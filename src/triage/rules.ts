@@ -1,4 +1,4 @@
-import { sameActor } from "../review/bots.ts";
+import { sameActor } from "../review/actors.ts";
 import type { Actor, Conversation, Thread } from "../review/model.ts";
 import { changedFiles, checkEvidence, type Subject } from "./evidence.ts";
 import { isTelling, linesAt, sliceLines } from "./lines.ts";

@@ -1,6 +1,6 @@
 import { minimatch } from "minimatch";
-import { isNamed } from "../review/bots.ts";
-import { parsePlace } from "./place.ts";
+import { isNamed } from "../review/actors.ts";
+import { parsePlace } from "../review/place.ts";
 import type { Item } from "./replies.ts";
 
 /** Some of an entry's actions, by index. */

@@ -1,4 +1,4 @@
-import { withBotList } from "../review/bots.ts";
+import { withBotList } from "../review/actors.ts";
 import { readMarked } from "../review/markers.ts";
 import type { Comment, Review, Thread } from "../review/model.ts";
 import { requestsOf } from "../review/requests.ts";

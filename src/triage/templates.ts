@@ -1,6 +1,6 @@
 import { nounAt } from "../review/noun.ts";
+import { shortSha } from "../review/place.ts";
 import { ascii, inert, inlineCode } from "../review/text.ts";
-import { shortSha } from "./place.ts";
 import type { Action, Entry, Evidence, Policy } from "./schema.ts";
 import { isSpoken, type SpokenVerdict } from "./verdicts.ts";
 

@@ -1,4 +1,6 @@
-import { type BotProfile, BOTS, isNamed } from "../review/bots.ts";
+import { isNamed } from "../review/actors.ts";
+import type { BotProfile } from "../review/bot-profile.ts";
+import { BOTS } from "../review/bots.ts";
 import { visible } from "../review/text.ts";
 import { declaresName, isCiName, isJobName } from "./names.ts";
 import type { Declaration, Reaction, Triggers } from "./schema.ts";

@@ -1,8 +1,8 @@
 import { unknownReaction } from "./declarations.ts";
+import type { Dialect } from "./dialect.ts";
 import { pipelineReactions } from "./gitlab-ci/mod.ts";
 import { hookReactions } from "./hooks.ts";
 import { isJobName, PIPELINE } from "./names.ts";
-import type { Dialect } from "./survey.ts";
 import { TOOLS } from "./workflows/tools.ts";
 
 /** The tools that only run as jobs. PR-Agent is also a service, and has a profile. */

@@ -3,9 +3,10 @@ import { nounAt } from "../review/noun.ts";
 import { botReactions, botsOn } from "./bots/mod.ts";
 import { strangersOf } from "./bots/traces.ts";
 import { unknownReaction, withDeclarations } from "./declarations.ts";
+import type { Dialect } from "./dialect.ts";
 import { GITLAB } from "./gitlab.ts";
 import type { Reaction, Triggers } from "./schema.ts";
-import type { Dialect, Survey } from "./survey.ts";
+import type { Survey } from "./survey.ts";
 import { workflowReactions } from "./workflows/mod.ts";
 import { isConsequential, WRITE_KINDS } from "./writes.ts";
 

@@ -1,6 +1,7 @@
 // The iron law: none of our writes may start a review before the final commit is remote and everything else is public.
+import { type Trigger, TRIGGERS } from "../review/bot-profile.ts";
 import type { Reaction, Triggers } from "./schema.ts";
-import { isConsequential, type Trigger, TRIGGERS, type WriteKind } from "./writes.ts";
+import { isConsequential, type WriteKind } from "./writes.ts";
 
 /** A write to be placed. Where replies and findings are batched, the `submit` that publishes them is added here. */
 export interface Wanted {

@@ -1,6 +1,7 @@
 import Type, { type Static } from "typebox";
+import { TRIGGERS } from "../review/bot-profile.ts";
 import { closed, text } from "../schema-kit.ts";
-import { EFFECTS, TRIGGERS, WRITE_KINDS } from "./writes.ts";
+import { EFFECTS, WRITE_KINDS } from "./writes.ts";
 
 const { Array: List, Enum, Optional } = Type;
 

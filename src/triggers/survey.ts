@@ -1,7 +1,6 @@
 import type { Capabilities } from "../review/capabilities.ts";
 import type { Actor, AutomationSettings, Comparison, FileAt, Review } from "../review/model.ts";
-import type { Declaration, Reaction } from "./schema.ts";
-import type { Tool } from "./workflows/tools.ts";
+import type { Declaration } from "./schema.ts";
 import type { ProposedWrite } from "./writes.ts";
 
 /** Everything that the inventory is worked out from. */
@@ -20,15 +19,6 @@ export interface Survey {
   bots: readonly string[];
   declarations: readonly Declaration[];
   code: CodeFacts;
-}
-
-/** One way of defining automation. */
-export interface Dialect {
-  /** What the repository's files and settings define. `tools` are run by jobs that post under an account of their own. */
-  defined(survey: Survey): { rows: Reaction[]; tools: Tool[] };
-  /** The row of a bot that has no profile and opened threads with these words, unless those tools explain it. */
-  stranger(login: string, bodies: readonly string[], tools: readonly Tool[]): Reaction | undefined;
-  assumptions(survey: Survey, rows: readonly Reaction[]): string[];
 }
 
 /**

@@ -19,10 +19,6 @@ export const EFFECTS = ["review", "agent", "merge", "chat", "ci"] as const;
 
 export type Effect = (typeof EFFECTS)[number];
 
-export const TRIGGERS = ["triggering", "unknown", "non-triggering"] as const;
-
-export type Trigger = (typeof TRIGGERS)[number];
-
 /** Only these can act on a half-published state. `chat` and `ci` are listed, and constrain nothing. */
 export function isConsequential(effect: Effect): boolean {
   return effect === "review" || effect === "agent" || effect === "merge";

@@ -3,7 +3,7 @@ import { assertEquals } from "@std/assert";
 import { commitMessage, risksOf } from "../../src/planning/fix/change.ts";
 import { settingsOf } from "../../src/planning/fix/settings.ts";
 import type { Pull } from "../../src/review/model.ts";
-import { replaceLines } from "../../src/triage/fixes.ts";
+import { replaceLines } from "../../src/triage/replacement.ts";
 
 const change = (path: string, line: string) => ({
   paths: [path],

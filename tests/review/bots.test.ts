@@ -1,6 +1,6 @@
 import { test } from "node:test";
 import { assertEquals } from "@std/assert";
-import { isNamed, sameActor, withBotList } from "../../src/review/bots.ts";
+import { isNamed, sameActor, withBotList } from "../../src/review/actors.ts";
 
 const person = (login) => ({ login, bot: false });
 const bot = (login) => ({ login, bot: true });

@@ -2,10 +2,10 @@ import { test } from "node:test";
 import { assertEquals } from "@std/assert";
 import fc from "fast-check";
 import type { FileAt } from "../../src/review/model.ts";
+import { formatPlace, parsePlace } from "../../src/review/place.ts";
 import type { Facts } from "../../src/triage/facts.ts";
 import { followPlace } from "../../src/triage/follow.ts";
 import { linesAt, survivingLines } from "../../src/triage/lines.ts";
-import { formatPlace, parsePlace } from "../../src/triage/place.ts";
 
 type Tree = Record<string, string[]>;
 

@@ -1,6 +1,7 @@
 import { test } from "node:test";
 import { assert, assertEquals } from "@std/assert";
-import { BOTS, profileOf } from "../../src/review/bots.ts";
+import { profileOf } from "../../src/review/actors.ts";
+import { BOTS } from "../../src/review/bots.ts";
 import { botReactions } from "../../src/triggers/bots/mod.ts";
 
 const bot = (login) => ({ login, bot: true });

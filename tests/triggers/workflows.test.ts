@@ -1,11 +1,12 @@
 import { test } from "node:test";
 import { assert, assertEquals } from "@std/assert";
 import fc from "fast-check";
+import { TRIGGERS } from "../../src/review/bot-profile.ts";
 import type { Actor, Comparison, Pull, Thread } from "../../src/review/model.ts";
 import type { Survey } from "../../src/triggers/survey.ts";
 import { declaresName } from "../../src/triggers/names.ts";
 import { workflowReactions } from "../../src/triggers/workflows/mod.ts";
-import { isConsequential, type ProposedWrite, TRIGGERS } from "../../src/triggers/writes.ts";
+import { isConsequential, type ProposedWrite } from "../../src/triggers/writes.ts";
 
 const FOLDER = ".github/workflows";
 const PATH = `${FOLDER}/w.yml`;

@@ -1,6 +1,6 @@
 // What the runs of a look come to. Pure.
 import type { Plan } from "../../plan/schema.ts";
-import { sameActor } from "../../review/bots.ts";
+import { sameActor } from "../../review/actors.ts";
 import type { Actor } from "../../review/model.ts";
 import { type CheckRun, declinesReview, isAcceptable, oldestFirst } from "../../review/runs.ts";
 import { classOf, isReviewRun, profileOfRun } from "../../triage/outputs.ts";

@@ -1,9 +1,10 @@
 // Compares what the plan meant to publish with a look. Pure.
 import type { Plan, Step } from "../../plan/schema.ts";
 import { itemsOf } from "../../plan/steps.ts";
-import { BOTS, profileOf } from "../../review/bots.ts";
+import { profileOf } from "../../review/actors.ts";
+import { BOTS } from "../../review/bots.ts";
 import type { Conversation, Pull, ReviewRequest } from "../../review/model.ts";
-import { shortSha } from "../../triage/place.ts";
+import { shortSha } from "../../review/place.ts";
 import { isOwnText } from "../../triage/replies.ts";
 import { isClosingSummary } from "../../triage/rereview.ts";
 import { isCarried } from "../../triggers/order.ts";

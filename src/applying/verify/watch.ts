@@ -1,8 +1,8 @@
 import type { World } from "../../forge/ports.ts";
 import type { Plan } from "../../plan/schema.ts";
 import type { Session } from "../../planning/session.ts";
+import { shortSha } from "../../review/place.ts";
 import type { CheckRun } from "../../review/runs.ts";
-import { shortSha } from "../../triage/place.ts";
 import { agree, type Look, takeLook } from "./look.ts";
 import { progressOf, type Woken } from "./woken.ts";
 

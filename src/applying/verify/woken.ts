@@ -1,10 +1,12 @@
 // Which automation our writes woke, and what it has shown since. Pure.
 import type { Plan } from "../../plan/schema.ts";
-import { type BotProfile, BOTS, isNamed, profileOf } from "../../review/bots.ts";
+import { isNamed, profileOf } from "../../review/actors.ts";
+import type { BotProfile } from "../../review/bot-profile.ts";
+import { BOTS } from "../../review/bots.ts";
 import type { Remark } from "../../review/model.ts";
+import { shortSha } from "../../review/place.ts";
 import { type CheckRun, declinesReview } from "../../review/runs.ts";
 import { isRunOf, profileOfRun, reviewerOfRun } from "../../triage/outputs.ts";
-import { shortSha } from "../../triage/place.ts";
 import { isCiName, isHookName, isJobName, PIPELINE } from "../../triggers/names.ts";
 import { isCarried, type Placed, writeKindOf } from "../../triggers/order.ts";
 import type { Reaction } from "../../triggers/schema.ts";

@@ -1,7 +1,7 @@
 // A plan's findings as the JSON that review pipelines with a poster of their own already take.
 import type { Plan } from "../../plan/schema.ts";
 import { itemsOf } from "../../plan/steps.ts";
-import { parsePlace } from "../../triage/place.ts";
+import { parsePlace } from "../../review/place.ts";
 import { type Item, replyText } from "../../triage/replies.ts";
 import { stepsByEntry } from "./words.ts";
 

@@ -3,7 +3,7 @@ import type { Report, StepReport } from "../../applying/schema.ts";
 import { carriesText } from "../../applying/task.ts";
 import { describeStep } from "../../plan/steps.ts";
 import { nounAt } from "../../review/noun.ts";
-import { shortSha } from "../../triage/place.ts";
+import { shortSha } from "../../review/place.ts";
 import { replyText } from "../../triage/replies.ts";
 import { orderLines } from "./order.ts";
 import { takenLines } from "./summary.ts";

@@ -1,7 +1,7 @@
 import type { Difference, EntryChange } from "../../plan/diff-schema.ts";
 import type { Plan, Step } from "../../plan/schema.ts";
+import { shortSha } from "../../review/place.ts";
 import { inlineCode } from "../../review/text.ts";
-import { shortSha } from "../../triage/place.ts";
 import type { Action } from "../../triage/schema.ts";
 import type { Reaction } from "../../triggers/schema.ts";
 import { bullets, prose, table } from "./markdown.ts";

@@ -1,6 +1,6 @@
 import type { Plan } from "../../plan/schema.ts";
+import { shortSha } from "../../review/place.ts";
 import { inert, inlineCode } from "../../review/text.ts";
-import { shortSha } from "../../triage/place.ts";
 import { replyText } from "../../triage/replies.ts";
 import { blockerLines, orderLines } from "./order.ts";
 import { HEADINGS, placeLabel, type Row, type Sections, sectionsOf } from "./sections.ts";

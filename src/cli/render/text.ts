@@ -1,5 +1,5 @@
 import type { Plan } from "../../plan/schema.ts";
-import { shortSha } from "../../triage/place.ts";
+import { shortSha } from "../../review/place.ts";
 import { replyText } from "../../triage/replies.ts";
 import type { Entry } from "../../triage/schema.ts";
 import { blockerLines, orderLines } from "./order.ts";

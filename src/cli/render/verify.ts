@@ -1,7 +1,7 @@
 import type { Verification } from "../../applying/verify/schema.ts";
 import { describeStep } from "../../plan/steps.ts";
 import { nounAt } from "../../review/noun.ts";
-import { shortSha } from "../../triage/place.ts";
+import { shortSha } from "../../review/place.ts";
 
 export function verificationAsText(verification: Verification, file: string): string {
   const { outcome, final_sha = "", moved, feedback, failed, pending, missing, unreadable, breaches, notices } =

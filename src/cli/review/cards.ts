@@ -1,8 +1,8 @@
 import type { Plan } from "../../plan/schema.ts";
 import { itemsOf } from "../../plan/steps.ts";
-import { isNamed } from "../../review/bots.ts";
-import type { Choice } from "../../triage/decide.ts";
-import { parsePlace, type Place } from "../../triage/place.ts";
+import { isNamed } from "../../review/actors.ts";
+import { parsePlace, type Place } from "../../review/place.ts";
+import type { Choice } from "../../triage/choice.ts";
 import type { Item } from "../../triage/replies.ts";
 import type { Action } from "../../triage/schema.ts";
 import { selectByFilter } from "../../triage/selection.ts";

@@ -1,4 +1,4 @@
-import type { Choice } from "../../triage/decide.ts";
+import type { Choice } from "../../triage/choice.ts";
 import { isTyped } from "../../triage/replies.ts";
 import type { Narrowing } from "./cards.ts";
 import type { Key } from "./keys.ts";

@@ -1,9 +1,9 @@
 import type { Clock } from "../../clock.ts";
+import { redact } from "../../environment.ts";
 import { messageOf, ThreadplanError } from "../../errors.ts";
 import { parsePullUrl } from "../../forge/address.ts";
 import { connect } from "../../forge/connect.ts";
 import type { World } from "../../forge/ports.ts";
-import { redact } from "../../forge/secrets.ts";
 import { checkKeys } from "../../plan/check.ts";
 import type { Plan } from "../../plan/schema.ts";
 import { type PlanFile, requireSound } from "../../planning/plan-file.ts";

@@ -1,5 +1,5 @@
 import type { LineRange } from "../../review/model.ts";
-import { formatPlace } from "../../triage/place.ts";
+import { formatPlace } from "../../review/place.ts";
 import type { Verdict } from "../../triage/verdicts.ts";
 import { anchorOf, type Card } from "./cards.ts";
 import { type Code, hasText, nearestRow, rowsAt, type Side } from "./code.ts";

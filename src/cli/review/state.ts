@@ -1,7 +1,7 @@
 import type { Plan } from "../../plan/schema.ts";
 import type { Request } from "../../planning/decide.ts";
 import type { Conversation } from "../../review/model.ts";
-import type { Choice } from "../../triage/decide.ts";
+import type { Choice } from "../../triage/choice.ts";
 import type { Verdict } from "../../triage/verdicts.ts";
 import { anchorOf, type Card, isLeft, type Narrowing, passes } from "./cards.ts";
 import type { Code, Side } from "./code.ts";

@@ -1,5 +1,4 @@
-import type { Lookup } from "../lookup.ts";
-import type { World } from "../ports.ts";
+import type { Lookup, World } from "../ports.ts";
 import { type Client, incomplete, openClient } from "./client.ts";
 import { Pages } from "./pages.ts";
 import { Variables } from "./queries.ts";

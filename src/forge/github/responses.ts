@@ -1,15 +1,7 @@
 // What each of GitHub's answers means. Reads and writes both ask here.
+import type { Refusal } from "../../review/outcome.ts";
 import type { HttpResponse, WriteOutcome } from "../ports.ts";
-import {
-  type Doubt,
-  type Failure,
-  isRecord,
-  outcomeOf,
-  parseJson,
-  type Refusal,
-  type Result,
-  throttled,
-} from "../results.ts";
+import { type Doubt, type Failure, isRecord, outcomeOf, parseJson, type Result, throttled } from "../results.ts";
 
 export interface RestAnswer {
   json: unknown;

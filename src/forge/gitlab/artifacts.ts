@@ -2,14 +2,12 @@
 import { ThreadplanError } from "../../errors.ts";
 import type { Pull } from "../../review/model.ts";
 import { parsePullUrl, pullName } from "../address.ts";
-import type { Artifact, ArtifactStore, Run } from "../artifact-store.ts";
+import { type Artifact, type ArtifactStore, PLAN_JOB, type Run } from "../artifact-store.ts";
 import type { Transport, World } from "../ports.ts";
 import { httpTransport } from "../transport.ts";
 import { isUnavailable, openClient, projectPath } from "./client.ts";
 import { findInstance } from "./instance.ts";
 
-/** The API does not give an artifact's own name, so it is known by its job's. */
-export const PLAN_JOB = "threadplan";
 const MOST_PIPELINES = 20;
 
 interface WireJob {

@@ -5,7 +5,8 @@ import { apiCode } from "./code.ts";
 import { Connection } from "./connection.ts";
 import { findInstance } from "./instance.ts";
 import { gitlabReader } from "./reader.ts";
-import { DRAFT_TITLE, gitlabWriter } from "./writer.ts";
+import { DRAFT_TITLE } from "./refusals.ts";
+import { gitlabWriter } from "./writer.ts";
 
 export async function gitlabForge(address: PullAddress, world: World): Promise<Forge> {
   const instance = await findInstance(address.origin, address.repository, world);

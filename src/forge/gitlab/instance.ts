@@ -1,8 +1,8 @@
+import { type Environment, GITLAB_TOKEN_VARIABLES } from "../../environment.ts";
 import { ThreadplanError } from "../../errors.ts";
 import { askLogin, checked, type Credential, credentialIn, requireEncrypted, unsentTokens } from "../credentials.ts";
 import { namesOrigin } from "../hosts.ts";
-import type { Environment, World } from "../ports.ts";
-import { GITLAB_TOKEN_VARIABLES } from "../secrets.ts";
+import type { World } from "../ports.ts";
 import { type Login, namedSite, publicSite, readGlab, type Site } from "./sites.ts";
 
 export interface Instance {

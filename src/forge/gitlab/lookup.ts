@@ -1,6 +1,5 @@
 import type { RepositoryAddress } from "../address.ts";
-import type { Lookup } from "../lookup.ts";
-import type { World } from "../ports.ts";
+import type { Lookup, World } from "../ports.ts";
 import { isUnavailable, openClient, projectPath } from "./client.ts";
 import { findInstance } from "./instance.ts";
 

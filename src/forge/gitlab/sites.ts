@@ -2,9 +2,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseDocument } from "yaml";
+import type { Environment } from "../../environment.ts";
 import { ThreadplanError } from "../../errors.ts";
 import { originOf } from "../hosts.ts";
-import type { Environment } from "../ports.ts";
 
 export const GITLAB_COM = "https://gitlab.com";
 

@@ -8,7 +8,7 @@ import type { Place } from "../../repo/program.ts";
 import { createBranch, fastForward } from "../../repo/worktree.ts";
 import type { Pull } from "../../review/model.ts";
 import { nounAt } from "../../review/noun.ts";
-import { shortSha } from "../../triage/place.ts";
+import { shortSha } from "../../review/place.ts";
 import type { PlanCommits } from "../plan-commits.ts";
 
 export interface Delivery {

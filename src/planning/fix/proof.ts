@@ -1,10 +1,9 @@
-import type { Choice } from "../../triage/decide.ts";
+import { formatPlace } from "../../review/place.ts";
+import type { Choice } from "../../triage/choice.ts";
 import { checkEvidence, quoteAt, type Subject } from "../../triage/evidence.ts";
 import type { Facts } from "../../triage/facts.ts";
-import { pathOf } from "../../triage/fixes.ts";
 import { linesAt, survivingLines } from "../../triage/lines.ts";
-import { formatPlace } from "../../triage/place.ts";
-import type { Question } from "../../triage/questions.ts";
+import { pathOf, type Question } from "../../triage/questions.ts";
 import type { Evidence } from "../../triage/schema.ts";
 import type { Commit } from "./workshop.ts";
 

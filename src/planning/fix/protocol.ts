@@ -1,7 +1,8 @@
 // What the fixer and the reviewer are told, and what the reviewer may answer.
+import { formatPlace } from "../../review/place.ts";
 import { type Checked, fails, holds } from "../../triage/facts.ts";
-import { type Fix, pathOf } from "../../triage/fixes.ts";
-import { formatPlace } from "../../triage/place.ts";
+import type { Fix } from "../../triage/fixes.ts";
+import { pathOf } from "../../triage/questions.ts";
 
 export interface Finding {
   text: string;

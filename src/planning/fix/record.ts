@@ -1,9 +1,9 @@
 import { replaceFile } from "../../files.ts";
 import type { World } from "../../forge/ports.ts";
 import { itemsOf } from "../../plan/steps.ts";
+import { shortSha } from "../../review/place.ts";
 import { visible } from "../../review/text.ts";
 import type { Left } from "../../triage/fixes.ts";
-import { shortSha } from "../../triage/place.ts";
 import { actionId } from "../../triage/questions.ts";
 import { isTyped, type Item, saysNoReply } from "../../triage/replies.ts";
 import { decide, type Request } from "../decide.ts";

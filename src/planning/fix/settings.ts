@@ -1,6 +1,6 @@
-import { TOKEN_VARIABLES } from "../../forge/secrets.ts";
+import { TOKEN_VARIABLES } from "../../environment.ts";
 import type { Place } from "../../repo/program.ts";
-import { isNamed } from "../../review/bots.ts";
+import { isNamed } from "../../review/actors.ts";
 import type { Actor, Review } from "../../review/model.ts";
 import type { Config } from "../schema.ts";
 

@@ -5,7 +5,8 @@ import { type FailedCheck, firstFailure, inShell, type Limits, runCommand } from
 import type { Isolation } from "../../repo/isolation.ts";
 import type { Place } from "../../repo/program.ts";
 import type { Worktree } from "../../repo/worktree.ts";
-import { type Fix, idsOf, type Left, methodOf, replaceLines, type Replacement } from "../../triage/fixes.ts";
+import { type Fix, idsOf, type Left, methodOf } from "../../triage/fixes.ts";
+import { replaceLines, type Replacement } from "../../triage/replacement.ts";
 import type { Session } from "../session.ts";
 import { type Change, commitMessage } from "./change.ts";
 import { parseFindings, task, taskOf } from "./protocol.ts";

@@ -1,47 +1,16 @@
-import type { Capabilities } from "../../review/capabilities.ts";
-import { excerptOf } from "../../review/excerpt.ts";
-import { sha256, textHash } from "../../review/hash.ts";
-import type { Conversation, Hunk, Pull } from "../../review/model.ts";
-import type { Facts } from "../facts.ts";
-import { newKey } from "../keys.ts";
-import { observe } from "../observe.ts";
-import { formatPlace } from "../place.ts";
-import { isTyped, type Item } from "../replies.ts";
-import type { Action, Entry, Observation } from "../schema.ts";
+import { sha256 } from "../../review/hash.ts";
+import type { Conversation } from "../../review/model.ts";
+import type { Item } from "../replies.ts";
+import type { Action } from "../schema.ts";
+import { type Added, findingItem, type Summary, summaryItem } from "./items.ts";
 import { matchFindings } from "./matching.ts";
 import { type Finding, type FindingsReport, SEVERITIES } from "./model.ts";
-import { findingConversations, isFindingsSummary, summaryKey } from "./own-texts.ts";
+import { isFindingsSummary, summaryKey } from "./own-texts.ts";
+import type { Round } from "./round.ts";
 import { type Leftovers, summaryText } from "./summary.ts";
 import { reconcileThread, staysOpen } from "./threads.ts";
 import type { Earlier } from "./trail.ts";
 import { bodyOfPosted, NOTES } from "./wording.ts";
-
-export interface Round {
-  pull: Pull;
-  finalSha: string;
-  conversations: readonly Conversation[];
-  /** Their text is already safe to publish. */
-  reports: readonly FindingsReport[];
-  hunks: ReadonlyMap<string, readonly Hunk[]>;
-  suggestionLines: Capabilities["suggestionLines"];
-  /** The most threads that one tool keeps open. */
-  cap: number;
-  /** The last plan's findings and summaries, if it was of the same commit. */
-  earlier: readonly Item[];
-  facts: Facts;
-  resolvedHere(observation: Observation): boolean;
-}
-
-/** A finding that has no thread. */
-interface Added {
-  id: string;
-  finding: Finding;
-  note?: string;
-  /** What a person made of it in the last plan. */
-  chosen?: Action;
-}
-
-type Summary = Pick<FindingsReport, "verdict"> & { reply?: string };
 
 /** The ledger with each report's word on its own threads, followed by the new findings and the summaries. */
 export function withFindings(ledger: readonly Item[], round: Round): Item[] {
@@ -162,78 +131,6 @@ function inDiff(finding: Finding, hunks: Round["hunks"]): Finding | undefined {
     lines: { start: Math.max(hunk.start, lines.start), end: Math.min(hunk.end, lines.end) },
     suggestion: undefined,
   };
-}
-
-function findingItem({ id, finding, note, chosen }: Added, tool: string, keys: Set<string>, round: Round): Item {
-  const { path, lines, side, rule, severity, label, body, suggestion, fingerprint } = finding;
-  const [conversation] = findingConversations([id], round.pull, []) as [Conversation];
-  const before = round.earlier.find(({ observation }) => observation.id === id);
-  const key = before?.entry.key ?? newKey({ id, kind: "finding", thread: path ? { path } : undefined }, keys);
-  keys.add(key);
-  const action: Action = {
-    claim: excerptOf(body),
-    verdict: note ? "context" : "confirmed",
-    seen: conversation.seen,
-    decided_by: "findings",
-    note,
-  };
-  const entry: Entry = {
-    key,
-    kind: "finding",
-    by: tool,
-    at: path && formatPlace({ path, lines }),
-    url: round.pull.url,
-    state: "open",
-    finding: {
-      tool,
-      rule,
-      severity: label ?? severity,
-      side: side === "old" ? side : undefined,
-      fingerprint,
-      suggestion,
-      range: round.suggestionLines === "fence" && suggestion !== undefined && lines
-        ? `-${lines.end - lines.start}+0`
-        : undefined,
-    },
-    actions: [chosen ?? action],
-    reply: body,
-  };
-  return withTypedWords(entry, conversation, before);
-}
-
-function summaryItem(
-  conversation: Conversation,
-  text: Summary | undefined,
-  earlier: readonly Item[],
-): Item[] {
-  const { id: key, opening, seen, replies } = conversation;
-  const before = earlier.find(({ entry }) => entry.key === key);
-  const reply = text ? text.reply : before?.entry.reply;
-  if (!reply && replies.length === 0 && !text?.verdict) return [];
-  const tool = key.slice(summaryKey("").length);
-  const entry: Entry = {
-    key,
-    kind: "summary",
-    by: tool,
-    url: opening.comment.url,
-    state: "open",
-    finding: { tool, verdict: text ? text.verdict : before?.entry.finding?.verdict },
-    actions: [{
-      claim: "Keep one summary of this tool's findings current.",
-      verdict: "context",
-      seen,
-      decided_by: "findings",
-    }],
-    reply,
-  };
-  return [withTypedWords(entry, conversation, before)];
-}
-
-function withTypedWords(entry: Entry, conversation: Conversation, before: Item | undefined): Item {
-  const typed = before && isTyped(before) ? before.entry.reply : undefined;
-  const drafted = typed || !entry.reply ? undefined : textHash(entry.reply);
-  const observation = { ...observe(conversation, conversation.opening.author), entry: entry.key, excerpt: "", drafted };
-  return { entry: { ...entry, reply: typed ?? entry.reply }, observation };
 }
 
 function isPublished(key: string, conversations: readonly Conversation[]): boolean {

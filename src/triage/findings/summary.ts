@@ -1,5 +1,5 @@
+import { formatPlace } from "../../review/place.ts";
 import { inert, inlineCode } from "../../review/text.ts";
-import { formatPlace } from "../place.ts";
 import { type Finding, type FindingsReport, SEVERITIES } from "./model.ts";
 
 // A comment holds 65,536 characters, marker included.

@@ -1,9 +1,9 @@
 // What a report means for a thread that we opened. It goes by the forge alone, since CI keeps no earlier plan.
-import { sameActor } from "../../review/bots.ts";
+import { sameActor } from "../../review/actors.ts";
 import { textHash } from "../../review/hash.ts";
 import type { Conversation, Remark } from "../../review/model.ts";
+import { formatPlace, shortSha } from "../../review/place.ts";
 import { inlineCode } from "../../review/text.ts";
-import { formatPlace, shortSha } from "../place.ts";
 import { isTyped, type Item } from "../replies.ts";
 import type { Action, Observation } from "../schema.ts";
 import type { Finding, FindingsReport } from "./model.ts";

@@ -1,9 +1,9 @@
 // Puts a thread and a finding in the same terms, by following the thread's code to the final commit.
 import type { LineRange } from "../../review/model.ts";
+import type { Place } from "../../review/place.ts";
 import type { Facts } from "../facts.ts";
 import { followPlace } from "../follow.ts";
 import { flatten, isTelling, linesAt, sliceLines, survivingLines } from "../lines.ts";
-import type { Place } from "../place.ts";
 import { type Gist, gistOf } from "../similarity.ts";
 import type { Finding } from "./model.ts";
 

@@ -1,4 +1,4 @@
-import type { BotProfile } from "../../review/bots.ts";
+import type { BotProfile } from "../../review/bot-profile.ts";
 import { BARE_TRIGGER, BOT_COMMAND, BOT_MENTION } from "../../review/live-text.ts";
 import type { Reaction } from "../schema.ts";
 import { type Effect, type ProposedWrite, WRITE_KINDS, type WriteKind } from "../writes.ts";

@@ -1,7 +1,7 @@
 import { parse as parseToml } from "smol-toml";
 import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
+import type { ConfigFiles } from "../../review/bot-profile.ts";
 import type { CodeFacts, Survey } from "../survey.ts";
-import type { ConfigFiles } from "./behaviour.ts";
 
 export type Config =
   | { kind: "missing" }

@@ -1,4 +1,6 @@
-import { type BotProfile, BOTS, profileOf } from "../../review/bots.ts";
+import { profileOf } from "../../review/actors.ts";
+import type { BotProfile, Verdict } from "../../review/bot-profile.ts";
+import { BOTS } from "../../review/bots.ts";
 import type { Pull } from "../../review/model.ts";
 import { declaresBot } from "../declarations.ts";
 import { hooksOf, isAt } from "../hooks.ts";
@@ -8,7 +10,6 @@ import type { Survey } from "../survey.ts";
 import type { Tool } from "../workflows/tools.ts";
 import { type Effect, isConsequential, type WriteKind } from "../writes.ts";
 import { addressedRows } from "./addressed.ts";
-import type { Verdict } from "./behaviour.ts";
 import { type Config, configsOf } from "./config.ts";
 import { judge } from "./switches.ts";
 import { hasWritten, pauseOf } from "./traces.ts";

@@ -1,6 +1,6 @@
+import type { Filter, Habit, Switch, Verdict } from "../../review/bot-profile.ts";
 import type { Pull } from "../../review/model.ts";
 import { globMatches } from "../gitlab-ci/rules.ts";
-import type { Filter, Habit, Switch, Verdict } from "./behaviour.ts";
 import type { Config } from "./config.ts";
 
 /** `opt-in` may override an `off`. `undecided` is a value that we cannot judge, which may void the whole file. */

@@ -1,6 +1,7 @@
 // What the comments on a pull request show about its bots.
-import { type BotProfile, profileOf, sameActor, withBotList } from "../../review/bots.ts";
-import { generalComments } from "../../review/conversation.ts";
+import { profileOf, sameActor, withBotList } from "../../review/actors.ts";
+import type { BotProfile } from "../../review/bot-profile.ts";
+import { generalComments } from "../../review/general-comments.ts";
 import { readMarked } from "../../review/markers.ts";
 import type { Comment } from "../../review/model.ts";
 import type { Survey } from "../survey.ts";

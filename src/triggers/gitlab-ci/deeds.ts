@@ -1,5 +1,5 @@
 // What the jobs of one pipeline do, through the child pipelines that they start.
-import { all, type Answer, isNo, likeliest, maybe, no, YES } from "../workflows/answer.ts";
+import { all, type Answer, isNo, likeliest, maybe, no, YES } from "../answer.ts";
 import { MODEL_KEY, type Tool, toolOf } from "../workflows/tools.ts";
 import type { Effect } from "../writes.ts";
 import type { Variables } from "./expression.ts";

@@ -1,5 +1,5 @@
 // The language of `rules:if`, in three-valued logic.
-import { not, some, type Truth } from "../workflows/answer.ts";
+import { not, some, type Truth } from "../answer.ts";
 import { matches } from "./pattern.ts";
 
 /** Null for a variable that is certainly not set. Undefined for one that only the pipeline will know. */

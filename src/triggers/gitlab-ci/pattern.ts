@@ -1,4 +1,4 @@
-import type { Truth } from "../workflows/answer.ts";
+import type { Truth } from "../answer.ts";
 
 const LITERAL = /^\/(.*)\/([imsU]*)$/s;
 /** What RE2 and JavaScript do not read alike. */

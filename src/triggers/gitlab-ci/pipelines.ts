@@ -1,8 +1,8 @@
 // The pipelines that one push can start, and what each knows.
 import type { FileAt } from "../../review/model.ts";
+import { type Answer, maybe, no, YES } from "../answer.ts";
+import { mergedFiles } from "../merged-files.ts";
 import type { Survey } from "../survey.ts";
-import { type Answer, maybe, no, YES } from "../workflows/answer.ts";
-import { mergedFiles } from "../workflows/trees.ts";
 import type { Variables } from "./expression.ts";
 
 export interface Pipeline {

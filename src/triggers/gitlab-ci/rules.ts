@@ -1,6 +1,6 @@
 // Whether `rules`, or `only` and `except`, let something into a pipeline.
 import { minimatch } from "minimatch";
-import { all, type Answer, maybe, no, not, some, type Truth, YES } from "../workflows/answer.ts";
+import { all, type Answer, maybe, no, not, some, type Truth, YES } from "../answer.ts";
 import { evaluate, type Variables } from "./expression.ts";
 import { entriesOf, get, given, itemsOf, type Node, textOf, textsOf } from "./nodes.ts";
 import { isPattern, matches } from "./pattern.ts";

@@ -1,5 +1,5 @@
 // Whether a job or a step gets past its `if:` and `needs`.
-import { all, type Answer, isNo, maybe, no, YES } from "./answer.ts";
+import { all, type Answer, isNo, maybe, no, YES } from "../answer.ts";
 import { doubtIn, evaluateCondition, type Fields, truthOf } from "./expression.ts";
 import { keysOf, listOf, type Part, textOf } from "./file.ts";
 

@@ -1,8 +1,8 @@
 import { BOTS } from "../../review/bots.ts";
 import type { Actor, Comparison } from "../../review/model.ts";
+import { all, type Answer, maybe, no, YES } from "../answer.ts";
 import type { Survey } from "../survey.ts";
 import type { ProposedWrite } from "../writes.ts";
-import { all, type Answer, maybe, no, YES } from "./answer.ts";
 import { type Fields, Unknown, type Value } from "./expression.ts";
 import { accountOf, currentText, githubContext, isFork, issueOf, pullRequestOf } from "./payload.ts";
 import type { Tree, Trees } from "./trees.ts";

@@ -2,7 +2,7 @@
 import { data, Evaluator, type Expr, Lexer, Parser, wellKnownFunctions } from "@actions/expressions";
 import * as ast from "@actions/expressions/ast";
 import { TokenType } from "@actions/expressions/lexer";
-import { not, type Truth } from "./answer.ts";
+import { not, type Truth } from "../answer.ts";
 
 /** A value that only the run will know. Its truth can be certain all the same, as in `vars.X && false`. */
 export class Unknown {

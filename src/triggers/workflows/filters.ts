@@ -1,6 +1,6 @@
 // GitHub's filter patterns. They look like globs, but `?` and `+` repeat the previous character, and `**` crosses
 // slashes even inside a segment.
-import { not, some, type Truth } from "./answer.ts";
+import { not, some, type Truth } from "../answer.ts";
 
 interface Piece {
   accepts: (character: string) => boolean;

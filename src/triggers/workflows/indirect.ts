@@ -1,6 +1,6 @@
 // Events that a write does not fire itself, but that an app or a workflow may fire in answer to it.
+import { all, type Answer, maybe } from "../answer.ts";
 import type { Survey } from "../survey.ts";
-import { all, type Answer, maybe } from "./answer.ts";
 import type { Dispatch } from "./dispatch.ts";
 import type { Event } from "./events.ts";
 import { type Fields, Unknown } from "./expression.ts";

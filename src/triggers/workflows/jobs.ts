@@ -1,6 +1,6 @@
 // What a workflow's jobs do once it has started, through the workflows and actions that they call.
+import { all, type Answer, maybe, no, YES } from "../answer.ts";
 import type { Effect } from "../writes.ts";
-import { all, type Answer, maybe, no, YES } from "./answer.ts";
 import { jobRuns, passes } from "./conditions.ts";
 import { type Dispatch, dispatchesOf } from "./dispatch.ts";
 import type { Event } from "./events.ts";

@@ -1,5 +1,5 @@
 // Whether an event gets past a workflow's `on:`.
-import { all, type Answer, maybe, no, not, some, type Truth, YES } from "./answer.ts";
+import { all, type Answer, maybe, no, not, some, type Truth, YES } from "../answer.ts";
 import type { Event } from "./events.ts";
 import { listOf, type Part } from "./file.ts";
 import { selects } from "./filters.ts";

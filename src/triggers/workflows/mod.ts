@@ -1,8 +1,8 @@
+import { all, isNo, likeliest, maybe } from "../answer.ts";
 import { declaresName } from "../names.ts";
 import type { Reaction } from "../schema.ts";
 import type { Survey } from "../survey.ts";
 import { type Effect, EFFECTS, isConsequential, type ProposedWrite } from "../writes.ts";
-import { all, isNo, likeliest, maybe } from "./answer.ts";
 import { isWorkflowToken } from "./events.ts";
 import { type Deed, toolsIn } from "./jobs.ts";
 import { grouped, rowsOf, type Verdict } from "./rows.ts";

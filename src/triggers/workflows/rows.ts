@@ -1,6 +1,7 @@
-import { visible } from "../../review/text.ts";
+import { type Trigger, TRIGGERS } from "../../review/bot-profile.ts";
+import { oneLine } from "../answer.ts";
 import type { Reaction } from "../schema.ts";
-import { type Effect, EFFECTS, type ProposedWrite, type Trigger, TRIGGERS, WRITE_KINDS } from "../writes.ts";
+import { type Effect, EFFECTS, type ProposedWrite, WRITE_KINDS } from "../writes.ts";
 
 /** What one write does to one workflow. */
 export interface Verdict {
@@ -13,7 +14,6 @@ export interface Verdict {
   routine: boolean;
 }
 
-const LONGEST_EVIDENCE = 240;
 const MOST_PLACES = 6;
 
 export function rowsOf(verdicts: readonly Verdict[], writes: readonly ProposedWrite[]): Reaction[] {
@@ -62,12 +62,6 @@ function withoutOwnPath({ name, evidence }: Reaction): string {
   return evidence.startsWith(`${name} `)
     ? `it${evidence.slice(name.length)}`
     : evidence.replaceAll(`${name}:`, "line ");
-}
-
-/** Evidence repeats words from files that anyone can write. */
-export function oneLine(text: string): string {
-  const line = [...visible(text.replace(/\s+/g, " "))];
-  return line.length > LONGEST_EVIDENCE ? `${line.slice(0, LONGEST_EVIDENCE - 3).join("")}...` : line.join("");
 }
 
 export function grouped<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]][] {

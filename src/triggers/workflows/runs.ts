@@ -1,7 +1,7 @@
 // Follows one write through the workflows that it starts, and those that they start in turn.
+import { all, type Answer, isNo, maybe, no, YES } from "../answer.ts";
 import type { Survey } from "../survey.ts";
 import type { ProposedWrite } from "../writes.ts";
-import { all, type Answer, isNo, maybe, no, YES } from "./answer.ts";
 import { type Event, eventsOf, runEvents } from "./events.ts";
 import { listenerOf, type Parsed, textOf } from "./file.ts";
 import { dispatchEvents, reportEvents } from "./indirect.ts";

@@ -1,5 +1,5 @@
+import { some, type Truth } from "../answer.ts";
 import type { Effect } from "../writes.ts";
-import { some, type Truth } from "./answer.ts";
 import type { Event } from "./events.ts";
 import { truthOf, type Value } from "./expression.ts";
 

@@ -1,5 +1,6 @@
 // Which version of a file GitHub would use. It has no commit for a merge that is yet to come, so that is worked out.
 import type { FileAt } from "../../review/model.ts";
+import { mergedFiles } from "../merged-files.ts";
 import type { CodeFacts } from "../survey.ts";
 import { type Parsed, parseFile } from "./file.ts";
 
@@ -47,23 +48,6 @@ export function treesOf(code: CodeFacts): Trees {
     versions: once((path) => parse(path, code.file(sha, path))),
   });
   return { at: once(at), merged };
-}
-
-/** A file as the merge would have it, or both versions where both sides changed it. */
-export function mergedFiles(code: CodeFacts, base: string, head: string): (path: string) => FileAt[] {
-  const comparison = code.comparison(base, head);
-  return (path) => {
-    const theirs = code.file(base, path);
-    if (comparison?.paths?.includes(path) === false) return [theirs];
-    const ours = code.file(head, path);
-    const original = comparison && code.file(comparison.mergeBase, path);
-    if (same(ours, original) || same(ours, theirs)) return [theirs];
-    return same(theirs, original) ? [ours] : [ours, theirs];
-  };
-}
-
-function same(a: FileAt, b: FileAt | undefined): boolean {
-  return a.kind === "text" ? b?.kind === "text" && a.text === b.text : a.kind === "missing" && b?.kind === "missing";
 }
 
 function once<T>(compute: (key: string) => T): (key: string) => T {

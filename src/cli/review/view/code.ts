@@ -1,5 +1,5 @@
 import type { LineRange } from "../../../review/model.ts";
-import { shortSha } from "../../../triage/place.ts";
+import { shortSha } from "../../../review/place.ts";
 import { type Code, type Row, rowsAt, type Side } from "../code.ts";
 import { pickedLines } from "../picker.ts";
 import type { Picker } from "../state.ts";

@@ -1,4 +1,4 @@
-import { formatPlace } from "../../../triage/place.ts";
+import { formatPlace } from "../../../review/place.ts";
 import type { Verdict } from "../../../triage/verdicts.ts";
 import { type Binding, VERDICT_KEYS } from "../bindings.ts";
 import { proposalOf } from "../cards.ts";

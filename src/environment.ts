@@ -1,4 +1,6 @@
-import type { Environment } from "./ports.ts";
+// The variables that a command is given, and the secrets among them.
+
+export type Environment = Readonly<Record<string, string | undefined>>;
 
 export const GITHUB_TOKEN_VARIABLES: readonly string[] = [
   "GH_TOKEN",
@@ -17,7 +19,7 @@ export const TOKEN_VARIABLES: readonly string[] = [
 ];
 
 /** A judge's keys. Unlike a forge's tokens they stay in a judge command's environment, which may need them. */
-export const KEY_VARIABLES: readonly string[] = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY"];
+const KEY_VARIABLES: readonly string[] = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY"];
 
 const MASK = "[redacted]";
 const SHORTEST_DISTINCTIVE = 8;

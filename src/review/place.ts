@@ -1,4 +1,4 @@
-import type { LineRange } from "../review/model.ts";
+import type { LineRange } from "./model.ts";
 
 export interface Place {
   path: string;

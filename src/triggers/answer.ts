@@ -1,4 +1,5 @@
-import { type Trigger, TRIGGERS } from "../writes.ts";
+import { type Trigger, TRIGGERS } from "../review/bot-profile.ts";
+import { visible } from "../review/text.ts";
 
 /** Undefined is "cannot tell". */
 export type Truth = boolean | undefined;
@@ -8,6 +9,8 @@ export interface Answer {
   trigger: Trigger;
   why: string;
 }
+
+const LONGEST_EVIDENCE = 240;
 
 export const YES: Answer = { trigger: "triggering", why: "" };
 
@@ -39,4 +42,10 @@ export function not(truth: Truth): Truth {
 
 export function some(truths: readonly Truth[]): Truth {
   return truths.includes(true) ? true : truths.includes(undefined) ? undefined : false;
+}
+
+/** Evidence repeats words from files that anyone can write. */
+export function oneLine(text: string): string {
+  const line = [...visible(text.replace(/\s+/g, " "))];
+  return line.length > LONGEST_EVIDENCE ? `${line.slice(0, LONGEST_EVIDENCE - 3).join("")}...` : line.join("");
 }

@@ -1,5 +1,9 @@
-// What wakes a bot, as data. Each profile in src/review/bots.ts holds one of these.
-import type { Trigger } from "../writes.ts";
+// What can be known of a review bot. bots.ts holds one profile for each.
+import type { Layout } from "./requests/layouts.ts";
+
+export const TRIGGERS = ["triggering", "unknown", "non-triggering"] as const;
+
+export type Trigger = (typeof TRIGGERS)[number];
 
 export interface Verdict {
   trigger: Trigger;
@@ -32,6 +36,7 @@ export interface ConfigFiles {
   from: "head" | "default" | "both";
 }
 
+/** What wakes it. */
 export interface Behaviour {
   push: Habit;
   /** Replaces `push` on a draft. */
@@ -59,4 +64,39 @@ export interface Behaviour {
   assumption?: string;
   /** What differs on a platform. */
   on?: Readonly<Record<string, Partial<Behaviour>>>;
+}
+
+export interface BotProfile {
+  id: string;
+  name: string;
+  /** The one platform that has it. */
+  only?: string;
+  /** Its accounts, in lower case and without `[bot]`. A tool that posts under someone else's token has none. */
+  logins: readonly string[];
+  /** Handles that wake it after an `@`, besides its logins. */
+  mentions?: readonly string[];
+  /** Names that wake it after a `/`, wherever they stand. Those that must start a line are quick actions to us. */
+  commands?: readonly string[];
+  /** Phrases that wake it with no sigil at all. */
+  bareWords?: readonly string[];
+  /** What version 1 of the fingerprint leaves out. Published markers depend on it: never add to it or change it. */
+  v1?: {
+    /** Whole lines that it adds to, or swaps in, its own comments. */
+    statusLines: readonly RegExp[];
+    /** Whole lines that mark a follow-up as asking for nothing. */
+    acknowledgements: readonly string[];
+  };
+  /** Text that says nothing about the code. Matched against each line once its markup is gone. */
+  boilerplate?: readonly RegExp[];
+  /** Headings of findings that have no thread, and are easily missed in a collapsed block. */
+  findingHeadings?: readonly string[];
+  /** Where its bodies hold findings, and which of them hold none. */
+  layout?: Layout;
+  /** How to ask it for a review: the exact reviewer login for the API, or the exact comment. */
+  rereview?: { request: string } | { command: string };
+  /** The exact comment that stops its automatic reviews. */
+  pause?: string;
+  /** The names of its check runs or statuses. */
+  checks?: readonly string[];
+  wakes: Behaviour;
 }

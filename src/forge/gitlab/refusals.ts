@@ -1,0 +1,47 @@
+// The writes that we refuse to send to GitLab, and what its own refusals mean.
+import { isBotCommand, QUICK_ACTION } from "../../review/live-text.ts";
+import type { Pull } from "../../review/model.ts";
+import { refused } from "../../review/outcome.ts";
+import type { Write, WriteOutcome } from "../ports.ts";
+import { LACKS_SCOPE } from "./responses.ts";
+import { DISCUSSION_ID } from "./wire.ts";
+
+export const DRAFT_TITLE = /^\s*(?:\[draft\]|\(draft\)|draft:)/i;
+
+/** The last guard: whatever the plan says, these are never sent. */
+export function obstacleTo(write: Write, pull: Pull, internal: ReadonlySet<string>): string | undefined {
+  const isTitle = write.do === "metadata" && write.field === "title";
+  if (isTitle && DRAFT_TITLE.test(write.value) !== DRAFT_TITLE.test(pull.title)) {
+    return 'on GitLab this title would change whether the merge request is a draft; keep "Draft:" as it is';
+  }
+  const text = "body" in write ? write.body : write.do === "metadata" && !isTitle ? write.value : "";
+  // GitLab deletes carriage returns before it looks for commands.
+  const [command] = text?.replaceAll("\r", "").trimStart().match(QUICK_ACTION) ?? [];
+  // A bot's own command comes from its profile, and is no name of GitLab's.
+  if (command && !isBotCommand(text!)) {
+    return `GitLab would run ${command} as a quick action; put it in backticks or after another word`;
+  }
+
+  const note = "comment" in write ? typeof write.comment === "string" ? write.comment : write.comment.id : undefined;
+  const thread = "thread" in write ? write.thread : undefined;
+  if (note !== undefined && !/^\d+$/.test(note)) return "that is not the id of a note";
+  if (thread !== undefined && !DISCUSSION_ID.test(thread)) return "that is not the id of a discussion";
+  return internal.has(note ?? thread ?? "") ? "an internal note is left to people; answer it on GitLab" : undefined;
+}
+
+/** GitLab's refusals say little more than their status. */
+export function explained(outcome: WriteOutcome, write: Write, pull: Pull): WriteOutcome {
+  if (outcome.kind !== "refused" || write.do === "push" || write.do === "lease") return outcome;
+  const { reason, message } = outcome;
+  // No other write can succeed either, so this ends the run.
+  if (message.includes(LACKS_SCOPE)) return refused("credentials", message);
+  if (reason !== "forbidden" && reason !== "not-found") return outcome;
+  const cause = pull.locked
+    ? "the discussion is locked to all but the project's members; have it unlocked, or use a member's token"
+    : reason === "not-found"
+    ? "it was deleted, or this token has no access to it; check the account's role, and plan again"
+    : write.do === "edit" || write.do === "delete"
+    ? "only its author or a Maintainer may change a note"
+    : "use the token of a Developer or of the merge request's author";
+  return refused(reason, `${message}: ${cause}`);
+}
