@@ -1,0 +1,93 @@
+// The results as Markdown, and each target that they bear on.
+import type { Round } from "./jobs.ts";
+import type { Cost } from "./measure.ts";
+import { ENTRIES, type Starts } from "./startup.ts";
+
+export const [SMALL, LARGE] = [80, 800];
+
+/** A part that was not run is absent. */
+export interface Results {
+  small?: Round;
+  paced?: Round;
+  large?: Round;
+  loop?: Cost;
+  combinedLoop?: Cost;
+  starts?: Starts;
+}
+
+export interface Target {
+  what: string;
+  measured: number;
+  bound: "at least" | "at most";
+  limit: number;
+}
+
+export function targetsOf({ small, large, loop, starts }: Results): Target[] {
+  const targets: Target[] = [];
+  const add = (what: string, measured: number, bound: Target["bound"], limit: number): void =>
+    void targets.push({ what, measured, bound, limit });
+  const [few, many] = [small?.planAndApply, large?.planAndApply];
+  if (few && loop) add(`${SMALL} threads: times faster than the loop`, loop.seconds / few.seconds, "at least", 5);
+  if (few) {
+    add(`${SMALL} threads: requests`, few.requests, "at most", 60);
+    add(`${SMALL} threads: notifications`, few.notifications, "at most", 1);
+  }
+  if (few && many) {
+    add(`${LARGE} threads: time, in times that of ${SMALL}`, many.seconds / few.seconds, "at most", 12);
+    add(`${LARGE} threads: requests, in times those of ${SMALL}`, many.requests / few.requests, "at most", 12);
+    add(`${LARGE} threads: peak MB`, Math.max(many.peakMegabytes, large!.decide.peakMegabytes), "at most", 500);
+  }
+  if (!starts) return targets;
+  const ratio = (name: keyof Starts, limit: number, subject = ""): void => {
+    const times = `${Math.round(starts[name])} ms, in bare starts of ${Math.round(starts.node)} ms`;
+    add(`\`${name}\`${subject}: ${times}`, starts[name] / starts.node, "at most", limit);
+  };
+  ratio("--help", 2);
+  for (const name of ["show", "check", "decide"] as const) ratio(name, 6, ` on ${ENTRIES} entries`);
+  return targets;
+}
+
+export function isMet({ measured, bound, limit }: Target): boolean {
+  return bound === "at least" ? measured >= limit : measured <= limit;
+}
+
+export function asMarkdown(results: Results): string {
+  const { small, paced, large, loop, combinedLoop } = results;
+  const runs: [string, number, Cost | undefined][] = [
+    ["`gh api` loop", SMALL, loop],
+    ["`gh api` loop, one request a thread", SMALL, combinedLoop],
+    ["`plan` and `apply`", SMALL, small?.planAndApply],
+    ["`plan` and `apply`, default pacing", SMALL, paced?.planAndApply],
+    ["`decide --from`", SMALL, small?.decide],
+    ["`plan` and `apply`", LARGE, large?.planAndApply],
+    ["`decide --from`", LARGE, large?.decide],
+  ];
+  const costs = runs.flatMap(([name, threads, cost]) => cost ? [[name, String(threads), ...cellsOf(cost)]] : []);
+  const targets = targetsOf(results).map((target) => {
+    const { what, measured, bound, limit } = target;
+    return [what, String(Number(measured.toFixed(measured < 100 ? 1 : 0))), `${bound} ${limit}`, outcomeOf(target)];
+  });
+  return [
+    table(["Run", "Threads", "Requests", "Points", "Notifications", "Seconds", "CPU seconds", "Peak MB"], costs),
+    table(["Target", "Measured", "Limit", "Outcome"], targets),
+  ].filter(Boolean).join("\n\n");
+}
+
+function cellsOf({ requests, points, notifications, seconds, cpuSeconds, peakMegabytes }: Cost): string[] {
+  const counts = [requests, points, notifications].map(String);
+  return [...counts, seconds.toFixed(1), cpuSeconds.toFixed(1), peakMegabytes.toFixed(0)];
+}
+
+function outcomeOf(target: Target): string {
+  const percent = Math.abs(target.measured / target.limit - 1) * 100;
+  if (!isMet(target)) return `missed by ${Math.ceil(percent)}%`;
+  return percent < 1 ? "met" : `met by ${Math.floor(percent)}%`;
+}
+
+function table(head: readonly string[], rows: readonly string[][]): string {
+  if (rows.length === 0) return "";
+  const widths = head.map((title, column) => Math.max(title.length, ...rows.map((row) => row[column]!.length)));
+  const line = (cells: readonly string[]): string =>
+    `| ${cells.map((cell, column) => cell.padEnd(widths[column]!)).join(" | ")} |`;
+  return [head, widths.map((width) => "-".repeat(width)), ...rows].map(line).join("\n");
+}
