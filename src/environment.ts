@@ -1,4 +1,5 @@
 // The variables that a command is given, and the secrets among them.
+import { literalPattern } from "./collections.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -24,6 +25,13 @@ const KEY_VARIABLES: readonly string[] = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY"]
 const MASK = "[redacted]";
 const SHORTEST_DISTINCTIVE = 8;
 
+/** For a program that has no business with the forge. */
+export function withoutTokens(env: Environment): Environment {
+  return Object.fromEntries(
+    Object.entries(env).filter(([name, value]) => value !== undefined && !TOKEN_VARIABLES.includes(name.toUpperCase())),
+  );
+}
+
 /** Removes the value of every token and key variable. */
 export function redact(text: string, env: Environment): string {
   return removeSecrets(text, [...TOKEN_VARIABLES, ...KEY_VARIABLES].map((variable) => env[variable] ?? ""));
@@ -41,7 +49,7 @@ export function removeSecrets(text: string, secrets: readonly string[]): string 
 
 /** A short value also occurs in ordinary words, so it is removed only where it stands as a credential. */
 function patternOf(secret: string): string {
-  const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const literal = literalPattern(secret);
   if (secret.length >= SHORTEST_DISTINCTIVE) return literal;
   return `(?<=[Bb]earer |[Aa]uthorization: token |_TOKEN=|_KEY=)${literal}(?![\\w-])|(?<=//(?:[^/\\s:]*:)?)${literal}(?=@)`;
 }

@@ -1,5 +1,6 @@
 import { apply, type ApplyOptions } from "../applying/apply.ts";
 import { EXIT } from "../errors.ts";
+import { confirm, inMs } from "./input.ts";
 import type { Context } from "./output.ts";
 import { previewAsText, reportAsText } from "./render/apply.ts";
 
@@ -19,9 +20,9 @@ export async function applyCommand(file: string, flags: ApplyFlags, { host, out,
     ...others,
     paceMs: pace,
     settleMs: settle,
-    timeoutMs: timeout === undefined ? undefined : timeout * 1000,
+    timeoutMs: inMs(timeout),
     deleteDuplicates: deleteDuplicate,
-    ask: prompt && (async (question) => /^y(es)?$/i.test((await prompt(`${question} [y/N] `)).trim())),
+    ask: prompt && ((question) => confirm(prompt, question)),
     onPreview(preview): void {
       // The preview is a dry run's result. Otherwise it belongs with the prompt, where redirecting stdout cannot hide it.
       (flags.dryRun && !flags.json ? out.result : out.note)(previewAsText(preview, !!flags.dryRun));

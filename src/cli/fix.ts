@@ -1,6 +1,7 @@
 import process from "node:process";
 import { EXIT } from "../errors.ts";
 import { fix } from "../planning/fix/fix.ts";
+import { confirm, inMs } from "./input.ts";
 import type { Context } from "./output.ts";
 import { previewAsText, reportAsText } from "./render/fix.ts";
 
@@ -25,13 +26,13 @@ export async function fixCommand(plan: string, flags: FixFlags, { host, out, wor
       yes,
       dryRun,
       config,
-      timeoutMs: timeout === undefined ? undefined : timeout * 1000,
+      timeoutMs: inMs(timeout),
       signal: interruption.signal,
       ask: prompt && (async (question): Promise<boolean> => {
         // All but the last line may be code, and only `out` makes that safe to show.
         const lines = question.split("\n");
         if (lines.length > 1) out.note(lines.slice(0, -1).join("\n"));
-        return /^y(es)?$/i.test((await prompt(`${lines.at(-1)} [y/N] `)).trim());
+        return await confirm(prompt, lines.at(-1)!);
       }),
       onPreview(preview): void {
         isPreviewed = true;

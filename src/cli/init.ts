@@ -10,6 +10,7 @@ import { findClone } from "../repo/git.ts";
 import { CONFIG } from "./init/config.ts";
 import { setupFor } from "./init/setups.ts";
 import { GITLAB_SKILL, SKILL } from "./init/skill.ts";
+import { confirm } from "./input.ts";
 import type { Context } from "./output.ts";
 
 interface InitFlags {
@@ -48,8 +49,7 @@ export async function initCommand(flags: InitFlags, context: Context): Promise<n
   );
   const kept: string[] = [];
   for (const { path } of flags.force ? [] : targets.filter(differs)) {
-    const answer = await host.prompt?.(`${path} exists and differs. Overwrite it? [y/N] `) ?? "";
-    if (!/^y(es)?$/i.test(answer.trim())) kept.push(path);
+    if (!host.prompt || !await confirm(host.prompt, `${path} exists and differs. Overwrite it?`)) kept.push(path);
   }
 
   if (root !== world.cwd) out.result(`In ${root}:`);

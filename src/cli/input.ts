@@ -1,3 +1,4 @@
+// What a person gives a command: files, answers and times.
 import { resolve } from "node:path";
 import { decodeText } from "../document/read.ts";
 import { ThreadplanError } from "../errors.ts";
@@ -13,4 +14,14 @@ export async function readInput(name: string, { host }: Context): Promise<string
     problem: `There is no file ${name}`,
     next: "correct the name, and run it again",
   });
+}
+
+/** Asks a question to which anything but yes is no. */
+export async function confirm(prompt: (question: string) => Promise<string>, question: string): Promise<boolean> {
+  return /^y(es)?$/i.test((await prompt(`${question} [y/N] `)).trim());
+}
+
+/** Flags give times in seconds. */
+export function inMs(seconds: number | undefined): number | undefined {
+  return seconds === undefined ? undefined : seconds * 1000;
 }

@@ -5,7 +5,7 @@ import { visible } from "../review/text.ts";
 import type { Host } from "./host.ts";
 
 /** The only way from a command to the terminal, so that no token or control character gets there. */
-export interface Output {
+interface Output {
   /** Results, on stdout. */
   result(text: string): void;
   json(value: unknown): void;

@@ -5,7 +5,7 @@ import { planAllOpen } from "../planning/all-open.ts";
 import { splitReportName } from "../planning/findings-files.ts";
 import { makePlan, type Planned, type PlanOptions } from "../planning/plan.ts";
 import type { Scope } from "../triage/schema.ts";
-import { readInput } from "./input.ts";
+import { inMs, readInput } from "./input.ts";
 import { writeJobSummary } from "./job-summary.ts";
 import type { Context } from "./output.ts";
 import { disagreementLines } from "./render/diff.ts";
@@ -55,9 +55,7 @@ export async function planCommand(pull: string | undefined, flags: PlanFlags, co
     writers: writer,
     findings: findings &&
       { files: await Promise.all(findings.map((name) => readReport(name, context))), commit: findingsCommit },
-    judge: judge === undefined
-      ? undefined
-      : { spec: judge, budget: judgeBudget, timeoutMs: judgeTimeout && judgeTimeout * 1000 },
+    judge: judge === undefined ? undefined : { spec: judge, budget: judgeBudget, timeoutMs: inMs(judgeTimeout) },
     withPush: push === false ? false : flags.withPush,
     description: descriptionFile === undefined ? undefined : await readInput(descriptionFile, context),
   };

@@ -1,4 +1,5 @@
 import { verify } from "../applying/verify/verify.ts";
+import { inMs } from "./input.ts";
 import type { Context } from "./output.ts";
 import { verificationAsText } from "./render/verify.ts";
 
@@ -10,7 +11,6 @@ interface VerifyFlags {
 }
 
 export async function verifyCommand(file: string, flags: VerifyFlags, { out, world }: Context): Promise<number> {
-  const inMs = (seconds?: number): number | undefined => seconds === undefined ? undefined : seconds * 1000;
   const verification = await verify(file, { timeoutMs: inMs(flags.timeout), intervalMs: inMs(flags.interval) }, world);
   if (flags.json) out.json(verification);
   else if (!verification.error) out.result(verificationAsText(verification, file));

@@ -1,5 +1,5 @@
 // What holds for a token on any forge.
-import { type Environment, TOKEN_VARIABLES } from "../environment.ts";
+import { type Environment, withoutTokens } from "../environment.ts";
 import { ThreadplanError } from "../errors.ts";
 import { runProgram } from "../repo/program.ts";
 import { isLoopback } from "./hosts.ts";
@@ -39,8 +39,7 @@ export async function askLogin(
   args: readonly string[],
   { cwd, env }: Pick<World, "cwd" | "env">,
 ): Promise<string | undefined> {
-  const tokenless = Object.entries(env).filter(([variable]) => !TOKEN_VARIABLES.includes(variable.toUpperCase()));
-  const place = { cwd, env: Object.fromEntries(tokenless), timeoutMs: LOGIN_TIMEOUT_MS };
+  const place = { cwd, env: withoutTokens(env), timeoutMs: LOGIN_TIMEOUT_MS };
   const { code, stdout } = await runProgram(program, args, place);
   return code === 0 ? stdout.toString().trim() : undefined;
 }

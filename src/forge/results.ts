@@ -11,10 +11,6 @@ export type Doubt = "overloaded" | "transient" | "odd";
 
 export type Result<T> = { ok: true; value: T } | { ok: false; failure: Failure };
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 export function outcomeOf(failure: Failure): WriteOutcome {
   switch (failure.kind) {
     case "throttled":
@@ -33,7 +29,7 @@ export function throttled(message: string, { headers }: HttpResponse, now: numbe
   const retryAfter = headers["retry-after"]?.trim() ?? "";
   const resetAt = headers[`${quota}-remaining`] === "0" ? Number(headers[`${quota}-reset`]) * 1000 : NaN;
   const waitMs = [
-    /^\d+(\.\d+)?$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - now,
+    retryAfterMs(retryAfter, now),
     // The reset time is rounded to a second.
     resetAt - now + 1000,
   ].find(Number.isFinite);
@@ -46,4 +42,20 @@ export function parseJson(body: Uint8Array): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** What a status means on any forge, once the adapter has ruled out its own kinds of throttling and overload. */
+export function failureOfStatus(status: number, message: string, isJson: boolean): Failure {
+  if (status === 401) return { kind: "credentials", message };
+  if (status >= 500 || status === 408 || status < 300) return { kind: "transient", message };
+  if (status < 400) return { kind: "odd", message: `HTTP ${status}: a redirect that is not safe to follow` };
+  // A forge refuses in JSON. Anything else came from something in between, which may have passed the request on.
+  if (!isJson) return { kind: "odd", message };
+  if (status === 403) return { kind: "forbidden", message };
+  return { kind: status === 404 || status === 410 ? "not-found" : "invalid", message };
+}
+
+/** Retry-After holds seconds or a date. NaN for anything else. */
+export function retryAfterMs(header: string, now: number): number {
+  return /^\d+(\.\d+)?$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now;
 }

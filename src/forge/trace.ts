@@ -1,3 +1,4 @@
+import { tally } from "../collections.ts";
 import { messageOf } from "../errors.ts";
 import type { HttpRequest, HttpResponse, Transport, World } from "./ports.ts";
 
@@ -34,8 +35,7 @@ function describe({ method, url, headers, body }: HttpRequest): string {
 function operationOf(body: string): string {
   const { query } = JSON.parse(body) as { query: string };
   const operation = /^\s*((?:query|mutation)(?: \w+)?)/.exec(query)?.[1] ?? "query";
-  const counts = new Map<string, number>();
-  for (const [, name = ""] of query.matchAll(/(\w+)\(input:/g)) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const counts = tally([...query.matchAll(/(\w+)\(input:/g)].map(([, name]) => name!));
   const names = [...counts].map(([name, count]) => count > 1 ? `${name} x${count}` : name);
   return names.length > 0 ? `${operation} (${names.join(", ")})` : operation;
 }

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { type ChildProcess, spawn } from "node:child_process";
 import process from "node:process";
-import { TOKEN_VARIABLES } from "../environment.ts";
+import { withoutTokens } from "../environment.ts";
 import { messageOf } from "../errors.ts";
 import type { World } from "../forge/ports.ts";
 import { type Judge, type Outcome, timedOut } from "./port.ts";
@@ -15,10 +15,7 @@ const NOT_STARTED = [126, 127];
 
 /** Runs a shell command for each question: one JSON question on stdin, one JSON answer on stdout. */
 export function commandJudge(command: string, timeoutMs: number, { cwd, env }: World): Judge {
-  const tokenless = Object.fromEntries(
-    Object.entries(env).filter(([name, value]) => value !== undefined && !TOKEN_VARIABLES.includes(name.toUpperCase())),
-  );
-  const start = (): ChildProcess => spawn(command, { cwd, env: tokenless, shell: true, detached: true });
+  const start = (): ChildProcess => spawn(command, { cwd, env: withoutTokens(env), shell: true, detached: true });
   return {
     identity: `command ${command}`,
     async ask(question): Promise<Outcome> {

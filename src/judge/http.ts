@@ -3,6 +3,7 @@ import { isRecord } from "../document/schema.ts";
 import { errnoOf, messageOf, ThreadplanError } from "../errors.ts";
 import { isLoopback } from "../forge/hosts.ts";
 import type { HttpResponse, World } from "../forge/ports.ts";
+import { retryAfterMs } from "../forge/results.ts";
 import { httpTransport, isCertificateFailure } from "../forge/transport.ts";
 import { type Judge, type Outcome, type Said, timedOut } from "./port.ts";
 import type { JudgeQuestion } from "./question.ts";
@@ -122,9 +123,8 @@ function unreached(error: unknown): Outcome {
   return { kind: "failed", problem: "could not be reached", detail, retry: {} };
 }
 
-/** Retry-After holds seconds or a date. */
 function waitOf(header: string, now: number): number | undefined {
-  const waitMs = /^\d+(\.\d+)?$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now;
+  const waitMs = retryAfterMs(header, now);
   return waitMs >= 0 ? waitMs : undefined;
 }
 

@@ -1,13 +1,11 @@
 // A comment without what shows who wrote it. Code in it stays as it is.
 import { profileOf } from "../review/actors.ts";
-import { BOTS } from "../review/bots.ts";
+import { BOILERPLATE, STATUS_LINES } from "../review/bots.ts";
 import { blocksOf, mapSpans } from "../review/code.ts";
 import { normalise } from "../review/hash.ts";
 import type { Actor } from "../review/model.ts";
 import { visible } from "../review/text.ts";
 
-const BOILERPLATE = BOTS.flatMap((bot) => bot.boilerplate ?? []);
-const STATUS_LINES = BOTS.flatMap((bot) => bot.v1?.statusLines ?? []);
 const HIDDEN = /<!--[^]*?(?:-->|$)/g;
 const BOT_APPENDIX = /<details>\s*<summary>[^\n]{0,40}?\b(?:prompt (?:for|to)|learnings)\b[^]*?(?:<\/details>|$)/gi;
 const SMALL_PRINT = /^(?:<su[bp]>.*<\/su[bp]>|\[\/\/\]: #.*)$/gm;

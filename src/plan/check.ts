@@ -4,7 +4,7 @@ import { checkTypedTexts } from "../review/typed-text.ts";
 import { checkableCode } from "../triage/findings/wording.ts";
 import { isTitle } from "../triage/metadata.ts";
 import { isActionable, lacksEvidence } from "../triage/policy.ts";
-import { dispositionOf, type Item, replyNeed, replyText, saysNoReply } from "../triage/replies.ts";
+import { dispositionOf, isPosted, type Item, replyNeed, replyText, saysNoReply } from "../triage/replies.ts";
 import { isSpoken } from "../triage/verdicts.ts";
 import type { Plan, Step } from "./schema.ts";
 import { derive, describeStep, itemsOf } from "./steps.ts";
@@ -60,8 +60,7 @@ function checkEntries(plan: Plan): Problem[] {
   return plan.ledger.flatMap((entry, index): Problem[] => {
     const item = items.get(entry.key);
     if (!item) return [error(["ledger", index, "key"], `${entry.key} has no line in the snapshot`)];
-    const isComment = ["thread", "comment", "review"].includes(entry.kind);
-    if (isComment && !entry.url.startsWith(`${plan.target.url}#`) && entry.state !== "deleted") {
+    if (isPosted(entry.kind) && !entry.url.startsWith(`${plan.target.url}#`) && entry.state !== "deleted") {
       const { url } = plan.target;
       return [error(["ledger", index, "url"], `${entry.key} belongs to another ${nounAt(url)} than ${url}`)];
     }

@@ -3,6 +3,7 @@ import { normalise, textHash } from "../review/hash.ts";
 import { deciderOf } from "../triage/decider.ts";
 import { dispositionOf, isTyped, type Item } from "../triage/replies.ts";
 import type { Action } from "../triage/schema.ts";
+import { markStale, REOPENED } from "../triage/stale-marks.ts";
 import { heldBack, isPublished, overwritesUnseen, type Published } from "./merge-published.ts";
 import { evidenceBeyond } from "./merge-records.ts";
 import { pairActions } from "./pairing.ts";
@@ -94,14 +95,14 @@ function adopted(other: Action, replaced: Action | undefined, sides: Sides): Act
   const holdsDraft = isTyped(own) && !hasSameReply(sides) && !isPublished(own, own.observation.published);
   if (!holdsDraft || other.verdict === "undecided" || other.verdict === replaced?.verdict) return action;
   if (action.decided_by === "rule") return action;
-  return { ...action, stale: `edited: this verdict comes from ${source}, and your reply was typed without it` };
+  return markStale(action, "edited", `this verdict comes from ${source}, and your reply was typed without it`);
 }
 
 /** A decision that was made without knowing of a reopening, which the other plan saw, has to be reaffirmed. */
 function afterReopening(action: Action, from: Item, other: Item): Action {
   const isUnaware = (from.observation.reopened ?? 0) < (other.observation.reopened ?? 0);
   if (!isUnaware || action.verdict === "undecided" || action.verdict === "context") return action;
-  return { ...action, stale: "reopened: someone reopened this thread after it was resolved" };
+  return markStale(action, "reopened", REOPENED);
 }
 
 /** Joining evidence would reword a template's reply. A citation that is out of date is no loss, but typed words are. */

@@ -1,8 +1,10 @@
-// Keeps a merged plan from undoing a reply that was published from another one.
+// Keeps a merged plan from undoing a reply that was published from another one. `isOvertaken` in staleness.ts
+// cannot: it compares with one plan's snapshot, and the merged words may come from the other plan.
 import { textHash } from "../review/hash.ts";
 import { covers } from "../review/markers.ts";
 import { dispositionOf, isOwnText, isTyped, type Item, replyNeed, replyText } from "../triage/replies.ts";
 import type { Action, Observation } from "../triage/schema.ts";
+import { markStale, OVERTAKEN } from "../triage/stale-marks.ts";
 
 export type Published = Observation["published"];
 
@@ -21,9 +23,8 @@ export function overwritesUnseen(item: Item, author: Item, standing: Published):
 }
 
 export function heldBack({ entry, observation }: Item): Item {
-  const stale = "edited: another reply was published since this was decided; reaffirming the verdict replaces it";
   const actions = entry.actions.map((action): Action =>
-    action.verdict === "undecided" || action.decided_by === "rule" ? action : { ...action, stale }
+    action.verdict === "undecided" || action.decided_by === "rule" ? action : markStale(action, "edited", OVERTAKEN)
   );
   return { entry: { ...entry, actions }, observation };
 }

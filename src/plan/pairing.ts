@@ -1,6 +1,6 @@
 // Finds the same conversation, and the same request, in two plans of one pull request.
 import { isRecord } from "../document/schema.ts";
-import { isOwnText, type Item } from "../triage/replies.ts";
+import { isOwnText, isPosted, type Item } from "../triage/replies.ts";
 import type { Action } from "../triage/schema.ts";
 import type { Plan } from "./schema.ts";
 
@@ -13,7 +13,7 @@ export function pairEntries(left: Ledger, right: Ledger): Pair<Item>[] {
   return pair(everyItem(left), everyItem(right), [
     // A summary's id changes with each commit, but a plan has only one.
     ({ entry, observation }) => entry.kind !== "finding" && isOwnText(entry.kind) ? entry.key : observation.id,
-    ({ entry }) => ["thread", "comment", "review"].includes(entry.kind) ? entry.url : undefined,
+    ({ entry }) => isPosted(entry.kind) ? entry.url : undefined,
   ]);
 }
 

@@ -1,10 +1,10 @@
 import { ThreadplanError } from "../errors.ts";
-import { pullRef } from "../forge/address.ts";
 import type { World } from "../forge/ports.ts";
 import type { Target } from "../plan/schema.ts";
 import { localHead, readCheckout } from "../repo/checkout.ts";
 import type { Pull } from "../review/model.ts";
 import { shortSha } from "../review/place.ts";
+import { isBranchOf } from "./same-pull.ts";
 import type { Session } from "./session.ts";
 
 const MOST_LISTED = 10;
@@ -92,8 +92,7 @@ async function localWork(pull: Pull, { code, planCommits }: Session, world: Worl
   if (head.sha === remote) return { finalSha: pull.tipSha, subjects: [], dirty };
 
   const { branch, upstream } = await readCheckout(world.cwd, world.env) ?? {};
-  const isOwn = !branch || branch === pull.headRef ||
-    [`refs/heads/${pull.headRef}`, pullRef(pull.url)].includes(upstream?.ref ?? "");
+  const isOwn = !branch || isBranchOf({ branch, upstream }, pull);
   const commits = await code.ancestry(remote, head.sha) === "ancestor"
     ? (await code.compare(remote, head.sha))?.commits
     : undefined;

@@ -12,6 +12,7 @@ import type { Pull } from "../review/model.ts";
 import { shortSha } from "../review/place.ts";
 import { readPlanFile } from "./plan-file.ts";
 import { type NamedPlan, namedPlan, parseRevision, readRevision } from "./revisions.ts";
+import { isPlanOf } from "./same-pull.ts";
 
 /** `source` is a file, REV, REV:PATH, `head`, `artifact`, `run:ID` or the URL of a run, a pipeline or a job. Only `head` may find nothing. */
 export async function loadIncoming(
@@ -75,7 +76,7 @@ async function atHead(pull: Pull, code: CodeReader): Promise<NamedPlan | undefin
 
 function requireUsable({ name, plan }: NamedPlan, pull: Pull): void {
   const { url, repository_id } = plan.target;
-  if (repository_id !== pull.repository.id || parsePullUrl(url).number !== pull.number) {
+  if (!isPlanOf(plan.target, pull.repository.id, pull.number)) {
     throw new ThreadplanError("invalid-plan", {
       problem: `${name} is the plan of another ${
         nounOf(parsePullUrl(url).forge)

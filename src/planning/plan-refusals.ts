@@ -1,10 +1,10 @@
 // Why `plan` may refuse to start.
 import { ThreadplanError } from "../errors.ts";
-import { parsePullUrl } from "../forge/address.ts";
 import type { Capabilities } from "../review/capabilities.ts";
 import type { Pull } from "../review/model.ts";
 import { nounAt } from "../review/noun.ts";
 import type { NamedPlan, PlanFile } from "./plan-file.ts";
+import { isPlanOf } from "./same-pull.ts";
 
 export function requireOpen(pull: Pull): void {
   if (pull.state === "open") return;
@@ -23,7 +23,7 @@ export function requireSameReadiness(title: string, pull: Pull, { draftTitle }: 
 }
 
 export function requireSamePull({ name, plan: { target } }: NamedPlan, pull: Pull): void {
-  if (target.repository_id === pull.repository.id && parsePullUrl(target.url).number === pull.number) return;
+  if (isPlanOf(target, pull.repository.id, pull.number)) return;
   throw new ThreadplanError("invalid-plan", {
     problem: `${name} is the plan of another ${
       nounAt(target.url)

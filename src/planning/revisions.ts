@@ -14,6 +14,7 @@ import { normalise } from "../review/hash.ts";
 import { nounAt } from "../review/noun.ts";
 import { shortSha } from "../review/place.ts";
 import { readPlanFile } from "./plan-file.ts";
+import { isPlanOf } from "./same-pull.ts";
 
 export interface NamedPlan {
   /** Where it came from, for messages. */
@@ -146,5 +147,5 @@ function gitFailure(problem: string, stderr: string): ThreadplanError {
 }
 
 function isSamePull({ target: a }: Plan, { target: b }: Plan): boolean {
-  return a.repository_id === b.repository_id && parsePullUrl(a.url).number === parsePullUrl(b.url).number;
+  return isPlanOf(a, b.repository_id, parsePullUrl(b.url).number);
 }

@@ -5,11 +5,12 @@ import { isNamed, profileOf } from "../review/actors.ts";
 import { BOTS } from "../review/bots.ts";
 import { holdsOwnWords } from "../review/draft.ts";
 import type { Review } from "../review/model.ts";
+import { openerOf } from "../triage/replies.ts";
 import { idleDeclarations } from "../triggers/declarations.ts";
 
 export function warningsAbout(plan: Plan, { draft }: Review, commands: readonly string[]): string[] {
   const { scope, rereview } = plan.policy;
-  const authors = itemsOf(plan).map(({ entry, observation }) => ({ login: entry.by, bot: !!observation.bot }));
+  const authors = itemsOf(plan).map(openerOf);
   const strangers = Array.isArray(scope)
     ? scope.filter((login) => !authors.some((author) => isNamed(author, [login])))
     : [];

@@ -1,5 +1,5 @@
 // The clone's pre-push hook. Were git to run it, it would inherit the credentials of the push.
-import { TOKEN_VARIABLES } from "../environment.ts";
+import { withoutTokens } from "../environment.ts";
 import { askGit, findClone, runGit } from "./git.ts";
 import type { Place } from "./program.ts";
 
@@ -11,10 +11,7 @@ const RUNNER = 'alias.threadplan-hook=!run() { test ! -x "$1" || "$@" >&2; }; ru
 
 /** Runs the hook, if there is one, with `updates` as its input. Returns the end of its output if it fails. */
 export async function runPrePush({ cwd, env }: Place, url: string, updates: string): Promise<string | undefined> {
-  const place = {
-    cwd: (await findClone(cwd, env))?.root ?? cwd,
-    env: Object.fromEntries(Object.entries(env).filter(([name]) => !TOKEN_VARIABLES.includes(name.toUpperCase()))),
-  };
+  const place = { cwd: (await findClone(cwd, env))?.root ?? cwd, env: withoutTokens(env) };
   const hook = await askGit(["rev-parse", "--path-format=absolute", "--git-path", "hooks/pre-push"], place);
   if (hook === undefined) return "git cannot say where the hooks are";
   const args = ["-c", RUNNER, "threadplan-hook", hook, ...await remoteFor(url, place)];

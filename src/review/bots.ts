@@ -281,3 +281,8 @@ export const BOTS: readonly BotProfile[] = [
     },
   },
 ];
+
+// These apply to every bot, because on GitLab the customer chooses a bot's login.
+export const BOILERPLATE: readonly RegExp[] = BOTS.flatMap((bot) => bot.boilerplate ?? []);
+export const STATUS_LINES: readonly RegExp[] = BOTS.flatMap((bot) => bot.v1?.statusLines ?? []);
+export const ACKNOWLEDGEMENTS: readonly string[] = BOTS.flatMap((bot) => bot.v1?.acknowledgements ?? []);

@@ -1,10 +1,9 @@
-import { BOTS } from "./bots.ts";
+import { BOILERPLATE, BOTS } from "./bots.ts";
 import { blocksOf, mapSpans } from "./code.ts";
 import { normalise } from "./hash.ts";
 import { suggestionOf } from "./suggestion.ts";
 import { visible } from "./text.ts";
 
-const BOILERPLATE = BOTS.flatMap((bot) => bot.boilerplate ?? []);
 const FINDING_HEADING = new RegExp(
   `(?:${BOTS.flatMap((bot) => bot.findingHeadings ?? []).join("|")}) \\([1-9]\\d*\\)`,
   "g",

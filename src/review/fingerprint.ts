@@ -1,12 +1,8 @@
 // Version 1. Every published marker holds one of these values, so what they cover can never change.
 // Leaving out more takes a version 2, with this one kept to read older markers.
-import { BOTS } from "./bots.ts";
+import { ACKNOWLEDGEMENTS, STATUS_LINES } from "./bots.ts";
 import { normalise, sha256, textHash } from "./hash.ts";
 import type { Actor } from "./model.ts";
-
-// These apply to every bot, because on GitLab the customer chooses a bot's login.
-const STATUS_LINES = BOTS.flatMap((bot) => bot.v1?.statusLines ?? []);
-const ACKNOWLEDGEMENTS = new Set(BOTS.flatMap((bot) => bot.v1?.acknowledgements ?? []));
 
 /** A comment's fingerprint. The blank lines that set a status line apart go with it. */
 export function commentHash(body: string, author: Actor): string {
@@ -20,7 +16,7 @@ export function commentHash(body: string, author: Actor): string {
 }
 
 export function isAcknowledgement(body: string, author: Actor): boolean {
-  return author.bot && normalise(body).split("\n").some((line) => ACKNOWLEDGEMENTS.has(line.trimEnd()));
+  return author.bot && normalise(body).split("\n").some((line) => ACKNOWLEDGEMENTS.includes(line.trimEnd()));
 }
 
 /** A conversation's fingerprint, over each feedback comment's `number` and hash, in any order. */

@@ -1,3 +1,4 @@
+import { groupBy } from "../collections.ts";
 import { excerptOf } from "../review/excerpt.ts";
 import { parsePlace } from "../review/place.ts";
 import { checkEvidence, quoteAt } from "./evidence.ts";
@@ -5,7 +6,7 @@ import { type Checked, fails, holds } from "./facts.ts";
 import { isOpen, type Question, questionsOf, type Setting, withActions } from "./questions.ts";
 import type { Item } from "./replies.ts";
 import type { Action, Evidence, Proposal } from "./schema.ts";
-import { type Gist, gistOf, isNear, isSameProblem } from "./similarity.ts";
+import { gistOf, isNear, isSameProblem } from "./similarity.ts";
 import { needsEvidence, type SpokenVerdict } from "./verdicts.ts";
 
 /** A conclusion from a review of one's own. Its lines are the final commit's. */
@@ -26,11 +27,7 @@ export function withCrossReferences(
   verdicts: readonly OutsideVerdict[],
   setting: Setting,
 ): Item[] {
-  const byPath = new Map<string, (OutsideVerdict & { gist: Gist })[]>();
-  for (const verdict of verdicts) {
-    const known = { ...verdict, gist: gistOf(verdict.claim) };
-    byPath.get(verdict.path)?.push(known) ?? byPath.set(verdict.path, [known]);
-  }
+  const byPath = groupBy(verdicts.map((verdict) => ({ ...verdict, gist: gistOf(verdict.claim) })), ({ path }) => path);
   const actions = new Map<string, Action>();
   for (const question of questionsOf(items, setting.conversations).filter(isOpen)) {
     const { id, action, place, text } = question;

@@ -10,7 +10,7 @@ import { withoutSpentAdvice } from "./questions.ts";
 import { dispositionOf, isOwnText, isTyped, type Item, withDraftedReply } from "./replies.ts";
 import type { Acceptance, Action, Policy } from "./schema.ts";
 import { commentIdOf } from "./selection.ts";
-import { isStaleBecause } from "./staleness.ts";
+import { isStaleBecause } from "./stale-marks.ts";
 import { draftReply, isTemplateAtAnyCommit } from "./templates.ts";
 import { isDismissal, isRefusal, needsEvidence, type Verdict } from "./verdicts.ts";
 

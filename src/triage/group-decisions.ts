@@ -1,10 +1,11 @@
+import { groupBy } from "../collections.ts";
 import type { Choice } from "./choice.ts";
-import { copyNote, readCopyNote } from "./copy-notes.ts";
 import { type Bench, recordChoice } from "./decide.ts";
 import { actionId, isOpen } from "./questions.ts";
 import { isTyped, type Item, withDraftedReply } from "./replies.ts";
 import type { Action, Proposal } from "./schema.ts";
 import type { Selected } from "./selection.ts";
+import { copyNote, readCopyNote } from "./source-notes.ts";
 import { isDismissal, isSpoken } from "./verdicts.ts";
 
 interface Member {
@@ -26,12 +27,12 @@ export function shareWithGroups(
   decided: Map<string, Item>,
   bench: Bench,
 ): Sharing {
-  const members = new Map<string, Member[]>();
-  for (const [key, { entry }] of before) {
-    entry.actions.forEach(({ group }, index) =>
-      group && members.set(group, [...members.get(group) ?? [], { key, index }])
-    );
-  }
+  const members = groupBy(
+    [...before].flatMap(([key, { entry }]) =>
+      entry.actions.flatMap(({ group }, index) => group ? { group, key, index } : [])
+    ),
+    ({ group }) => group,
+  );
   const sharing: Sharing = { shared: [], passedOver: [] };
   for (const { key: leader, actions, choice } of orders) {
     for (const position of actions) {

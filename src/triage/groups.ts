@@ -1,3 +1,4 @@
+import { groupBy } from "../collections.ts";
 import type { LineRange } from "../review/model.ts";
 import { isOpen, type Question, questionsOf, type Setting, withActions } from "./questions.ts";
 import type { Item } from "./replies.ts";
@@ -49,13 +50,11 @@ function isAsked(question: Question): boolean {
 
 /** Remarks whose lines are lost can still be compared where they were made. */
 function byFile(questions: readonly Question[]): Member[][] {
-  const files = new Map<string, Question[]>();
-  for (const question of questions) {
-    const { place, origin, item } = question;
-    const file = place?.path ?? (origin && `${item.observation.reviewed}\0${origin.path}`);
-    if (file) files.get(file)?.push(question) ?? files.set(file, [question]);
-  }
-  return [...files.values()].filter(({ length }) => length > 1).map((inFile) =>
+  const files = groupBy(
+    questions,
+    ({ place, origin, item }) => place?.path ?? (origin && `${item.observation.reviewed}\0${origin.path}`),
+  );
+  return [...files].filter(([file, { length }]) => file && length > 1).map(([, inFile]) =>
     inFile.map((question) => ({
       question,
       lines: (question.place ?? question.origin)!.lines,

@@ -14,6 +14,7 @@ import { isInScope } from "./policy.ts";
 import { isOpen, type Question, type Setting } from "./questions.ts";
 import { isTyped } from "./replies.ts";
 import type { Action, Evidence } from "./schema.ts";
+import { judgeNote } from "./source-notes.ts";
 import { needsEvidence, type Verdict } from "./verdicts.ts";
 
 export const MAX_REASON_LENGTH = 500;
@@ -24,7 +25,7 @@ const NEAR_LINES = 10;
 /** A brace or a keyword stands almost anywhere, and so shows nothing. */
 const FEWEST_LETTERS = 6;
 
-export type Citation = { path: string; line: number; quote: string } | { path: string; gone: string };
+type Citation = { path: string; line: number; quote: string } | { path: string; gone: string };
 
 export interface Answer {
   verdict: Exclude<Verdict, "undecided">;
@@ -80,7 +81,7 @@ export function judged(
     return holds({ ...action, note: `The judge only proposes: ${doubt}.`, proposal });
   }
   const decision = { verdict, seen: observation.seen, decided_by: "judge" as const, evidence, reason: reason.value };
-  return holds({ ...action, ...decision, note: `The judge found it ${verdict}.`, proposal: undefined });
+  return holds({ ...action, ...decision, note: judgeNote(verdict), proposal: undefined });
 }
 
 /** The reason is published under a person's name, so it is one line of prose that leads nowhere. */

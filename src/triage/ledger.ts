@@ -1,10 +1,10 @@
+import { compareText } from "../collections.ts";
 import { excerptOf } from "../review/excerpt.ts";
 import { textHash } from "../review/hash.ts";
 import type { Conversation, Review } from "../review/model.ts";
 import { parsePlace } from "../review/place.ts";
 import { severityOf } from "../review/requests.ts";
 import { actionsFor, isUntouched } from "./actions.ts";
-import { notesGroupCopyOf } from "./copy-notes.ts";
 import { deciderOf } from "./decider.ts";
 import type { Facts } from "./facts.ts";
 import { firstVerdict } from "./first-verdict.ts";
@@ -12,6 +12,7 @@ import { newKey } from "./keys.ts";
 import { describe, observe, rawFingerprint } from "./observe.ts";
 import { isTyped, type Item } from "./replies.ts";
 import type { Action, Entry, Observation, Policy } from "./schema.ts";
+import { notesGroupCopyOf } from "./source-notes.ts";
 import { recheck } from "./staleness.ts";
 import { isDismissal } from "./verdicts.ts";
 
@@ -45,9 +46,9 @@ export function buildLedger(input: LedgerInput): Item[] {
   for (const { entry, observation } of earlier.values()) {
     items.push({ entry: { ...entry, state: "deleted", note: undefined }, observation });
   }
-  return items.map((item) => ({ item, rank: rankOf(item) })).sort((a, b) => compare(a.rank, b.rank)).map(({ item }) =>
-    item
-  );
+  return items.map((item) => ({ item, rank: rankOf(item) })).sort((a, b) => compareText(a.rank, b.rank)).map((
+    { item },
+  ) => item);
 }
 
 /** The last plan's items by conversation id. */
@@ -143,7 +144,7 @@ function withHistory({ entry, observation }: Item, before: Item | undefined): It
     ...(before.entry.followups?.find((followup) => followup.id === id) ?? { ...opening, id }),
     deleted: true,
   }));
-  const followups = [...entry.followups ?? [], ...history].sort((a, b) => compare(padded(a.id), padded(b.id)));
+  const followups = [...entry.followups ?? [], ...history].sort((a, b) => compareText(padded(a.id), padded(b.id)));
   const comments = [...observation.comments, ...lost.map((comment) => ({ ...comment, role: "deleted" as const }))];
   return { entry: { ...entry, followups }, observation: { ...observation, comments } };
 }
@@ -157,9 +158,4 @@ function rankOf({ entry, observation }: Item): string {
 
 function padded(digits: string): string {
   return digits.padStart(20, "0");
-}
-
-// Not localeCompare: the two runtimes and any two machines must agree.
-function compare(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
 }

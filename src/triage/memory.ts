@@ -1,7 +1,6 @@
 import type { LineRange } from "../review/model.ts";
 import { parsePlace, shortSha } from "../review/place.ts";
 import { severityOf } from "../review/requests.ts";
-import { copyNote } from "./copy-notes.ts";
 import { checkEvidence, type Subject } from "./evidence.ts";
 import { hasLaterComments } from "./group-decisions.ts";
 import { areSeparateFindings } from "./groups.ts";
@@ -12,6 +11,7 @@ import { isTyped, type Item, saysNoReply } from "./replies.ts";
 import { ruleOn } from "./rules.ts";
 import type { Action } from "./schema.ts";
 import { type Gist, gistOf, isNear, isSameProblem } from "./similarity.ts";
+import { copyNote } from "./source-notes.ts";
 import { isDismissal, isSpoken, needsEvidence } from "./verdicts.ts";
 
 /** A person's standing decision on a remark that has a place. */

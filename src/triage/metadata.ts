@@ -1,9 +1,9 @@
 // The title and the description, as conversations of one comment: a new value is a reply, guarded like any other.
 import { ThreadplanError } from "../errors.ts";
 import { excerptOf } from "../review/excerpt.ts";
-import { seenOf } from "../review/fingerprint.ts";
 import { normalise, textHash } from "../review/hash.ts";
 import type { Conversation, Pull } from "../review/model.ts";
+import { conversationAbout, standIn } from "../review/stand-ins.ts";
 import { observe } from "./observe.ts";
 import { type Item, NO_REPLY, replyText } from "./replies.ts";
 import type { Action } from "./schema.ts";
@@ -13,17 +13,7 @@ export const FIELDS = ["title", "description"] as const;
 export type Field = (typeof FIELDS)[number];
 
 export function metadataConversation(field: Field, pull: Pull): Conversation {
-  const body = field === "title" ? pull.title : pull.body;
-  const author = { login: pull.author.login, bot: false };
-  const comment = { id: field, number: field, kind: "metadata", url: pull.url, author, body } as const;
-  const opening = {
-    comment: { ...comment, edited: false, reacted: false },
-    author,
-    role: "feedback",
-    hash: textHash(body),
-  } as const;
-  const seen = seenOf([{ id: field, hash: opening.hash }]);
-  return { id: field, kind: "metadata", opening, remarks: [opening], replies: [], seen, spokeSince: "nobody" };
+  return conversationAbout(standIn(field, "metadata", pull, field === "title" ? pull.title : pull.body));
 }
 
 export function wantsNewValue({ entry, observation }: Item): boolean {

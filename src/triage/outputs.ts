@@ -1,4 +1,5 @@
 // What checks have to say, as comments that the ledger can hold.
+import { compareText } from "../collections.ts";
 import { profileOf } from "../review/actors.ts";
 import type { BotProfile } from "../review/bot-profile.ts";
 import { BOTS } from "../review/bots.ts";
@@ -108,8 +109,8 @@ function findingsOf({ annotations }: CheckRun): Map<string, Finding> {
   const sorted = annotations.filter((annotation): annotation is Finding => !!annotation.path)
     .map((finding) => ({ finding, hash: sha256(rendered(finding)).slice(0, 6) }))
     .sort((a, b) =>
-      compare(a.finding.path, b.finding.path) || (a.finding.lines?.start ?? 0) - (b.finding.lines?.start ?? 0) ||
-      compare(a.hash, b.hash)
+      compareText(a.finding.path, b.finding.path) || (a.finding.lines?.start ?? 0) - (b.finding.lines?.start ?? 0) ||
+      compareText(a.hash, b.hash)
     );
   const counts = new Map<string, number>();
   return new Map(sorted.map(({ finding, hash }) => {
@@ -117,10 +118,6 @@ function findingsOf({ annotations }: CheckRun): Map<string, Finding> {
     counts.set(hash, count);
     return [count === 1 ? hash : `${hash}-${count}`, finding];
   }));
-}
-
-function compare(a: string, b: string): number {
-  return Number(a > b) - Number(a < b);
 }
 
 function wordsOf({ title, message }: Finding): string {

@@ -24,7 +24,7 @@ export function isActionable(entry: Entry, observation: Pick<Observation, "seen"
     );
 }
 
-export function isAccepted(action: Action, byBot: boolean): boolean {
+function isAccepted(action: Action, byBot: boolean): boolean {
   const attested = action.decided_by === "person" && !!action.evidence?.some((piece) => "attest" in piece);
   return !!action.accepted || (byBot && attested);
 }

@@ -1,5 +1,6 @@
 import { normalise, textHash } from "../review/hash.ts";
 import { covers } from "../review/markers.ts";
+import type { Actor } from "../review/model.ts";
 import { findingText } from "./findings/wording.ts";
 import type { Entry, Observation, Policy } from "./schema.ts";
 import { draftReply, quoteClaim } from "./templates.ts";
@@ -13,6 +14,10 @@ export interface Item {
   observation: Observation;
 }
 
+export function openerOf({ entry, observation }: Item): Actor {
+  return { login: entry.by, bot: !!observation.bot };
+}
+
 /** The verdicts that a reply states, as its marker records them. */
 export function dispositionOf({ actions }: Entry): string {
   const decided = actions.flatMap(({ verdict }, index) => verdict === "undecided" ? [] : [{ verdict, index }]);
@@ -24,6 +29,11 @@ export function dispositionOf({ actions }: Entry): string {
 /** These entries hold words of ours, and answer nobody's. */
 export function isOwnText(kind: string): boolean {
   return kind === "finding" || kind === "summary" || kind === "metadata";
+}
+
+/** These entries are comments on the pull request, which have a URL of their own. */
+export function isPosted(kind: string): boolean {
+  return kind === "thread" || kind === "comment" || kind === "review";
 }
 
 export function saysNoReply(entry: Entry): boolean {

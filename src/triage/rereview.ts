@@ -7,18 +7,17 @@ import { readMarked } from "../review/markers.ts";
 import type { Actor, Comment, Conversation, Pull, Review, ReviewRequest } from "../review/model.ts";
 import { shortSha } from "../review/place.ts";
 import { type CheckRun, declinesReview } from "../review/runs.ts";
+import { standIn } from "../review/stand-ins.ts";
 import { SUMMARY, type Wanted } from "../triggers/order.ts";
 import { observe } from "./observe.ts";
 import { reviewerOfRun } from "./outputs.ts";
 import { isActionable } from "./policy.ts";
-import { isTyped, type Item, replyNeed } from "./replies.ts";
+import { isTyped, type Item, openerOf, replyNeed } from "./replies.ts";
 import { isSpoken } from "./verdicts.ts";
 
 /** What a summary answers: the final commit. So there is one for each, and its marker keeps it from being repeated. */
 export function summarySource(pull: Pull, finalSha: string): Comment {
-  const id = `${SUMMARY}-${shortSha(finalSha)}`;
-  const author = { login: pull.author.login, bot: false };
-  return { id, number: id, kind: "summary", url: pull.url, author, body: finalSha, edited: false, reacted: false };
+  return standIn(`${SUMMARY}-${shortSha(finalSha)}`, "summary", pull, finalSha);
 }
 
 export function isClosingSummary({ kind, id }: Conversation): boolean {
@@ -77,7 +76,7 @@ export function withDraftedSummary(
 
 export function requestsFor(bots: readonly string[], items: readonly Item[]): Wanted[] {
   const answered = new Set(
-    items.filter(isAnswered).map(({ entry, observation }) => profileOf({ login: entry.by, bot: !!observation.bot })),
+    items.filter(isAnswered).map((item) => profileOf(openerOf(item))),
   );
   return BOTS.filter((bot) => bots.includes(bot.id) && answered.has(bot)).flatMap(({ id, rereview }): Wanted[] =>
     rereview ? [{ do: "request" in rereview ? "request-review" : "command", bot: id }] : []

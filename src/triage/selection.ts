@@ -1,7 +1,7 @@
 import { minimatch } from "minimatch";
 import { isNamed } from "../review/actors.ts";
 import { parsePlace } from "../review/place.ts";
-import type { Item } from "./replies.ts";
+import { type Item, openerOf } from "./replies.ts";
 
 /** Some of an entry's actions, by index. */
 export interface Selected {
@@ -43,7 +43,7 @@ export function selectByFilter(
 ): Selected[] {
   return items.flatMap(({ entry, observation }) => {
     if (entry.state === "deleted") return [];
-    if (filter.by && !isNamed({ login: entry.by, bot: !!observation.bot }, filter.by)) return [];
+    if (filter.by && !isNamed(openerOf({ entry, observation }), filter.by)) return [];
     const isOnPath = (at: string | undefined): boolean =>
       !filter.path || filter.path.some((glob) => at && isUnder(parsePlace(at).path, glob));
     const actions = entry.actions.flatMap((action, index) =>

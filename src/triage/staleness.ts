@@ -6,16 +6,8 @@ import { changesSince } from "./observe.ts";
 import { lacksEvidence, wantsOpen } from "./policy.ts";
 import { type Item, replyNeed } from "./replies.ts";
 import type { Action } from "./schema.ts";
+import { isStaleBecause, LASTING, markStale, OVERTAKEN, REOPENED, type StaleKind } from "./stale-marks.ts";
 import { isRefusal } from "./verdicts.ts";
-
-type StaleKind = "changed" | "evidence" | "commit" | "acceptance" | "reopened" | "closed" | "withdrawn" | "edited";
-
-// These record something that happened between two plans, which a later plan could not find again.
-const LASTING: readonly StaleKind[] = ["acceptance", "reopened", "closed", "withdrawn", "edited"];
-
-export function isStaleBecause(action: Action, kind: StaleKind): boolean {
-  return !!action.stale?.startsWith(`${kind}:`);
-}
 
 export interface Round {
   /** The entry as the last plan had it, and as the forge has it now with the same actions. */
@@ -31,7 +23,7 @@ export interface Round {
 /** Brings a decision up to date. One that no longer stands is kept as it is, with the reason. */
 export function recheck(action: Action, round: Round): Action {
   const { before, now, conversation, subject } = round;
-  const stale = (kind: StaleKind, why: string): Action => ({ ...action, stale: `${kind}: ${why}` });
+  const stale = (kind: StaleKind, why: string): Action => markStale(action, kind, why);
   const hearing = { conversation, pullAuthor: round.pullAuthor, facts: subject.facts };
 
   if (action.accepted) {
@@ -42,7 +34,7 @@ export function recheck(action: Action, round: Round): Action {
   const byBot = !!now.observation.bot;
   // Where any action wants the thread open, reopening it is our own wish.
   if (round.reopened && action.verdict !== "context" && !now.entry.actions.some((one) => wantsOpen(one, byBot))) {
-    return stale("reopened", "someone reopened this thread after it was resolved");
+    return stale("reopened", REOPENED);
   }
   // Taken before any other mark, since a reviewer who accepts often writes a word and then resolves.
   const closer = before.entry.state === "open" && now.entry.state === "resolved" && now.observation.resolved_by;
@@ -53,12 +45,7 @@ export function recheck(action: Action, round: Round): Action {
   if (earlier && !conversation.replies.some((reply) => reply.comment.number === earlier)) {
     return stale("withdrawn", `our reply ${earlier} was deleted or rewritten; reaffirming the verdict posts it again`);
   }
-  // An old copy of the plan would otherwise put its words back over a correction made from a newer one.
-  const isOvertaken = earlier && before.observation.published?.text !== now.observation.published?.text &&
-    replyNeed(before) === "nothing" && replyNeed(now) !== "nothing";
-  if (isOvertaken && action.decided_by === "person" && action.seen === now.observation.seen) {
-    return stale("edited", "another reply was published since this was decided; reaffirming the verdict replaces it");
-  }
+  if (isOvertaken(action, round)) return stale("edited", OVERTAKEN);
   if (LASTING.some((kind) => isStaleBecause(action, kind)) && !isMoot(action, now)) return action;
   if (action.seen !== now.observation.seen) {
     const changes = changesSince(before.observation, conversation).join("; ");
@@ -80,6 +67,13 @@ export function recheck(action: Action, round: Round): Action {
   if (!action.evidence?.length || isFinished(action, now)) return { ...action, stale: undefined };
   const checked = checkEvidence(action.verdict, action.evidence, subject);
   return checked.holds ? { ...action, evidence: checked.value, stale: undefined } : stale("evidence", checked.problem);
+}
+
+/** An old copy of the plan would otherwise put its words back over a correction made from a newer one. */
+function isOvertaken({ decided_by, seen }: Action, { before, now }: Round): boolean {
+  const [was, is] = [before.observation.published, now.observation.published];
+  return decided_by === "person" && seen === now.observation.seen && !!was?.id && was.text !== is?.text &&
+    replyNeed(before) === "nothing" && replyNeed(now) !== "nothing";
 }
 
 /** A mark about the thread's state means nothing once the thread is back in the other one. */

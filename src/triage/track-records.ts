@@ -1,4 +1,5 @@
 // How each reviewer's remarks were decided in past plans.
+import { compareText, groupBy } from "../collections.ts";
 import { parsePlace } from "../review/place.ts";
 import type { TrackRecord } from "./lessons-schema.ts";
 import type { Entry } from "./schema.ts";
@@ -56,7 +57,5 @@ function folderOf({ at = "" }: Case): string {
 }
 
 function largestFirst(cases: readonly Case[], keyOf: (one: Case) => string): [string, Case[]][] {
-  const groups = new Map<string, Case[]>();
-  for (const one of cases) groups.get(keyOf(one))?.push(one) ?? groups.set(keyOf(one), [one]);
-  return [...groups].sort(([a, some], [b, others]) => others.length - some.length || (a < b ? -1 : 1));
+  return [...groupBy(cases, keyOf)].sort(([a, some], [b, others]) => others.length - some.length || compareText(a, b));
 }

@@ -1,4 +1,5 @@
 // Who hears a write through the project's webhooks.
+import { literalPattern } from "../collections.ts";
 import { BOTS } from "../review/bots.ts";
 import type { Webhook } from "../review/model.ts";
 import { matches } from "./gitlab-ci/pattern.ts";
@@ -66,6 +67,6 @@ function hearsPush({ branches }: Webhook, { review: { pull } }: Survey): boolean
   if (!branches) return true;
   const source = "regex" in branches
     ? branches.regex
-    : `^${branches.wildcard.replace(/[\\^$.+?()[\]{}|]/g, "\\$&").replace(/\*+/g, ".*")}$`;
+    : `^${branches.wildcard.split(/\*+/).map(literalPattern).join(".*")}$`;
   return matches(`/${source}/`, pull.headRef) !== false;
 }

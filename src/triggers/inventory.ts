@@ -1,3 +1,4 @@
+import { nameOf } from "../review/actors.ts";
 import type { Capabilities } from "../review/capabilities.ts";
 import { nounAt } from "../review/noun.ts";
 import { botReactions, botsOn } from "./bots/mod.ts";
@@ -44,7 +45,7 @@ export function takeInventory(survey: Survey): Triggers {
       : [],
   ];
   return {
-    as: survey.actor.login + (survey.actor.bot ? "[bot]" : ""),
+    as: nameOf(survey.actor),
     ...!batchesReplies && { batch: false },
     automations: batchesReplies ? automations : automations.map(unbatched),
     not_observed: profiled.filter(({ rows }) => !rows).map(({ bot }) => bot.id),

@@ -1,6 +1,7 @@
 import type { Preview } from "../../applying/approval.ts";
 import type { Report, StepReport } from "../../applying/schema.ts";
 import { carriesText } from "../../applying/task.ts";
+import { grouped } from "../../collections.ts";
 import { describeStep } from "../../plan/steps.ts";
 import { nounAt } from "../../review/noun.ts";
 import { shortSha } from "../../review/place.ts";
@@ -66,12 +67,8 @@ export function reportAsText(report: Report, file: string): string {
 
 /** One line for each entry and reason. */
 function unfinishedLines(steps: readonly StepReport[]): string[] {
-  const groups = new Map<string, StepReport[]>();
-  for (const step of steps.filter((step) => step.reason && step.do !== "submit")) {
-    const key = `${step.status} ${step.entry} ${step.reason}`;
-    groups.set(key, [...groups.get(key) ?? [], step]);
-  }
-  return [...groups.values()].map((group) => {
+  const unfinished = steps.filter((step) => step.reason && step.do !== "submit");
+  return grouped(unfinished, ({ status, entry, reason }) => [status, entry, reason]).map((group) => {
     const { status, entry, reason } = group[0]!;
     const writes = group.map(({ do: kind, bot }) => describeStep({ do: kind, bot })).join(", ");
     return `${status[0]!.toUpperCase()}${status.slice(1)}: ${entry ? `${entry} (${writes})` : writes}: ${reason}`;

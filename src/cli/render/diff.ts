@@ -1,3 +1,4 @@
+import { tally } from "../../collections.ts";
 import type { Difference, EntryChange } from "../../plan/diff-schema.ts";
 import type { Plan, Step } from "../../plan/schema.ts";
 import { shortSha } from "../../review/place.ts";
@@ -5,7 +6,7 @@ import { inlineCode } from "../../review/text.ts";
 import type { Action } from "../../triage/schema.ts";
 import type { Reaction } from "../../triggers/schema.ts";
 import { bullets, prose, table } from "./markdown.ts";
-import { counted, evidenceLabel, indent, stepTally, tally, verdictLabel } from "./words.ts";
+import { counted, evidenceLabel, indent, stepTally, verdictLabel } from "./words.ts";
 
 export function differenceAsText(difference: Difference): string {
   const { url, compared, conversations } = difference;

@@ -1,9 +1,10 @@
+import { tally } from "../../collections.ts";
 import type { Plan, Taken } from "../../plan/schema.ts";
 import { nounAt } from "../../review/noun.ts";
 import { actionId } from "../../triage/questions.ts";
 import { VERDICTS } from "../../triage/verdicts.ts";
 import { blockerLines } from "./order.ts";
-import { counted, stepsByEntry, stepTally, tally, verdictsLabel } from "./words.ts";
+import { counted, stepsByEntry, stepTally, verdictsLabel } from "./words.ts";
 
 const TAKEN_NOUNS: Record<Taken["part"], [one: string, many: string]> = {
   verdict: ["decision", "decisions"],

@@ -1,3 +1,4 @@
+import { groupBy, tally } from "../../collections.ts";
 import type { Step } from "../../plan/schema.ts";
 import type { Action, Evidence } from "../../triage/schema.ts";
 
@@ -25,17 +26,9 @@ export function stepTally(steps: readonly Pick<Step, "do">[]): string {
   return [...tally(steps.map((step) => step.do))].map(([kind, count]) => counted(count, ...NOUNS[kind])).join(", ");
 }
 
-export function tally<T>(values: readonly T[]): Map<T, number> {
-  const counts = new Map<T, number>();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return counts;
-}
-
 /** Each entry's steps, by its key. */
 export function stepsByEntry<S extends Pick<Step, "entry">>(steps: readonly S[]): Map<string, S[]> {
-  const grouped = new Map<string, S[]>();
-  for (const step of steps) if (step.entry) grouped.set(step.entry, [...grouped.get(step.entry) ?? [], step]);
-  return grouped;
+  return groupBy(steps.filter(({ entry }) => entry), ({ entry }) => entry!);
 }
 
 export function indent(text: string, prefix: string): string {

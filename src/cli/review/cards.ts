@@ -3,7 +3,7 @@ import { itemsOf } from "../../plan/steps.ts";
 import { isNamed } from "../../review/actors.ts";
 import { parsePlace, type Place } from "../../review/place.ts";
 import type { Choice } from "../../triage/choice.ts";
-import type { Item } from "../../triage/replies.ts";
+import { type Item, openerOf } from "../../triage/replies.ts";
 import type { Action } from "../../triage/schema.ts";
 import { selectByFilter } from "../../triage/selection.ts";
 import { isSpoken } from "../../triage/verdicts.ts";
@@ -57,7 +57,7 @@ export function anchorOf({ action, observation }: Card): Place | undefined {
 
 export function passes(card: Card, { by, path }: Narrowing): boolean {
   const { entry, action, observation } = card;
-  if (by && !isNamed({ login: entry.by, bot: !!observation.bot }, [by])) return false;
+  if (by && !isNamed(openerOf(card), [by])) return false;
   // The filter of `decide` sees undecided actions only, so it is shown this one as such.
   const asked = { ...entry, at: action.at ?? entry.at, actions: [{ ...action, verdict: "undecided" as const }] };
   return !path || selectByFilter([{ entry: asked, observation }], { path: [path] }, "undecided").length > 0;

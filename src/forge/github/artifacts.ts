@@ -1,4 +1,5 @@
 // https://docs.github.com/en/rest/actions/artifacts
+import { isRecord } from "../../collections.ts";
 import { ThreadplanError } from "../../errors.ts";
 import type { Pull } from "../../review/model.ts";
 import { parsePullUrl, pullName } from "../address.ts";
@@ -6,7 +7,7 @@ import type { Artifact, ArtifactStore, Run } from "../artifact-store.ts";
 import type { Transport, World } from "../ports.ts";
 import { httpTransport } from "../transport.ts";
 import { incomplete, openClient } from "./client.ts";
-import { type Failure, isRecord } from "../results.ts";
+import type { Failure } from "../results.ts";
 
 interface WireArtifact {
   id: number;

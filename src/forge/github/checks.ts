@@ -1,7 +1,8 @@
+import { isRecord } from "../../collections.ts";
 import { isCommitId } from "../../repo/files.ts";
 import type { Check } from "../../review/model.ts";
 import { type Client, incomplete } from "./client.ts";
-import { type Failure, isRecord } from "../results.ts";
+import type { Failure } from "../results.ts";
 
 interface CheckRun {
   id: number;

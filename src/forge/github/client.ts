@@ -14,7 +14,7 @@ export interface Operation {
   variables: Record<string, unknown>;
 }
 
-export interface QueryOptions {
+interface QueryOptions {
   /** Whether NOT_FOUND at this path is an answer. The field is then null, and its path is listed in `absent`. */
   mayBeAbsent?(path: FieldPath): boolean;
   /** Called when GitHub found the query too heavy, before it is built again. */

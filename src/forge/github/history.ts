@@ -1,8 +1,8 @@
+import { isRecord } from "../../collections.ts";
 import { isCommitId } from "../../repo/files.ts";
 import type { CodeReader, CommitChange } from "../../repo/ports.ts";
 import type { Ancestry, Comparison } from "../../review/model.ts";
 import { type Client, incomplete } from "./client.ts";
-import { isRecord } from "../results.ts";
 
 interface WireFile {
   filename: string;

@@ -1,8 +1,8 @@
+import { isRecord } from "../../collections.ts";
 import type { Hunk } from "../../review/model.ts";
 import { type PullAddress, pullUrl } from "../address.ts";
 import { hunksOf } from "../patches.ts";
 import { type Client, incomplete } from "./client.ts";
-import { isRecord } from "../results.ts";
 
 interface ChangedFile {
   filename: string;

@@ -1,3 +1,4 @@
+import { isRecord } from "../../collections.ts";
 import { isCommitId } from "../../repo/files.ts";
 import type { Pull } from "../../review/model.ts";
 import { type PullAddress, pullUrl } from "../address.ts";
@@ -5,7 +6,7 @@ import { leaseMessage, leaseRef, parseLease } from "../lease.ts";
 import type { HeldLease, Lease, WriteOutcome } from "../ports.ts";
 import { type Client, incomplete } from "./client.ts";
 import { Variables } from "./queries.ts";
-import { isRecord, outcomeOf, type Result } from "../results.ts";
+import { outcomeOf, type Result } from "../results.ts";
 import { failedOutcome, type RestAnswer } from "./responses.ts";
 
 const NO_COMMIT = "0".repeat(40);

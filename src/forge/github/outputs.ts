@@ -1,9 +1,9 @@
+import { isRecord } from "../../collections.ts";
 import { isCommitId } from "../../repo/files.ts";
 import type { Unavailable } from "../../review/model.ts";
 import type { Annotation, CheckRun } from "../../review/runs.ts";
 import { readList, statusOf } from "./checks.ts";
 import { type Client, incomplete } from "./client.ts";
-import { isRecord } from "../results.ts";
 
 interface WireRun {
   id: number;

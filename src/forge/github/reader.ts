@@ -1,3 +1,4 @@
+import { isRecord } from "../../collections.ts";
 import type { Actor, AutomationSettings, Draft, Pull, Review, Thread } from "../../review/model.ts";
 import type { PullAddress } from "../address.ts";
 import type { ReviewReader, ThreadsRead } from "../ports.ts";
@@ -8,7 +9,6 @@ import { readLease } from "./lease.ts";
 import { toActor, toComments, toThread } from "./mapping.ts";
 import { readRuns } from "./outputs.ts";
 import { type Reading, readSteadily } from "./reading.ts";
-import { isRecord } from "../results.ts";
 import { readReviewRequests } from "./review-requests.ts";
 import { readAutomationSettings } from "./settings.ts";
 import type { WireComment, WireThread } from "./wire.ts";

@@ -1,7 +1,8 @@
 // What each of GitHub's answers means. Reads and writes both ask here.
+import { isRecord } from "../../collections.ts";
 import type { Refusal } from "../../review/outcome.ts";
 import type { HttpResponse, WriteOutcome } from "../ports.ts";
-import { type Doubt, type Failure, isRecord, outcomeOf, parseJson, type Result, throttled } from "../results.ts";
+import { type Doubt, type Failure, failureOfStatus, outcomeOf, parseJson, type Result, throttled } from "../results.ts";
 
 export interface RestAnswer {
   json: unknown;
@@ -78,15 +79,9 @@ function httpFailure(response: HttpResponse, json: unknown, now: number): Failur
   if (status === 429 || (status === 403 && namesWait) || ((status === 403 || status === 422) && saysThrottled)) {
     return throttled(message, response, now);
   }
-  if (status === 401) return { kind: "credentials", message };
   if (status === 502 || status === 504) return { kind: "overloaded", message };
-  if (status >= 500 || status === 408 || status < 300) return { kind: "transient", message };
-  if (status < 400) return { kind: "odd", message: `HTTP ${status}: a redirect that is not safe to follow` };
-  // GitHub refuses in JSON. Anything else came from something in between, which may have passed the request on.
-  if (json === undefined) return { kind: "odd", message };
-  if (status === 403) return { kind: "forbidden", message };
-  if (status === 404 || status === 410) return { kind: "not-found", message };
-  return { kind: ONE_DRAFT.test(text) ? "draft-exists" : "invalid", message };
+  const failure = failureOfStatus(status, message, json !== undefined);
+  return failure.kind === "invalid" && ONE_DRAFT.test(text) ? { kind: "draft-exists", message } : failure;
 }
 
 function graphqlFailure(error: Record<string, unknown>, ran: boolean, response: HttpResponse, now: number): Failure {

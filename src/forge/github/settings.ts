@@ -1,6 +1,6 @@
+import { isRecord } from "../../collections.ts";
 import type { AutomationSettings, Pull, Unavailable } from "../../review/model.ts";
 import { type Client, incomplete } from "./client.ts";
-import { isRecord } from "../results.ts";
 
 type Item = Record<string, unknown>;
 

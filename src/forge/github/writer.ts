@@ -1,10 +1,12 @@
+import { isRecord } from "../../collections.ts";
 import type { Pull } from "../../review/model.ts";
+import { refused } from "../../review/outcome.ts";
 import type { ReviewWriter, SoleWrite, Write, WriteOutcome } from "../ports.ts";
 import type { Client } from "./client.ts";
 import { swapLease } from "./lease.ts";
 import { type Mutation, mutationFor, OPEN_THREAD } from "./mutations.ts";
 import { Variables } from "./queries.ts";
-import { isRecord, outcomeOf } from "../results.ts";
+import { outcomeOf } from "../results.ts";
 import { failedOutcome, type GraphqlAnswer } from "./responses.ts";
 import { requestReview } from "./review-requests.ts";
 
@@ -14,12 +16,14 @@ export function githubWriter(client: Client): ReviewWriter {
   return {
     async send(pull: Pull, writes: readonly Write[]): Promise<WriteOutcome[]> {
       const sole = writes.find(isSole);
-      if (sole && writes.length > 1) return writes.map(() => invalid(`"${sole.do}" has to be sent by itself`));
+      if (sole && writes.length > 1) {
+        return writes.map(() => refused("invalid", `"${sole.do}" has to be sent by itself`));
+      }
       if (sole) return [await sendSole(client, pull, sole)];
       const mutations = writes.flatMap((write) => isSole(write) ? [] : [mutationFor(write, pull)]);
       const outcomes = await mutate(client, mutations.filter((mutation) => mutation !== undefined));
       return mutations.map((mutation) =>
-        (mutation && outcomes.shift()) ?? invalid("GitHub cannot do that to this kind of comment")
+        (mutation && outcomes.shift()) ?? refused("invalid", "GitHub cannot do that to this kind of comment")
       );
     },
   };
@@ -29,15 +33,11 @@ function isSole(write: Write): write is SoleWrite {
   return write.do === "push" || write.do === "request-review" || write.do === "lease";
 }
 
-function invalid(message: string): WriteOutcome {
-  return { kind: "refused", reason: "invalid", message };
-}
-
 async function sendSole(client: Client, pull: Pull, write: SoleWrite): Promise<WriteOutcome> {
   switch (write.do) {
     case "push": {
       const { headRepository, headRef } = pull;
-      if (!headRepository) return invalid("the repository of the head branch was deleted");
+      if (!headRepository) return refused("invalid", "the repository of the head branch was deleted");
       const { sha, expected, dryRun } = write;
       return await client.push(headRepository.name, { sha, expected, dryRun, ref: `refs/heads/${headRef}` });
     }
@@ -67,10 +67,12 @@ function refusedAnchor(alias: string, { data, errors }: GraphqlAnswer): WriteOut
   const payload = data?.[alias];
   const [error, ...others] = errors.filter(({ path }) => path.length === 0 || path[0] === alias);
   if (!error) {
-    return isRecord(payload) && payload.thread === null ? invalid("these lines are not part of the diff") : undefined;
+    return isRecord(payload) && payload.thread === null
+      ? refused("invalid", "these lines are not part of the diff")
+      : undefined;
   }
   const isRefusal = others.length === 0 && error.path.length === 1 && !(isRecord(payload) && payload.thread);
-  return isRefusal && BAD_ANCHOR.test(error.failure.message) ? invalid(error.failure.message) : undefined;
+  return isRefusal && BAD_ANCHOR.test(error.failure.message) ? refused("invalid", error.failure.message) : undefined;
 }
 
 function fieldFor({ name, input, proof }: Mutation, variables: Variables): string {

@@ -1,10 +1,11 @@
 // The merge request's diff, and the positions in it at which a thread can be opened.
 import { createHash } from "node:crypto";
+import { isRecord } from "../../collections.ts";
 import type { Hunk, Pull } from "../../review/model.ts";
 import { refused } from "../../review/outcome.ts";
 import { hunksOf, linesOf, type PatchLine } from "../patches.ts";
 import type { Write } from "../ports.ts";
-import { isRecord, type Result } from "../results.ts";
+import type { Result } from "../results.ts";
 import type { Client } from "./client.ts";
 import { branchPath, type Connection, mergeRequestPath } from "./connection.ts";
 import { look, required, SHORT_WAIT_MS, Unsent } from "./looking.ts";

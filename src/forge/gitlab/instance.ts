@@ -26,7 +26,6 @@ export async function findInstance(origin: string, path: string, world: World): 
   const bound = namedSite(world.env) ?? publicSite();
   const credential = holds(bound) && credentialIn(GITLAB_TOKEN_VARIABLES, world.env);
   if (credential && credential.token === world.env.CI_JOB_TOKEN?.trim()) throw noToken(origin, bound, true, world.env);
-  if (credential && credential.token === world.env.CI_JOB_TOKEN?.trim()) throw noToken(origin, bound, true, world.env);
   if (credential) return on(bound, credential);
 
   const [login] = readGlab(world.env).logins.filter(holds).sort((a, b) => b.subfolder.length - a.subfolder.length);

@@ -1,5 +1,6 @@
 // Pages are offsets into a list that can change meanwhile, and GitLab filters each page after it has cut it.
-import { isRecord, type Result } from "../results.ts";
+import { isRecord } from "../../collections.ts";
+import type { Result } from "../results.ts";
 import { type Answer, nextPageOf } from "./responses.ts";
 
 type Get = (path: string) => Promise<Result<Answer>>;

@@ -1,6 +1,7 @@
 // What each of GitLab's answers means. Reads and writes both ask here.
+import { isRecord } from "../../collections.ts";
 import type { HttpResponse } from "../ports.ts";
-import { type Failure, isRecord, parseJson, type Result, throttled } from "../results.ts";
+import { type Failure, failureOfStatus, parseJson, type Result, throttled } from "../results.ts";
 
 export interface Answer extends HttpResponse {
   /** Undefined for a 204, and for a body that was asked for as it is. */
@@ -35,16 +36,11 @@ function failureOf(response: HttpResponse, json: unknown, now: number): Failure 
   const text = json === undefined ? "the body is not JSON" : textOf(json).replace(`${status} `, "");
   const message = `HTTP ${status}${text && `: ${text}`}`;
   if (status === 429) return throttled(message, response, now, "ratelimit");
-  if (status === 401) return { kind: "credentials", message };
-  if (status >= 500 || status === 408 || status < 300) return { kind: "transient", message };
-  if (status < 400) return { kind: "odd", message: `HTTP ${status}: a redirect that is not safe to follow` };
-  // GitLab refuses in JSON. Anything else came from something in between, which may have passed the request on.
-  if (json === undefined) return { kind: "odd", message };
-  if (isRecord(json) && json.error === "insufficient_scope") {
-    return { kind: "forbidden", message: `HTTP ${status}: ${LACKS_SCOPE}` };
-  }
-  if (status === 403) return { kind: "forbidden", message };
-  return { kind: status === 404 || status === 410 ? "not-found" : "invalid", message };
+  const failure = failureOfStatus(status, message, json !== undefined);
+  const isRefusal = ["forbidden", "not-found", "invalid"].includes(failure.kind);
+  return isRefusal && isRecord(json) && json.error === "insufficient_scope"
+    ? { kind: "forbidden", message: `HTTP ${status}: ${LACKS_SCOPE}` }
+    : failure;
 }
 
 /** A validation error is a map from field to complaints. */

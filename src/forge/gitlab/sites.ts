@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseDocument } from "yaml";
+import { isRecord } from "../../collections.ts";
 import type { Environment } from "../../environment.ts";
 import { ThreadplanError } from "../../errors.ts";
 import { originOf } from "../hosts.ts";
@@ -92,7 +93,7 @@ function readConfig(folder: string): Record<string, unknown> | undefined {
 }
 
 function record(value: unknown): Record<string, unknown> {
-  return typeof value === "object" && value !== null ? value as Record<string, unknown> : {};
+  return isRecord(value) ? value : {};
 }
 
 function text(value: unknown): string | undefined {

@@ -45,7 +45,7 @@ export interface WireMergeRequest {
   merge_status?: string;
 }
 
-export interface WireLine {
+interface WireLine {
   old_line?: number | null;
   new_line?: number | null;
 }

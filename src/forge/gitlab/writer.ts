@@ -1,8 +1,9 @@
+import { isRecord } from "../../collections.ts";
 import { describePush, pushCommit } from "../../repo/push.ts";
 import type { Pull } from "../../review/model.ts";
 import { refused } from "../../review/outcome.ts";
 import type { ReviewWriter, World, Write, WriteOutcome } from "../ports.ts";
-import { type Failure, isRecord, outcomeOf } from "../results.ts";
+import { type Failure, outcomeOf } from "../results.ts";
 import { type Connection, mergeRequestPath } from "./connection.ts";
 import { positionFor } from "./diffs.ts";
 import { swapLease } from "./lease.ts";

@@ -1,6 +1,6 @@
 // Where the commits start, and how they reach the person's branch.
 import { ThreadplanError } from "../../errors.ts";
-import { pullName, pullRef } from "../../forge/address.ts";
+import { pullName } from "../../forge/address.ts";
 import type { Target } from "../../plan/schema.ts";
 import { readCheckout } from "../../repo/checkout.ts";
 import { askGit } from "../../repo/git.ts";
@@ -10,6 +10,7 @@ import type { Pull } from "../../review/model.ts";
 import { nounAt } from "../../review/noun.ts";
 import { shortSha } from "../../review/place.ts";
 import type { PlanCommits } from "../plan-commits.ts";
+import { isBranchOf } from "../same-pull.ts";
 
 export interface Delivery {
   /** The local branch that holds the commits. */
@@ -40,8 +41,7 @@ export async function deliver(
   const { branch, upstream } = await readCheckout(clone.cwd, clone.env) ?? {};
   const descends = async (from: string, to: string): Promise<boolean> =>
     await askGit(["merge-base", "--is-ancestor", from, to], clone) !== undefined;
-  const isNamed = branch === pull.headRef ||
-    [`refs/heads/${pull.headRef}`, pullRef(pull.url)].includes(upstream?.ref ?? "");
+
   const name = `threadplan/${pullName(pull.url)}-${shortSha(tip)}`;
   const setAside = async (why: string, ...commands: string[]): Promise<Delivery> => {
     await createBranch(clone, name, tip);
@@ -50,7 +50,7 @@ export async function deliver(
   const merge = `git merge --ff-only ${name}`;
 
   // A fork's `main` is not our `main`, so the name alone does not tell.
-  if (!branch || !isNamed || !await descends(pull.tipSha, "HEAD")) {
+  if (!branch || !isBranchOf({ branch, upstream }, pull) || !await descends(pull.tipSha, "HEAD")) {
     return await setAside(
       `the ${nounAt(pull.url)}'s ${pull.headRef} is not what is checked out; once it is, run`,
       merge,

@@ -1,3 +1,4 @@
+import { groupBy } from "../../collections.ts";
 import type { Facts } from "../facts.ts";
 import type { Finding } from "./model.ts";
 import {
@@ -61,7 +62,7 @@ export function matchFindings(
   }
 
   function pairsBy(keyOf: (remark: Remark) => unknown, rankOf: (a: Known, b: Fresh) => number[] | false): Pair[] {
-    const groups = groupBy(reported, keyOf);
+    const groups = indexBy(reported, keyOf);
     return [...threads].flatMap((known) =>
       groups(known).flatMap((fresh) => {
         const rank = rankOf(known, fresh);
@@ -85,7 +86,7 @@ export function matchFindings(
   }
 
   const printOf = ({ rule, fingerprint }: Remark): unknown => [rule, fingerprint];
-  const [oldPrints, newPrints] = [groupBy(allKnown, printOf), groupBy(allFresh, printOf)];
+  const [oldPrints, newPrints] = [indexBy(allKnown, printOf), indexBy(allFresh, printOf)];
   const byPrint = [...threads].flatMap((known): Pair[] => {
     const [fresh, other] = newPrints(known);
     if (!known.fingerprint || !fresh || other || oldPrints(known).length > 1) return [];
@@ -93,9 +94,9 @@ export function matchFindings(
     return [{ known, fresh, rank: [isBorneOut ? -1 : SURE.indexOf("same near") - 0.5] }];
   });
 
-  const [oldKin, newKin] = [groupBy(threads, kindOf), groupBy(reported, kindOf)];
+  const [oldKin, newKin] = [indexBy(threads, kindOf), indexBy(reported, kindOf)];
   const textOf = (remark: Remark): unknown => [kindOf(remark), remark.text];
-  const [oldTwins, newTwins] = [groupBy(threads, textOf), groupBy(reported, textOf)];
+  const [oldTwins, newTwins] = [indexBy(threads, textOf), indexBy(reported, textOf)];
   const isOnly = (known: Known): boolean => oldKin(known).length === 1 && newKin(known).length === 1;
   const byLikeness = pairsBy(({ path, rule }) => [path, rule], (known, fresh) => {
     const [what, where] = [whatOf(known, fresh), whereOf(known, fresh)];
@@ -110,7 +111,7 @@ export function matchFindings(
   take([...byPrint, ...byLikeness]);
 
   const away = candidatesAway([...reported]);
-  const inFile = groupBy(reported, ({ path }) => path);
+  const inFile = indexBy(reported, ({ path }) => path);
   for (const known of threads) {
     const here = inFile(known).filter((fresh) => couldBeSame(known, fresh, isOnly(known)));
     const there = away(known).filter((fresh) => fresh.path !== known.path && couldHaveMoved(known, fresh, facts));
@@ -127,7 +128,7 @@ function candidatesAway(reported: readonly Fresh[]): (known: Known) => Fresh[] {
     ({ rule, code }: Remark): unknown => [rule, code],
     ({ rule, path }: Remark): unknown => [rule, path?.split("/").at(-1)],
     ({ rule }: Remark): unknown => rule,
-  ].map((keyOf) => groupBy(reported, keyOf));
+  ].map((keyOf) => indexBy(reported, keyOf));
   return (known) => {
     if (!isAdrift(known)) return [];
     const groups = keys.map((group) => group(known));
@@ -144,11 +145,8 @@ function kindOf({ path, rule, shape }: Remark): unknown {
 }
 
 /** Gives those of `remarks` that have the same key as a given one. */
-function groupBy<T extends Remark>(remarks: Iterable<T>, keyOf: (remark: Remark) => unknown): (like: Remark) => T[] {
-  const groups = new Map<string, T[]>();
-  for (const remark of remarks) {
-    const key = JSON.stringify([keyOf(remark)]);
-    groups.get(key)?.push(remark) ?? groups.set(key, [remark]);
-  }
-  return (like) => groups.get(JSON.stringify([keyOf(like)])) ?? [];
+function indexBy<T extends Remark>(remarks: Iterable<T>, keyOf: (remark: Remark) => unknown): (like: Remark) => T[] {
+  const spelt = (remark: Remark): string => JSON.stringify([keyOf(remark)]);
+  const groups = groupBy(remarks, spelt);
+  return (like) => groups.get(spelt(like)) ?? [];
 }

@@ -1,9 +1,7 @@
-// A finding that is still to be posted, and a tool's summary, answer nothing. Each is given a conversation of one
-// stand-in comment, so that markers, guards and the journal treat them like any reply.
-import { seenOf } from "../../review/fingerprint.ts";
-import { textHash } from "../../review/hash.ts";
+// The conversations of a finding that is still to be posted, and of a tool's summary.
 import { readMarked } from "../../review/markers.ts";
 import type { Comment, Conversation, Pull } from "../../review/model.ts";
+import { conversationAbout, standIn } from "../../review/stand-ins.ts";
 
 const SUMMARY_PREFIX = "findings-";
 
@@ -32,15 +30,5 @@ export function findingConversations(
 ): Conversation[] {
   const posted = new Map(ids.map((id) => [id, [] as Conversation["replies"]]));
   for (const { finding } of conversations) posted.get(finding?.id ?? "")?.push(finding!.posted);
-  return [...posted].map(([id, replies]) => {
-    const comment = standIn(id, "finding", pull);
-    const opening = { comment, author: comment.author, role: "feedback", hash: textHash(id) } as const;
-    const seen = seenOf([{ id, hash: opening.hash }]);
-    return { id, kind: "finding", opening, remarks: [opening], replies, seen, spokeSince: "nobody" };
-  });
-}
-
-function standIn(id: string, kind: Comment["kind"], pull: Pull): Comment {
-  const author = { login: pull.author.login, bot: false };
-  return { id, number: id, kind, url: pull.url, author, body: id, edited: false, reacted: false };
+  return [...posted].map(([id, replies]) => conversationAbout(standIn(id, "finding", pull), replies));
 }

@@ -1,5 +1,6 @@
 import { parse as parseToml } from "smol-toml";
 import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
+import { isRecord } from "../../collections.ts";
 import type { ConfigFiles } from "../../review/bot-profile.ts";
 import type { CodeFacts, Survey } from "../survey.ts";
 
@@ -31,23 +32,19 @@ function configAt(sha: string, paths: readonly string[], code: CodeFacts): Confi
 
 function parseConfig(path: string, text: string): Config {
   const parsed = parse(path, text);
-  if (!parsed || (parsed.data !== null && !isTable(parsed.data))) {
+  if (!parsed || (parsed.data !== null && !isRecord(parsed.data))) {
     return { kind: "unreadable", reason: `${path} does not parse` };
   }
   return {
     kind: "read",
     get(key: string): { value: unknown; place: string } | undefined {
       const keys = key.split(".");
-      const value = keys.reduce((within: unknown, name) => isTable(within) ? within[name] : undefined, parsed.data);
+      const value = keys.reduce((within: unknown, name) => isRecord(within) ? within[name] : undefined, parsed.data);
       if (value === undefined || value === null) return undefined;
       const line = parsed.lineOf(keys);
       return { value, place: line ? `${path}:${line}` : path };
     },
   };
-}
-
-function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function parse(path: string, text: string): Parsed | undefined {

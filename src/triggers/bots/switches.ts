@@ -1,3 +1,4 @@
+import { nameOf } from "../../review/actors.ts";
 import type { Filter, Habit, Switch, Verdict } from "../../review/bot-profile.ts";
 import type { Pull } from "../../review/model.ts";
 import { globMatches } from "../gitlab-ci/rules.ts";
@@ -87,7 +88,7 @@ function filtered(filter: Filter, value: unknown, pull: Pull): Position {
     case "title-keywords":
       return value.some((word) => word !== "" && pull.title.includes(word)) ? "off" : undefined;
     case "authors":
-      return value.includes(pull.author.login + (pull.author.bot ? "[bot]" : "")) ? "off" : undefined;
+      return value.includes(nameOf(pull.author)) ? "off" : undefined;
     case "base-globs":
     case "head-globs":
     case "author-globs": {

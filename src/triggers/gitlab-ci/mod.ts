@@ -1,8 +1,8 @@
+import { grouped } from "../../collections.ts";
 import { all, isNo, likeliest, maybe, oneLine } from "../answer.ts";
 import { declaredEffect, jobName, PIPELINE } from "../names.ts";
 import type { Reaction } from "../schema.ts";
 import type { Survey } from "../survey.ts";
-import { grouped } from "../workflows/rows.ts";
 import type { Tool } from "../workflows/tools.ts";
 import { type Effect, isConsequential } from "../writes.ts";
 import { type Deed, deedsOf } from "./deeds.ts";

@@ -26,7 +26,7 @@ export function agreed(answers: readonly Answer[], doubt: string): Answer {
   return answers.every(({ trigger }) => trigger === answers[0]!.trigger) ? answers[0]! : maybe(doubt);
 }
 
-export function byWhen(when: Node | undefined): Answer {
+function byWhen(when: Node | undefined): Answer {
   const word = textOf(when);
   if (!when || word === "on_success" || word === "always" || word === "delayed") return YES;
   if (word === "never" || word === "manual") return no(`${when.at} says when: ${word}`);

@@ -1,4 +1,5 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { isRecord } from "../../collections.ts";
 
 /** A place in a YAML file. Looking below something that is absent gives something absent, on its parent's line. */
 export interface Part {
@@ -103,8 +104,4 @@ function partOf(source: Source, value: unknown, node: unknown, offset: number): 
       return part;
     },
   };
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,3 +1,4 @@
+import { grouped } from "../../collections.ts";
 import { all, isNo, likeliest, maybe } from "../answer.ts";
 import { declaresName } from "../names.ts";
 import type { Reaction } from "../schema.ts";
@@ -5,7 +6,7 @@ import type { Survey } from "../survey.ts";
 import { type Effect, EFFECTS, isConsequential, type ProposedWrite } from "../writes.ts";
 import { isWorkflowToken } from "./events.ts";
 import { type Deed, toolsIn } from "./jobs.ts";
-import { grouped, rowsOf, type Verdict } from "./rows.ts";
+import { rowsOf, type Verdict } from "./rows.ts";
 import { type Run, runsOf } from "./runs.ts";
 import { FOLDER, type Trees, treesOf } from "./trees.ts";
 

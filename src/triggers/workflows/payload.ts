@@ -1,4 +1,5 @@
 // The `github` context, as far as it is known before the write is made.
+import { nameOf } from "../../review/actors.ts";
 import type { Actor, Repository } from "../../review/model.ts";
 import type { Survey } from "../survey.ts";
 import { type Fields, Unknown, type Value } from "./expression.ts";
@@ -15,7 +16,7 @@ export function isFork({ review: { pull } }: Survey): boolean {
 }
 
 export function accountOf(actor: Actor): Fields {
-  return { login: actor.bot ? `${actor.login}[bot]` : actor.login, type: actor.bot ? "Bot" : "User" };
+  return { login: nameOf(actor), type: actor.bot ? "Bot" : "User" };
 }
 
 /** A title or description that the plan edits may have either value when another write is sent. */

@@ -1,3 +1,4 @@
+import { compareText, grouped } from "../../collections.ts";
 import { type Trigger, TRIGGERS } from "../../review/bot-profile.ts";
 import { oneLine } from "../answer.ts";
 import type { Reaction } from "../schema.ts";
@@ -22,10 +23,12 @@ export function rowsOf(verdicts: readonly Verdict[], writes: readonly ProposedWr
     const telling = group.filter(({ trigger, write }) => trigger !== "non-triggering" || !waking.has(write.kind));
     return workflowRows(telling, writes);
   });
-  const byName = (a: Reaction, b: Reaction): number => Number(a.name > b.name) - Number(a.name < b.name);
   const byWeight = (a: Reaction, b: Reaction): number =>
     EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect) || TRIGGERS.indexOf(a.trigger) - TRIGGERS.indexOf(b.trigger);
-  return [...own.sort((a, b) => byName(a, b) || byWeight(a, b)), ...routineRows(verdicts.filter((v) => v.routine))]
+  return [
+    ...own.sort((a, b) => compareText(a.name, b.name) || byWeight(a, b)),
+    ...routineRows(verdicts.filter((v) => v.routine)),
+  ]
     .map((row) => ({ ...row, evidence: oneLine(withoutOwnPath(row)) }));
 }
 
@@ -62,15 +65,4 @@ function withoutOwnPath({ name, evidence }: Reaction): string {
   return evidence.startsWith(`${name} `)
     ? `it${evidence.slice(name.length)}`
     : evidence.replaceAll(`${name}:`, "line ");
-}
-
-export function grouped<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = JSON.stringify(keyOf(item));
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return [...groups.values()];
 }

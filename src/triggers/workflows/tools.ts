@@ -1,3 +1,4 @@
+import { literalPattern } from "../../collections.ts";
 import { some, type Truth } from "../answer.ts";
 import type { Effect } from "../writes.ts";
 import type { Event } from "./events.ts";
@@ -185,7 +186,7 @@ function claudeActs({ said }: Event, input: (name: string) => Value): Truth {
   if (input("mode") !== "tag") prompts.push(truthOf(input("mode")));
   const phrase = input("trigger_phrase") ?? "@claude";
   if (typeof phrase !== "string") return some([...prompts, undefined]);
-  const mention = new RegExp(`(?:^|\\s)${phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?:[\\s.,!?;:]|$)`, "i");
+  const mention = new RegExp(`(?:^|\\s)${literalPattern(phrase)}(?:[\\s.,!?;:]|$)`, "i");
   return some([...prompts, ...said.map((text) => holds(text, mention))]);
 }
 

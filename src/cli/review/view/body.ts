@@ -1,8 +1,7 @@
-import { BOTS } from "../../../review/bots.ts";
+import { BOILERPLATE } from "../../../review/bots.ts";
 import { blocksOf, mapSpans } from "../../../review/code.ts";
 import { chopped, type Line, paragraph } from "./line.ts";
 
-const BOILERPLATE = BOTS.flatMap((bot) => bot.boilerplate ?? []);
 const DETAILS = /(<\/?details(?:\s[^<>]*)?>)/i;
 const SUMMARY = /<summary>([^]{0,300}?)<\/summary>/i;
 const MARKUP =

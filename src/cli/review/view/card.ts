@@ -1,5 +1,5 @@
 import { isOpen } from "../../../triage/questions.ts";
-import { isTyped, saysNoReply } from "../../../triage/replies.ts";
+import { isPosted, isTyped, saysNoReply } from "../../../triage/replies.ts";
 import { placeLabel } from "../../render/sections.ts";
 import { evidenceLabel, verdictLabel } from "../../render/words.ts";
 import { anchorOf, type Card } from "../cards.ts";
@@ -41,8 +41,9 @@ function absenceLines({ conversations }: State, { entry }: Card, width: number):
   if ("unavailable" in conversations) {
     return paragraph(`Only the plan's excerpts are shown. ${conversations.unavailable}`, width, "yellow");
   }
-  const isPosted = ["thread", "comment", "review"].includes(entry.kind);
-  return isPosted ? paragraph("This conversation is no longer on the forge. Plan again.", width, "yellow", "bold") : [];
+  return isPosted(entry.kind)
+    ? paragraph("This conversation is no longer on the forge. Plan again.", width, "yellow", "bold")
+    : [];
 }
 
 function decisionLines({ drafts, plan, cards }: State, card: Card, width: number): Line[] {

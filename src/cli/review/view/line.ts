@@ -5,7 +5,7 @@ import { visible } from "../../../review/text.ts";
 const STYLES = { bold: 1, dim: 2, reverse: 7, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
 
 export type Style = keyof typeof STYLES;
-export type Span = readonly [text: string, ...styles: Style[]];
+type Span = readonly [text: string, ...styles: Style[]];
 export type Line = readonly Span[];
 
 const GRAPHEMES = new Intl.Segmenter();
@@ -22,7 +22,7 @@ export function paint(line: Line, width: number, colour: boolean): string {
   }).join("");
 }
 
-export function widthOf(text: string): number {
+function widthOf(text: string): number {
   return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
 }
 

@@ -1,4 +1,5 @@
-// The note on a copied verdict is also the record of its source, so it is written and read in this one place.
+// The note on a copied or judged verdict is also the record of its source. Stored plans hold these words, so they
+// are written and read here alone, and never reworded.
 import type { Verdict } from "./verdicts.ts";
 
 const IN_GROUP = "in the same group.";
@@ -18,4 +19,12 @@ export function notesCopyOf(note: string, verdict: Verdict): boolean {
 
 export function notesGroupCopyOf(note: string | undefined, verdict: Verdict): boolean {
   return !!note?.endsWith(` ${verdict}, ${IN_GROUP}`);
+}
+
+export function judgeNote(verdict: Verdict): string {
+  return `The judge found it ${verdict}.`;
+}
+
+export function notesJudgmentOf(note: string, verdict: Verdict): boolean {
+  return note.endsWith(` ${verdict}.`);
 }

@@ -1,0 +1,23 @@
+import type { PullAddress } from "../address.ts";
+import type { Forge, World } from "../ports.ts";
+import { openClient } from "./client.ts";
+import { apiCode } from "./code.ts";
+import { githubReader } from "./reader.ts";
+import { githubWriter } from "./writer.ts";
+
+export async function githubForge(address: PullAddress, world: World): Promise<Forge> {
+  const client = await openClient(address.origin, world);
+  return {
+    capabilities: {
+      platform: "github",
+      batchesReplies: true,
+      suggestionLines: "thread",
+      ci: "actions",
+      writesPerRequest: 20,
+      resolvePermission: '"contents: write"',
+    },
+    reader: githubReader(client, address),
+    writer: githubWriter(client),
+    code: apiCode(client, address.repository),
+  };
+}
