@@ -8,6 +8,7 @@ export interface PatchLine {
   new: number;
 }
 
+const SIDES: Record<string, PatchLine["only"]> = { "+": "new", "-": "old" };
 const HEADER = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
 
 export function hunksOf(patch: string): Hunk[] {
@@ -27,7 +28,7 @@ export function linesOf(patch: string): PatchLine[] {
     const header = HEADER.exec(text);
     if (header) next = { old: Number(header[1]), new: Number(header[3]) };
     if (!next || !/^[-+ ]/.test(text)) continue;
-    const only = text[0] === "+" ? "new" : text[0] === "-" ? "old" : undefined;
+    const only = SIDES[text[0]!];
     lines.push({ ...next, only });
     if (only !== "new") next.old++;
     if (only !== "old") next.new++;

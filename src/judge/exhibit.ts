@@ -57,8 +57,10 @@ export function exhibitOf(question: Question, setting: Setting): Checked<Exhibit
   const tooLong = fails("the conversation is too long to be read whole");
   if (bodies.some((body) => body.length > LONGEST_BODY)) return tooLong;
   const participants = [pullAuthor, ...remarks.map((remark) => remark.author)];
-  const roleOf = (author: Actor): Turn["role"] =>
-    sameActor(author, opening.author) ? "reviewer" : sameActor(author, pullAuthor) ? "author" : "other";
+  const roleOf = (author: Actor): Turn["role"] => {
+    if (sameActor(author, opening.author)) return "reviewer";
+    return sameActor(author, pullAuthor) ? "author" : "other";
+  };
   const conversation = remarks.map(({ author }, index) => ({
     role: roleOf(author),
     text: neutralText(bodies[index]!, author, participants),

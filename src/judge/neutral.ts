@@ -43,7 +43,7 @@ function withoutBoilerplate(prose: string): string {
   return withoutMarkup(own.replace(SMALL_PRINT, "")).split("\n").flatMap((line) => {
     const bare = line.replace(/[*_]/g, "").replace(/^[^\w\0]+/, "").trim();
     const rest = BOILERPLATE.reduce((text, pattern) => text.replace(pattern, ""), bare);
-    return rest === bare ? [line.trimEnd()] : rest ? [rest] : [];
+    return rest === bare ? line.trimEnd() : rest || [];
   }).join("\n");
 }
 

@@ -2,7 +2,7 @@
 import { normalise } from "../review/hash.ts";
 import { parsePlace } from "../review/place.ts";
 import { isOwnText, isTyped, type Item } from "../triage/replies.ts";
-import type { Action } from "../triage/schema.ts";
+import { type Action, Evidence } from "../triage/schema.ts";
 import type { EntryChange } from "./diff-schema.ts";
 import { pairActions, spelling } from "./pairing.ts";
 
@@ -77,10 +77,13 @@ function verdictChanges(before: Item | undefined, after: Item): EntryChange["ver
 
 /** Without the lines and commits that move under a decision while it stays the same. */
 function meaningOf({ verdict, decided_by = "person", stale, evidence = [], accepted }: Action): string {
-  const pieces = evidence.map((piece) =>
-    spelling("quote" in piece ? [parsePlace(piece.at).path, piece.quote] : "attest" in piece ? piece.attest : piece)
-  );
+  const pieces = evidence.map((piece) => spelling(substanceOf(piece)));
   return spelling([verdict, decided_by, stale?.split(":")[0], pieces.sort(), { ...accepted, hash: undefined }]);
+}
+
+function substanceOf(piece: Evidence): unknown {
+  if ("quote" in piece) return [parsePlace(piece.at).path, piece.quote];
+  return "attest" in piece ? piece.attest : piece;
 }
 
 function replyChange(before: Item | undefined, after: Item | undefined): EntryChange["reply"] {

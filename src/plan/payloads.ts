@@ -57,12 +57,7 @@ export function proposedWrites(
     const text = step.do === "metadata"
       ? replyText(item.entry)!
       : bodyOf(item, step.do, conversation, { platform, finalSha });
-    const subject = step.do === "metadata"
-      ? conversation.id
-      : step.do === "edit"
-      ? conversation.replies.at(-1)?.comment.kind
-      : step.direct && "thread";
-    return [{ step, text, subject: subject as ProposedWrite["subject"] }];
+    return [{ step, text, subject: subjectOf(step, conversation) }];
   });
   const replies = texts.filter(({ step }) => isCarried(step) && !step.via).map(({ text }) => text);
   const reviewBody = texts.filter(({ step }) => step.via).map(({ text }) => text).join("\n\n");
@@ -87,4 +82,10 @@ export function proposedWrites(
         : { kind: "request-review", bot: id, texts: [], heads: after }
     ),
   ];
+}
+
+function subjectOf(step: Step, { id, replies }: Conversation): ProposedWrite["subject"] {
+  if (step.do === "metadata") return id as ProposedWrite["subject"];
+  if (step.do === "edit") return replies.at(-1)?.comment.kind as ProposedWrite["subject"];
+  return step.direct && "thread";
 }

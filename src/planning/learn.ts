@@ -68,7 +68,8 @@ async function addLessons(lessons: readonly Lesson[], name: string, cwd: string)
   const present = await readTextFile(path, name);
   const fresh = unwritten(lessons, present ?? "");
   if (fresh.length === 0) return 0;
-  const lead = !present ? INTRODUCTION : present.endsWith("\n") ? "" : "\n";
+  const lineBreak = present?.endsWith("\n") ? "" : "\n";
+  const lead = present ? lineBreak : INTRODUCTION;
   const addition = lead + fresh.map((lesson) => `\n${lessonAsMarkdown(lesson)}\n`).join("");
   const ending = present?.includes("\r\n") ? "\r\n" : "\n";
   await replaceFile(path, (present ?? "") + addition.replaceAll("\n", ending), present);

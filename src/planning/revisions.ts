@@ -58,14 +58,9 @@ export async function readRevision({ revision, path }: Revision, place: Place): 
   await requireClone(`Cannot read ${name}`, place);
   const commit = await commitOf(revision, place);
   if (!commit) {
-    const start = /^([^~^]+)[~^][~^\d]*$/.exec(revision)?.[1];
     throw new ThreadplanError("git", {
       problem: `Cannot read ${name}: this clone has no revision ${revision}`,
-      next: await isShallow(place)
-        ? "the clone is shallow: run `git fetch --unshallow`, then the command again"
-        : start && await commitOf(start, place)
-        ? `the history of ${start} does not go back that far: choose a commit from \`git log --oneline ${start}\``
-        : "run `git fetch`, or find the right name with `git branch --all` or `git log --oneline`",
+      next: await howToFind(revision, place),
     });
   }
   const text = await textAt(commit, path, name, place);
@@ -74,6 +69,14 @@ export async function readRevision({ revision, path }: Revision, place: Place): 
     problem: `There is no file ${path} at ${revision}`,
     next: `\`git log --oneline --all -- ${path}\` lists the commits that have it; PATH starts at the top of the clone`,
   });
+}
+
+async function howToFind(revision: string, place: Place): Promise<string> {
+  if (await isShallow(place)) return "the clone is shallow: run `git fetch --unshallow`, then the command again";
+  const start = /^([^~^]+)[~^][~^\d]*$/.exec(revision)?.[1];
+  return start && await commitOf(start, place)
+    ? `the history of ${start} does not go back that far: choose a commit from \`git log --oneline ${start}\``
+    : "run `git fetch`, or find the right name with `git branch --all` or `git log --oneline`";
 }
 
 export function namedPlan(name: string, text: string): NamedPlan {

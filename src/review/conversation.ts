@@ -55,7 +55,8 @@ function assemble(turns: readonly Turn[], bots: readonly string[], thread?: Thre
     replies.push(...own);
     const isOurs = orphan || (own.length > 0 && own.every((reply) => reply.condition !== "corrected"));
     const acknowledges = index > 0 && own.length === 0 && isAcknowledgement(comment.body, author);
-    const role = isOurs ? "ours" : acknowledges ? "acknowledgement" : "feedback";
+    const theirRole = acknowledges ? "acknowledgement" : "feedback";
+    const role = isOurs ? "ours" : theirRole;
     return { comment, author, role, hash: commentHash(comment.fingerprint ?? comment.body, author) };
   });
   const [opening] = remarks;

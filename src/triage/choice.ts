@@ -19,6 +19,17 @@ export interface Choice {
   only?: boolean;
 }
 
+export function verdictFor(action: Action, { verdict }: Choice): Verdict {
+  if (verdict === "keep") return action.verdict;
+  return verdict === "accept" ? action.proposal!.verdict : verdict;
+}
+
+/** A judge's or a report's explanation lasts as long as the verdict and the evidence that it explains. */
+export function standingReason(action: Action, choice: Choice): string | undefined {
+  if (choice.verdict === "accept" && action.proposal?.by === "judge") return action.proposal.reason;
+  return keepsVerdict(action, choice) && !givesEvidence(choice) ? action.reason : undefined;
+}
+
 /** The evidence that a choice takes over when it brings none. */
 export function standingEvidence(action: Action, choice: Choice): Evidence[] {
   if (choice.verdict === "accept") return action.proposal?.evidence ?? [];

@@ -1,7 +1,15 @@
 import { normalise } from "../review/hash.ts";
 import type { Actor, Conversation } from "../review/model.ts";
 import { checkAcceptance } from "./acceptance.ts";
-import { type Choice, citedEvidence, givesEvidence, keepsVerdict, standingEvidence } from "./choice.ts";
+import {
+  type Choice,
+  citedEvidence,
+  givesEvidence,
+  keepsVerdict,
+  standingEvidence,
+  standingReason,
+  verdictFor,
+} from "./choice.ts";
 import { checkEvidence } from "./evidence.ts";
 import { type Checked, type Facts, fails, holds } from "./facts.ts";
 import { hasNoPlace } from "./findings/wording.ts";
@@ -32,24 +40,9 @@ export function needsConversation({ entry }: Item, choice: Choice): boolean {
 /** Records a choice for some of an entry's actions, as an answer to the conversation that the plan shows. */
 export function recordChoice(item: Item, indexes: readonly number[], choice: Choice, bench: Bench): Checked<Item> {
   const { entry, observation } = item;
-  const { policy, finalSha, facts } = bench;
-  if (entry.state === "deleted") return fails("this conversation was deleted");
-  if (observation.internal && (choice.reply || !["context", "keep"].includes(choice.verdict))) {
-    return fails(`this is an internal note, and a plan is public; answer it at ${entry.url}`);
-  }
-  if (
-    (entry.kind === "metadata" || entry.kind === "summary") && choice.verdict !== "keep" && choice.verdict !== "context"
-  ) {
-    return fails(
-      "this is our own text and takes no verdict; use keep, with --reply to reword it or --no-reply to drop it",
-    );
-  }
-  if (entry.kind === "finding" && !["confirmed", "context", "keep"].includes(choice.verdict)) {
-    return fails("this finding is not posted yet; `confirmed` opens its thread, and `context` leaves it out");
-  }
-  if (entry.kind === "finding" && choice.verdict === "confirmed" && hasNoPlace(entry.actions[0]!.note)) {
-    return fails("this finding has no line in the diff at this commit, so it cannot have a thread");
-  }
+  const { finalSha, facts } = bench;
+  const objection = whyNotDecidable(item, choice);
+  if (objection) return fails(objection);
   const actions = [...entry.actions];
   const chosen = indexes.filter((index) =>
     choice.verdict === "accept"
@@ -60,41 +53,65 @@ export function recordChoice(item: Item, indexes: readonly number[], choice: Cho
     return fails(choice.verdict === "keep" ? "there is no verdict to keep" : "there is no proposal to accept");
   }
   for (const index of chosen) {
-    const decided = decideAction(actions[index]!, item, choice, bench);
-    if (!decided.holds) return decided;
-    actions[index] = decided.value;
+    const action = decideAction(actions[index]!, item, choice, bench);
+    if (!action.holds) return action;
+    actions[index] = action.value;
   }
 
   const dismisses = chosen.some((index) => isDismissal(actions[index]!.verdict));
-  let next = withoutSpentAdvice({
+  const decided = withoutSpentAdvice({
     entry: { ...entry, actions },
     observation: dismisses ? { ...observation, decided: finalSha } : observation,
   });
-  // A reply that names a commit since dropped is false, so it is reworded where a newer SHA alone would change nothing.
-  const isTemplate = !isTyped(item) || isTemplateAtAnyCommit(entry, policy);
-  const isRevised = dispositionOf(next.entry) !== dispositionOf(entry);
-  const reword = isTemplate && !isRevised && chosen.some((index) => isStaleBecause(entry.actions[index]!, "commit"));
-  if (isTemplate && isRevised && !isOwnText(entry.kind)) next.entry.reply = undefined;
-  const reply = choice.reply ?? (reword ? draftReply(next.entry, finalSha, policy) : undefined);
-  if (reply !== undefined) {
-    next = {
-      entry: { ...next.entry, reply: normalise(reply) },
-      observation: { ...next.observation, drafted: undefined },
-    };
-  }
-  next = withDraftedReply(next, finalSha, policy);
+  const next = withReplyFor(decided, item, chosen, choice, bench);
   const missing = isTyped(next) && chosen.some((index) => actions[index]!.verdict === "fixed") &&
     whyCommitIsMissing(next.entry.reply ?? "", finalSha, facts);
   return missing ? fails(missing) : holds(next);
 }
 
+function whyNotDecidable({ entry, observation }: Item, { verdict, reply }: Choice): string | undefined {
+  const isSilent = verdict === "context" || verdict === "keep";
+  if (entry.state === "deleted") return "this conversation was deleted";
+  if (observation.internal && (reply || !isSilent)) {
+    return `this is an internal note, and a plan is public; answer it at ${entry.url}`;
+  }
+  if (isSilent) return undefined;
+  if (entry.kind === "metadata" || entry.kind === "summary") {
+    return "this is our own text and takes no verdict; use keep, with --reply to reword it or --no-reply to drop it";
+  }
+  if (entry.kind !== "finding") return undefined;
+  if (verdict !== "confirmed") {
+    return "this finding is not posted yet; `confirmed` opens its thread, and `context` leaves it out";
+  }
+  return hasNoPlace(entry.actions[0]!.note)
+    ? "this finding has no line in the diff at this commit, so it cannot have a thread"
+    : undefined;
+}
+
+function withReplyFor(
+  decided: Item,
+  before: Item,
+  chosen: readonly number[],
+  choice: Choice,
+  { finalSha, policy }: Bench,
+): Item {
+  const isTemplate = !isTyped(before) || isTemplateAtAnyCommit(before.entry, policy);
+  const isRevised = dispositionOf(decided.entry) !== dispositionOf(before.entry);
+  const isOutdated = isTemplate && isRevised && !isOwnText(before.entry.kind);
+  const entry = isOutdated ? { ...decided.entry, reply: undefined } : decided.entry;
+  // A reply that names a commit since dropped is false, so it is reworded where a newer SHA alone would change nothing.
+  const isFalse = isTemplate && !isRevised &&
+    chosen.some((index) => isStaleBecause(before.entry.actions[index]!, "commit"));
+  const reply = choice.reply ?? (isFalse ? draftReply(entry, finalSha, policy) : undefined);
+  const worded = reply === undefined
+    ? { ...decided, entry }
+    : { entry: { ...entry, reply: normalise(reply) }, observation: { ...decided.observation, drafted: undefined } };
+  return withDraftedReply(worded, finalSha, policy);
+}
+
 function decideAction(action: Action, item: Item, choice: Choice, bench: Bench): Checked<Action> {
   const { observation } = item;
-  const verdict = choice.verdict === "keep"
-    ? action.verdict
-    : choice.verdict === "accept"
-    ? action.proposal!.verdict
-    : choice.verdict;
+  const verdict = verdictFor(action, choice);
   const subject = { finalSha: bench.finalSha, observation, conversation: bench.live?.conversation, facts: bench.facts };
 
   const cited = givesEvidence(choice) ? citedEvidence(choice, subject) : holds(standingEvidence(action, choice));
@@ -110,13 +127,8 @@ function decideAction(action: Action, item: Item, choice: Choice, bench: Bench):
     : holds(keepsVerdict(action, choice) ? action.accepted : undefined);
   if (!accepted.holds) return accepted;
   const { seen } = observation;
-  const { claim, id, at, was, anchor, group, proposal } = action;
-  const isJudges = choice.verdict === "accept" && proposal?.by === "judge";
-  const reason = isJudges
-    ? proposal.reason
-    : keepsVerdict(action, choice) && !givesEvidence(choice)
-    ? action.reason
-    : undefined;
+  const { claim, id, at, was, anchor, group } = action;
+  const reason = standingReason(action, choice);
   return holds({
     claim,
     id,

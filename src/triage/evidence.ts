@@ -78,16 +78,15 @@ function anchorStands({ observation: { anchor, reviewed }, facts, finalSha }: Su
 
 function checkPiece(piece: Evidence, subject: Subject): Checked<Evidence> {
   if ("quote" in piece) return checkQuote(piece, subject);
-  const problem = "gone" in piece
-    ? whyNotGone(piece, subject)
-    : "suggestion" in piece
-    ? whyNotApplied(piece.suggestion, subject)
-    : "check" in piece
-    ? whyNotPassed(piece.check, subject)
-    : "findings" in piece
-    ? whyNotReported(piece, subject)
-    : whyLapsed(piece, subject);
+  const problem = whyNotHeld(piece, subject);
   return problem ? fails(problem) : holds(piece);
+}
+
+function whyNotHeld(piece: Exclude<Evidence, Quote>, subject: Subject): string | undefined {
+  if ("gone" in piece) return whyNotGone(piece, subject);
+  if ("suggestion" in piece) return whyNotApplied(piece.suggestion, subject);
+  if ("check" in piece) return whyNotPassed(piece.check, subject);
+  return "findings" in piece ? whyNotReported(piece, subject) : whyLapsed(piece, subject);
 }
 
 function checkQuote(piece: Quote, { facts, finalSha }: Subject): Checked<Evidence> {

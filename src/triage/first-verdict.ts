@@ -5,7 +5,7 @@ import { isInScope, wantsOpen } from "./policy.ts";
 import type { Item } from "./replies.ts";
 import { ruleOn } from "./rules.ts";
 import type { Action, Observation, Policy } from "./schema.ts";
-import { isSpoken, needsEvidence, VERDICTS } from "./verdicts.ts";
+import { isSpoken, needsEvidence, type Verdict, VERDICTS } from "./verdicts.ts";
 
 export interface Opening {
   before?: Item;
@@ -19,7 +19,7 @@ export interface Opening {
 
 /** What can be said of a request that nobody has decided, and a note where the reason is not plain. */
 export function firstVerdict(claim: string, opening: Opening): { action: Action; note?: string } {
-  const { before, conversation, observation, policy, subject } = opening;
+  const { conversation, observation, policy, subject } = opening;
   const undecided: Action = { claim, verdict: "undecided", seen: observation.seen };
   const context: Action = { ...undecided, verdict: "context", decided_by: "rule" };
   const { role, comment } = conversation.opening;
@@ -48,25 +48,8 @@ export function firstVerdict(claim: string, opening: Opening): { action: Action;
     : undefined;
 
   if (conversation.thread?.resolved) {
-    if (policy.strict && last?.seen !== observation.seen) {
-      return { action: undecided, note: "Resolved, with no reply of ours to show that it was checked." };
-    }
-    if (before && before.observation.seen !== observation.seen) {
-      return { action: undecided, note: "Resolved, but it has feedback that is newer." };
-    }
-    const lastWord = conversation.remarks.findLast(({ role, author }) => role === "feedback" && !author.bot);
-    if (!before && conversation.spokeSince === "people" && observation.resolved_by !== lastWord?.author.login) {
-      return { action: undecided, note: "Resolved, but a person wrote after our reply." };
-    }
-    // What an earlier plan put before the reader stays there until it is decided.
-    if (before?.entry.state === "resolved" && before.entry.actions[0]?.verdict === "undecided") {
-      return { action: undecided, note: before.entry.note };
-    }
-    // Whether a refusal was attested is not in the marker, so we may have closed it ourselves.
-    const leftOpen = said && wantsOpen({ ...undecided, verdict: said }, !!observation.bot);
-    const byUs = conversation.thread.resolvedBy?.login === last?.comment.author.login;
-    if (!leftOpen || observation.resolved_by || byUs) return { action: context };
-    return { action: undecided, note: `A bot resolved this after we answered "${said}" and left it open.` };
+    const doubt = doubtAboutResolved(undecided, said, opening);
+    return doubt ? { action: undecided, ...doubt } : { action: context };
   }
   if (recalled) return { action: recalled };
   if (observation.reopened) return { action: undecided, note: "Someone reopened this." };
@@ -74,4 +57,32 @@ export function firstVerdict(claim: string, opening: Opening): { action: Action;
   const ruling = isInScope(conversation.opening.author, policy.scope) &&
     ruleOn(conversation, opening.pullAuthor, subject);
   return { action: ruling ? { ...undecided, ...ruling, decided_by: "rule" } : undecided };
+}
+
+/** Undefined when a resolved thread needs no second look. `said` is the verdict of our last reply. */
+function doubtAboutResolved(
+  action: Action,
+  said: Verdict | undefined,
+  { before, conversation, observation, policy }: Opening,
+): { note?: string } | undefined {
+  const last = conversation.replies.at(-1);
+  if (policy.strict && last?.seen !== observation.seen) {
+    return { note: "Resolved, with no reply of ours to show that it was checked." };
+  }
+  if (before && before.observation.seen !== observation.seen) {
+    return { note: "Resolved, but it has feedback that is newer." };
+  }
+  const lastWord = conversation.remarks.findLast(({ role, author }) => role === "feedback" && !author.bot);
+  if (!before && conversation.spokeSince === "people" && observation.resolved_by !== lastWord?.author.login) {
+    return { note: "Resolved, but a person wrote after our reply." };
+  }
+  // What an earlier plan put before the reader stays there until it is decided.
+  if (before?.entry.state === "resolved" && before.entry.actions[0]?.verdict === "undecided") {
+    return { note: before.entry.note };
+  }
+  // Whether a refusal was attested is not in the marker, so we may have closed it ourselves.
+  const leftOpen = said && wantsOpen({ ...action, verdict: said }, !!observation.bot);
+  const byUs = conversation.thread?.resolvedBy?.login === last?.comment.author.login;
+  if (!leftOpen || observation.resolved_by || byUs) return undefined;
+  return { note: `A bot resolved this after we answered "${said}" and left it open.` };
 }

@@ -25,7 +25,8 @@ export function idsOf(fix: Fix): string[] {
 }
 
 export function surfaceOf(path: string): typeof SURFACES[number] {
-  return TESTS.test(path) ? "tests" : DOCS.test(path) ? "docs" : "code";
+  if (TESTS.test(path)) return "tests";
+  return DOCS.test(path) ? "docs" : "code";
 }
 
 /** Every `confirmed` action, either in a fix or left with the reason. `questions` are of the live conversations. */

@@ -47,5 +47,6 @@ function authorSays(prose: string): NonNullable<Followups["author"]>["says"] | u
   const statements = prose.split(/(?<=[.!?]) /).filter((sentence) => !sentence.endsWith("?")).join(" ");
   const [isDone, refuses] = [DONE.test(statements), REFUSAL.test(statements)];
   if (UNFINISHED.test(statements) || (refuses && (isDone || AGREEMENT.test(statements)))) return "unfinished";
-  return refuses ? "refuses" : isDone ? "done" : undefined;
+  if (refuses) return "refuses";
+  return isDone ? "done" : undefined;
 }

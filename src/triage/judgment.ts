@@ -123,7 +123,8 @@ function evidenceOf(citation: Citation): Evidence {
 }
 
 function textOf(piece: Evidence): string {
-  return "quote" in piece ? piece.quote : "gone" in piece ? piece.gone : "";
+  if ("quote" in piece) return piece.quote;
+  return "gone" in piece ? piece.gone : "";
 }
 
 function isShown(piece: Evidence, shown: readonly Excerpt[]): boolean {

@@ -46,9 +46,8 @@ export function buildLedger(input: LedgerInput): Item[] {
   for (const { entry, observation } of earlier.values()) {
     items.push({ entry: { ...entry, state: "deleted", note: undefined }, observation });
   }
-  return items.map((item) => ({ item, rank: rankOf(item) })).sort((a, b) => compareText(a.rank, b.rank)).map((
-    { item },
-  ) => item);
+  const ranked = items.map((item) => ({ item, rank: rankOf(item) }));
+  return ranked.sort((a, b) => compareText(a.rank, b.rank)).map(({ item }) => item);
 }
 
 /** The last plan's items by conversation id. */

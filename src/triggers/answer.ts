@@ -22,6 +22,12 @@ export function maybe(why: string): Answer {
   return { trigger: "unknown", why };
 }
 
+/** Runs if it is true. Each reason is for its own outcome. */
+export function answerOf(truth: Truth, { stop, doubt }: { stop: string; doubt: string }): Answer {
+  if (truth === undefined) return maybe(doubt);
+  return truth ? YES : no(stop);
+}
+
 /** Runs only if all do. The first reason of the deciding kind is kept. */
 export function all(...answers: Answer[]): Answer {
   return answers.find(isNo) ?? answers.find(({ trigger }) => trigger === "unknown") ?? YES;
@@ -41,7 +47,8 @@ export function not(truth: Truth): Truth {
 }
 
 export function some(truths: readonly Truth[]): Truth {
-  return truths.includes(true) ? true : truths.includes(undefined) ? undefined : false;
+  if (truths.includes(true)) return true;
+  return truths.includes(undefined) ? undefined : false;
 }
 
 /** Evidence repeats words from files that anyone can write. */

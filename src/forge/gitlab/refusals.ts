@@ -14,7 +14,7 @@ export function obstacleTo(write: Write, pull: Pull, internal: ReadonlySet<strin
   if (isTitle && DRAFT_TITLE.test(write.value) !== DRAFT_TITLE.test(pull.title)) {
     return 'on GitLab this title would change whether the merge request is a draft; keep "Draft:" as it is';
   }
-  const text = "body" in write ? write.body : write.do === "metadata" && !isTitle ? write.value : "";
+  const text = markdownOf(write);
   // GitLab deletes carriage returns before it looks for commands.
   const [command] = text?.replaceAll("\r", "").trimStart().match(QUICK_ACTION) ?? [];
   // A bot's own command comes from its profile, and is no name of GitLab's.
@@ -22,11 +22,21 @@ export function obstacleTo(write: Write, pull: Pull, internal: ReadonlySet<strin
     return `GitLab would run ${command} as a quick action; put it in backticks or after another word`;
   }
 
-  const note = "comment" in write ? typeof write.comment === "string" ? write.comment : write.comment.id : undefined;
+  const note = noteOf(write);
   const thread = "thread" in write ? write.thread : undefined;
   if (note !== undefined && !/^\d+$/.test(note)) return "that is not the id of a note";
   if (thread !== undefined && !DISCUSSION_ID.test(thread)) return "that is not the id of a discussion";
   return internal.has(note ?? thread ?? "") ? "an internal note is left to people; answer it on GitLab" : undefined;
+}
+
+function markdownOf(write: Write): string | undefined {
+  if ("body" in write) return write.body;
+  return write.do === "metadata" && write.field !== "title" ? write.value : undefined;
+}
+
+function noteOf(write: Write): string | undefined {
+  if (!("comment" in write)) return undefined;
+  return typeof write.comment === "string" ? write.comment : write.comment.id;
 }
 
 /** GitLab's refusals say little more than their status. */
@@ -36,12 +46,17 @@ export function explained(outcome: WriteOutcome, write: Write, pull: Pull): Writ
   // No other write can succeed either, so this ends the run.
   if (message.includes(LACKS_SCOPE)) return refused("credentials", message);
   if (reason !== "forbidden" && reason !== "not-found") return outcome;
-  const cause = pull.locked
-    ? "the discussion is locked to all but the project's members; have it unlocked, or use a member's token"
-    : reason === "not-found"
-    ? "it was deleted, or this token has no access to it; check the account's role, and plan again"
-    : write.do === "edit" || write.do === "delete"
+  return refused(reason, `${message}: ${causeOf(reason, write, pull)}`);
+}
+
+function causeOf(reason: "forbidden" | "not-found", write: Write, { locked }: Pull): string {
+  if (locked) {
+    return "the discussion is locked to all but the project's members; have it unlocked, or use a member's token";
+  }
+  if (reason === "not-found") {
+    return "it was deleted, or this token has no access to it; check the account's role, and plan again";
+  }
+  return write.do === "edit" || write.do === "delete"
     ? "only its author or a Maintainer may change a note"
     : "use the token of a Developer or of the merge request's author";
-  return refused(reason, `${message}: ${cause}`);
 }

@@ -5,6 +5,7 @@ import { parsePullUrl } from "../../forge/address.ts";
 import { connect } from "../../forge/connect.ts";
 import type { World } from "../../forge/ports.ts";
 import { checkKeys } from "../../plan/check.ts";
+import type { Target } from "../../plan/schema.ts";
 import { itemsOf } from "../../plan/steps.ts";
 import { installedPackages } from "../../repo/checks.ts";
 import { askGit, findClone } from "../../repo/git.ts";
@@ -150,18 +151,20 @@ async function carryOut(
   }
 }
 
-async function requireCurrent({ name, plan: { target } }: PlanFile, pull: Pull, { code }: Session): Promise<void> {
-  const problem = pull.state !== "open"
-    ? `${pull.url} is ${pull.state}`
-    : pull.repository.id !== target.repository_id
-    ? `${pull.url} is not in the repository that was planned`
-    : ![target.head_sha, target.final_sha].includes(pull.tipSha)
-    ? `The head moved from ${shortSha(target.head_sha)} to ${shortSha(pull.tipSha)}`
-    // Trust is judged for this pull request, so a plan may not point at code from elsewhere.
-    : await code.ancestry(pull.tipSha, target.final_sha) === "not-ancestor"
-    ? `The final commit ${shortSha(target.final_sha)} is not on top of the head`
-    : undefined;
+async function requireCurrent({ name, plan }: PlanFile, pull: Pull, session: Session): Promise<void> {
+  const problem = await whyNotCurrent(plan.target, pull, session);
   if (problem) throw new ThreadplanError("stale", { problem, next: `run \`threadplan plan ${name}\`` });
+}
+
+async function whyNotCurrent(target: Target, pull: Pull, { code }: Session): Promise<string | undefined> {
+  if (pull.state !== "open") return `${pull.url} is ${pull.state}`;
+  if (pull.repository.id !== target.repository_id) return `${pull.url} is not in the repository that was planned`;
+  if (![target.head_sha, target.final_sha].includes(pull.tipSha)) {
+    return `The head moved from ${shortSha(target.head_sha)} to ${shortSha(pull.tipSha)}`;
+  }
+  // Trust is judged for this pull request, so a plan may not point at code from elsewhere.
+  const isElsewhere = await code.ancestry(pull.tipSha, target.final_sha) === "not-ancestor";
+  return isElsewhere ? `The final commit ${shortSha(target.final_sha)} is not on top of the head` : undefined;
 }
 
 async function requireIdentity(clone: Place): Promise<void> {

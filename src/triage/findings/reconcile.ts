@@ -78,6 +78,11 @@ function reconcile(
     threads.filter((one) =>
       sure.has(one.id) ? staysOpen(one) : !one.thread?.resolved && (!!incomplete || doubtful.has(one.id))
     ).length;
+  const whyNoThread = (index: number, anchored: Finding | undefined): keyof Leftovers | undefined => {
+    if (!anchored) return "outside";
+    if (doubted.has(index)) return "doubtful";
+    return room-- > 0 ? undefined : "capped";
+  };
   const choices = choicesIn(round.earlier);
   const unmatched = [...findings.entries()].filter(([index]) => !matched.has(index))
     .sort(([, a], [, b]) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
@@ -88,7 +93,7 @@ function reconcile(
       if (chosen.verdict === "confirmed") room--;
       return { id, finding: anchored, chosen };
     }
-    const reason = !anchored ? "outside" : doubted.has(index) ? "doubtful" : room-- <= 0 ? "capped" : undefined;
+    const reason = whyNoThread(index, anchored);
     if (reason) leftovers[reason].push(reported);
     return { id, finding: anchored ?? reported, note: reason && NOTES[reason] };
   });

@@ -96,7 +96,8 @@ export function tieBreak(known: Known, fresh: Fresh): number[] {
 }
 
 function codeLikeness(a: Remark, b: Remark): number {
-  return a.code === undefined || b.code === undefined ? 0 : a.code === b.code ? 1 : likeness(a.code, b.code);
+  if (a.code === undefined || b.code === undefined) return 0;
+  return a.code === b.code ? 1 : likeness(a.code, b.code);
 }
 
 function prose(remark: Remark): string {

@@ -49,12 +49,7 @@ function ruled(item: Item, conversation: Conversation, sighting: Sighting): Item
   // Each resolve and reopen of a finding that comes and goes is a write of its own to the journal.
   const fixes = conversation.replies.filter(({ disposition }) => disposition === "fixed").length;
   const observation = { ...item.observation, reopened: fixes || undefined };
-  const { match } = sighting;
-  const ruling = !match
-    ? whenGone(conversation, sighting, sighting.resolvedHere(observation))
-    : "maybe" in match
-    ? whenDoubtful(conversation, match.maybe)
-    : whenPresent(conversation, match, sighting);
+  const ruling = rulingOn(conversation, observation, sighting);
   const posts = ruling.verdict === "fixed" && conversation.replies.at(-1)?.disposition !== "fixed";
   return {
     entry: {
@@ -66,6 +61,12 @@ function ruled(item: Item, conversation: Conversation, sighting: Sighting): Item
     },
     observation: { ...observation, reopened: fixes + Number(posts) || undefined },
   };
+}
+
+function rulingOn(conversation: Conversation, observation: Observation, sighting: Sighting): Ruling {
+  const { match } = sighting;
+  if (!match) return whenGone(conversation, sighting, sighting.resolvedHere(observation));
+  return "maybe" in match ? whenDoubtful(conversation, match.maybe) : whenPresent(conversation, match, sighting);
 }
 
 /** Whether the thread is open, or will be. */

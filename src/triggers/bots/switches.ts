@@ -67,17 +67,21 @@ function isSkippedByDefault(filter: Filter, pull: Pull): boolean {
 
 function positionOf(rule: Switch, value: unknown, pull: Pull): Position {
   if ("filter" in rule) return filtered(rule.filter, value, pull);
-  if ("optIn" in rule) return !isList(value) ? "undecided" : value.includes(rule.optIn) ? "opt-in" : undefined;
+  if ("optIn" in rule) return isList(value) ? when(value.includes(rule.optIn), "opt-in") : "undecided";
   if ((typeof value === "boolean") !== (typeof rule.off === "boolean")) return "undecided";
-  return value === rule.off ? "off" : value === rule.on ? "on" : undefined;
+  return when(value === rule.off, "off") ?? when(value === rule.on, "on");
+}
+
+function when(holds: boolean, position: Position): Position {
+  return holds ? position : undefined;
 }
 
 /** Where the bot's rule for case is not known, what switches off must match exactly and what switches on need not. */
 function filtered(filter: Filter, value: unknown, pull: Pull): Position {
-  if (filter === "drafts") return typeof value !== "boolean" ? "undecided" : pull.draft && !value ? "off" : undefined;
+  if (filter === "drafts") return typeof value === "boolean" ? when(pull.draft && !value, "off") : "undecided";
   if (filter === "description-keyword") {
     if (typeof value !== "string") return "undecided";
-    return value !== "" && pull.body.toLowerCase().includes(value.toLowerCase()) ? "opt-in" : undefined;
+    return when(value !== "" && pull.body.toLowerCase().includes(value.toLowerCase()), "opt-in");
   }
   if (!isList(value)) return "undecided";
   switch (filter) {
@@ -86,15 +90,15 @@ function filtered(filter: Filter, value: unknown, pull: Pull): Position {
     case "labels":
       return labelPosition(value, pull.labels);
     case "title-keywords":
-      return value.some((word) => word !== "" && pull.title.includes(word)) ? "off" : undefined;
+      return when(value.some((word) => word !== "" && pull.title.includes(word)), "off");
     case "authors":
-      return value.includes(nameOf(pull.author)) ? "off" : undefined;
+      return when(value.includes(nameOf(pull.author)), "off");
     case "base-globs":
     case "head-globs":
     case "author-globs": {
       const name =
         { "base-globs": pull.baseRef, "head-globs": pull.headRef, "author-globs": pull.author.login }[filter];
-      return value.some((glob) => globMatches(glob, name)) ? "off" : undefined;
+      return when(value.some((glob) => globMatches(glob, name)), "off");
     }
   }
 }
@@ -112,7 +116,8 @@ function labelPosition(rules: readonly string[], labels: readonly string[]): Pos
 
 function branchPosition(patterns: readonly string[], branch: string): Position {
   const matches = patterns.map((pattern) => matchesBranch(pattern, branch));
-  return matches.includes(true) ? "on" : matches.includes(undefined) ? "undecided" : "off";
+  if (matches.includes(true)) return "on";
+  return matches.includes(undefined) ? "undecided" : "off";
 }
 
 function matchesBranch(pattern: string, branch: string): boolean | undefined {

@@ -77,17 +77,18 @@ function jobDeeds({ root, unread, ownsWorkflow }: Config, pipeline: Pipeline, de
   function admits(job: Job): Answer {
     if (answers.has(job)) return answers.get(job)!;
     answers.set(job, maybe(`${job.node.at} needs itself`));
-    const own = given(job.node, "rules");
-    const answer = own
-      ? byRules(own, scopeOf(job), given(job.node, "when"))
-      : job.gap
-      ? maybe(job.gap)
-      : isOpen
-      ? agreed([true, false].map((has) => byPolicy(job.node, scopeOf(job), has)), unread[0]!)
-      : byPolicy(job.node, scopeOf(job), !!rules);
+    const answer = byItself(job);
     answers.set(job, isNo(answer) ? answer : all(answer, ...itemsOf(given(job.node, "needs")).map(isMet)));
     return answers.get(job)!;
   }
+  function byItself(job: Job): Answer {
+    const own = given(job.node, "rules");
+    if (own) return byRules(own, scopeOf(job), given(job.node, "when"));
+    if (job.gap) return maybe(job.gap);
+    if (!isOpen) return byPolicy(job.node, scopeOf(job), !!rules);
+    return agreed([true, false].map((has) => byPolicy(job.node, scopeOf(job), has)), unread[0]!);
+  }
+
   function isMet(need: Node): Answer {
     if (textOf(get(need, "optional")) === "true" || given(need, "project") || given(need, "pipeline")) return YES;
     const name = textOf(get(need, "job") ?? need) ?? "";

@@ -130,6 +130,7 @@ function variablesOf(
     if (name === "CI_COMMIT_MESSAGE") return message();
     if (name === "CI_COMMIT_TITLE") return message()?.split("\n", 1)[0];
     const [, field] = /^CI_MERGE_REQUEST_([A-Z_]+)$/.exec(name) ?? [];
-    return !field ? known.get(name) : type === "branch" ? null : ofMergeRequest[field];
+    if (!field) return known.get(name);
+    return type === "branch" ? null : ofMergeRequest[field];
   };
 }

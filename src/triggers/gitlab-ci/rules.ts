@@ -1,6 +1,6 @@
 // Whether `rules`, or `only` and `except`, let something into a pipeline.
 import { minimatch } from "minimatch";
-import { all, type Answer, maybe, no, not, some, type Truth, YES } from "../answer.ts";
+import { all, type Answer, answerOf, maybe, no, not, some, type Truth, YES } from "../answer.ts";
 import { evaluate, type Variables } from "./expression.ts";
 import { entriesOf, get, given, itemsOf, type Node, textOf, textsOf } from "./nodes.ts";
 import { isPattern, matches } from "./pattern.ts";
@@ -85,17 +85,16 @@ export function byPolicy(job: Node, pipeline: Pipeline, hasWorkflowRules: boolea
       ...given(policy, "kubernetes") ? [undefined] : [],
     ];
   };
-  const stops = (policy: Node, truth: Truth): Answer =>
-    truth === undefined
-      ? maybe(`${policy.at} has a condition that cannot be judged`)
-      : truth
-      ? no(`${policy.at} keeps it out of a ${pipeline.kind} pipeline`)
-      : YES;
+  const unless = (policy: Node, truth: Truth): Answer =>
+    answerOf(not(truth), {
+      stop: `${policy.at} keeps it out of a ${pipeline.kind} pipeline`,
+      doubt: `${policy.at} has a condition that cannot be judged`,
+    });
   const byDefault = pipeline.kind === "merge request" && !refsOf(only) && !hasWorkflowRules;
   return all(
     byDefault ? no(`${job.at} does not ask for merge request pipelines`) : YES,
-    only ? stops(only, some(truths(only).map(not))) : YES,
-    except ? stops(except, some(truths(except))) : YES,
+    only ? unless(only, some(truths(only).map(not))) : YES,
+    except ? unless(except, some(truths(except))) : YES,
     byWhen(given(job, "when")),
   );
 }
@@ -103,18 +102,18 @@ export function byPolicy(job: Node, pipeline: Pipeline, hasWorkflowRules: boolea
 function refMatches(written: string, { kind, child, variables }: Pipeline): Truth {
   const [ref = "", project] = written.split("@");
   const path = variables("CI_PROJECT_PATH");
-  const inProject = project === undefined ? true : path === undefined ? undefined : path === project;
+  const inProject = project === undefined || (path === undefined ? undefined : path === project);
   const branch = variables("CI_COMMIT_REF_NAME") ?? "";
   const keywords = kind === "branch" ? ["branches", ...child ? [] : ["pushes"]] : ["merge_requests"];
   // A merge request pipeline runs on a ref of its own, which no branch name matches.
-  const named = kind !== "branch" ? false : isPattern(ref) ? matches(ref, branch) : ref === branch;
+  const named = kind === "branch" && (isPattern(ref) ? matches(ref, branch) : ref === branch);
   const holds = child && kind !== "branch" && ref === "merge_requests" ? undefined : keywords.includes(ref) || named;
   return not(some([not(inProject), not(holds)]));
 }
 
 function ruleMatches(rule: Node, pipeline: Pipeline): Answer {
   if (!(rule.value instanceof Map)) return maybe(`${rule.at} has a rule that cannot be read`);
-  const answer = (truth: Truth, doubt: string): Answer => truth ? YES : truth === false ? no("") : maybe(doubt);
+  const answer = (truth: Truth, doubt: string): Answer => answerOf(truth, { stop: "", doubt });
   const [condition, changes, exists] = ["if", "changes", "exists"].map((key) => given(rule, key));
   const outcome = condition && evaluate(textOf(condition) ?? "", pipeline.variables);
   // The other two cost requests.
@@ -152,7 +151,7 @@ function hasFiles(clause: Node, pipeline: Pipeline): Truth {
     globsOf(clause, pipeline).map((glob) => {
       if (glob === undefined || glob.endsWith("/")) return undefined;
       const { paths, whole } = filesMatching(glob, pipeline);
-      return paths.length > 0 ? true : whole ? false : undefined;
+      return paths.length > 0 || (whole ? false : undefined);
     }),
   );
 }

@@ -1,5 +1,5 @@
 // Whether a job or a step gets past its `if:` and `needs`.
-import { all, type Answer, isNo, maybe, no, YES } from "../answer.ts";
+import { all, type Answer, answerOf, isNo, maybe, YES } from "../answer.ts";
 import { doubtIn, evaluateCondition, type Fields, truthOf } from "./expression.ts";
 import { keysOf, listOf, type Part, textOf } from "./file.ts";
 
@@ -43,8 +43,10 @@ export function passes(owner: Part, contexts: Fields, before: Answer = YES): Ans
   const certain: Fields = { always: true, ...(isNo(before) && { success: false }) };
   const value = evaluateCondition(source, { contexts, status: certain });
   const truth = truthOf(value);
-  const doubt = maybe(`${condition.at} has a condition that depends on ${doubtIn([value])}`);
-  const answer = truth === undefined ? doubt : truth ? YES : no(`${condition.at} has a condition that is false`);
+  const answer = answerOf(truth, {
+    stop: `${condition.at} has a condition that is false`,
+    doubt: `${condition.at} has a condition that depends on ${doubtIn([value])}`,
+  });
   if (!STATUS_CALL.test(source.replace(/'[^']*'/g, ""))) return all(before, answer);
   if (truth !== undefined || before !== YES) return answer;
   // What runs when nothing goes wrong is as certain as a job with no condition.

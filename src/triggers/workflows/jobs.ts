@@ -1,5 +1,5 @@
 // What a workflow's jobs do once it has started, through the workflows and actions that they call.
-import { all, type Answer, maybe, no, YES } from "../answer.ts";
+import { all, type Answer, answerOf, maybe, YES } from "../answer.ts";
 import type { Effect } from "../writes.ts";
 import { jobRuns, passes } from "./conditions.ts";
 import { type Dispatch, dispatchesOf } from "./dispatch.ts";
@@ -133,12 +133,10 @@ function toolDeed(tool: Tool, step: Part, frame: Frame): Deed {
   const { at } = step.get(step.get("uses").value === undefined ? "run" : "uses");
   const input = (name: string): Value => valueOf(step.get("with").get(name), frame.contexts);
   const acts = tool.acts ? tool.acts(frame.event, input) : true;
-  const doubt = maybe(`${at} leaves it to the tool whether to act`);
-  const answer = acts === undefined
-    ? doubt
-    : acts
-    ? YES
-    : no(`${at} runs ${tool.name}, which this write does not call`);
+  const answer = answerOf(acts, {
+    stop: `${at} runs ${tool.name}, which this write does not call`,
+    doubt: `${at} leaves it to the tool whether to act`,
+  });
   // Called by a mention, it pushes with its app's token, whatever the job may do.
   const onlyReviews = tool.prompted && !mayWrite(frame, "contents") && (!tool.acts || input("prompt") !== null);
   return { ...answer, effect: onlyReviews ? "review" : tool.effect, what: `${at} runs ${tool.name}`, tool };

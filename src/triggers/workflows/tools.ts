@@ -196,5 +196,6 @@ function prAgentActs({ name, said }: Event): Truth {
 }
 
 function holds(text: Value, pattern: RegExp): Truth {
-  return text === null ? false : typeof text === "string" ? pattern.test(text) : undefined;
+  if (text === null) return false;
+  return typeof text === "string" ? pattern.test(text) : undefined;
 }

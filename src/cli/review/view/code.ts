@@ -8,6 +8,7 @@ import { chopped, type Line, padded, rule, type Style } from "./line.ts";
 const SIDE_BY_SIDE_FROM = 110;
 const CONTEXT = { beside: 4, stacked: 2 };
 const MOST_PIECES = 6;
+const CHANGES = { old: { sign: "-", colour: "red" }, now: { sign: "+", colour: "green" } } as const;
 const SIDES: readonly Side[] = ["old", "now"];
 
 interface Pane {
@@ -26,7 +27,8 @@ export function codeLines(code: Code, anchor: LineRange | undefined, width: numb
   const anchored = new Set(anchor ? code.rows.slice(start, end + 1) : []);
   const isMarked = (row: Row): boolean => anchored.has(row);
   const isSame = rows.length > 0 && rows.every((row) => !row.changed && row.old && row.now);
-  const layout = isSame ? [["now" as const]] : width >= SIDE_BY_SIDE_FROM ? [SIDES] : SIDES.map((side) => [side]);
+  const both = width >= SIDE_BY_SIDE_FROM ? [SIDES] : SIDES.map((side) => [side]);
+  const layout = isSame ? [["now" as const]] : both;
   const sameness = code.rows.some((row) => row.changed) ? ", changed only elsewhere" : ", unchanged";
   return layout.flatMap((sides) => {
     const pane: Pane = { code, sides, width, isMarked, markStyle: "bold" };
@@ -75,9 +77,9 @@ function cellLines(pane: Pane, row: Row, side: Side): Line[] {
   if (number === undefined) return [];
   const digits = String(Math.max(code.old.lines.length, code.now.lines.length)).length;
   const marked = isMarked(row, side);
-  const sign = !row.changed ? " " : side === "old" ? "-" : "+";
+  const sign = row.changed ? CHANGES[side].sign : " ";
   const gutter = `${marked ? ">" : " "}${String(number).padStart(digits)}${sign} `;
-  const colour: Style[] = !row.changed ? [] : side === "old" ? ["red"] : ["green"];
+  const colour: Style[] = row.changed ? [CHANGES[side].colour] : [];
   const styles = marked ? [...colour, markStyle] : colour;
   const room = Math.max(2, cellWidth(pane) - gutter.length);
   // A minified file is one line.

@@ -89,13 +89,14 @@ function evidenceLines(picker: Picker, claim: string, width: number, room: numbe
 }
 
 function closingLines(state: State, width: number): Line[] {
-  const { by, path } = state.narrowing;
-  const headline = filtered(state).some(isLeft)
-    ? "This is the end of the list. n goes round to what you skipped."
-    : by || path
-    ? "Nothing is left in this filter. Esc clears it."
-    : "Nothing is left to decide.";
+  const headline = closingHeadline(state);
   return [...paragraph(`\n${headline}\n`, width, "bold"), ...paragraph(summaryLines(state.plan).join("\n"), width)];
+}
+
+function closingHeadline(state: State): string {
+  const { by, path } = state.narrowing;
+  if (filtered(state).some(isLeft)) return "This is the end of the list. n goes round to what you skipped.";
+  return by || path ? "Nothing is left in this filter. Esc clears it." : "Nothing is left to decide.";
 }
 
 function helpLines(width: number): Line[] {
