@@ -1,5 +1,4 @@
-// The plan that CI uploaded: which artifact it is, and what its zip holds.
-import { MAX_BYTES } from "../document/problems.ts";
+// The plan that CI uploaded: which artifact it is, and how it is fetched.
 import { ThreadplanError } from "../errors.ts";
 import type { Pull } from "../review/model.ts";
 import { parsePullUrl, webOrigin } from "./address.ts";
@@ -9,8 +8,8 @@ import { gitlabArtifacts } from "./gitlab/artifacts.ts";
 import { isLoopback } from "./hosts.ts";
 import type { HttpResponse, World } from "./ports.ts";
 import { httpTransport } from "./transport.ts";
+import { LARGEST_ZIP_BYTES, tooLarge } from "./zip.ts";
 
-export const LARGEST_ZIP_BYTES: number = MAX_BYTES;
 const MOST_REDIRECTS = 3;
 
 const RUNS = {
@@ -78,32 +77,6 @@ export async function fetchArtifact(
   return { name, zip };
 }
 
-/** The bytes of the one file with this name, in whatever folder. Nothing else is unpacked, and nothing is written. */
-export async function fileInZip(zip: Uint8Array, file: string, name: string): Promise<Uint8Array> {
-  const { unzipSync } = await import("fflate");
-  const refusal = (fault: string): ThreadplanError =>
-    new ThreadplanError("invalid-file", {
-      problem: `Cannot take a plan from ${name}: ${fault}`,
-      next: `check that CI uploads the plan as ${file}, and download it again`,
-    });
-  let matches = 0;
-  try {
-    const files = unzipSync(zip, {
-      filter(entry): boolean {
-        if (entry.name.split(/[\\/]/).at(-1) !== file) return false;
-        if (++matches > 1) throw refusal(`it holds more than one ${file}`);
-        // The library unpacks no more than the declared size, so that is the size to cap.
-        if (entry.originalSize > MAX_BYTES) throw tooLarge(`${file} in ${name}`);
-        return true;
-      },
-    });
-    if (matches === 0) throw refusal(`it holds no ${file}`);
-    return Object.values(files)[0]!;
-  } catch (error) {
-    throw error instanceof ThreadplanError ? error : refusal("it is not a whole zip file");
-  }
-}
-
 /** The link is signed, and leads to a host that the token is not bound to. So it gets no token, and is never shown. */
 async function download(link: URL, name: string, pull: Pull, world: World): Promise<Uint8Array> {
   const failure = (cause: string): ThreadplanError =>
@@ -130,11 +103,4 @@ async function download(link: URL, name: string, pull: Pull, world: World): Prom
     url = new URL(next, url);
   }
   throw failure("it redirects too often");
-}
-
-function tooLarge(name: string): ThreadplanError {
-  return new ThreadplanError("invalid-file", {
-    problem: `Cannot take a plan from ${name}: it is larger than the limit of ${MAX_BYTES / 2 ** 20} MB`,
-    next: "have CI upload the plan alone, or plan without --from",
-  });
 }
