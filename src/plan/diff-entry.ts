@@ -2,7 +2,7 @@
 import { normalise } from "../review/hash.ts";
 import { parsePlace } from "../review/place.ts";
 import { isOwnText, isTyped, type Item } from "../triage/replies.ts";
-import { type Action, Evidence } from "../triage/schema.ts";
+import type { Action, Evidence } from "../triage/schema.ts";
 import type { EntryChange } from "./diff-schema.ts";
 import { pairActions, spelling } from "./pairing.ts";
 
