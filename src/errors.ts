@@ -1,5 +1,5 @@
 /** What went wrong, for programs. Each code has one exit code; the wording may change, the codes do not. */
-export type ErrorCode =
+type ErrorCode =
   | "usage"
   | "invalid-file"
   | "invalid-plan"

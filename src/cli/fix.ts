@@ -1,6 +1,7 @@
 import process from "node:process";
 import { EXIT } from "../errors.ts";
 import { fix } from "../planning/fix/fix.ts";
+import { INTERRUPTS } from "../repo/program.ts";
 import { confirm, inMs } from "./input.ts";
 import type { Context } from "./output.ts";
 import { previewAsText, reportAsText } from "./render/fix.ts";
@@ -11,8 +12,6 @@ interface FixFlags {
   config?: string;
   timeout?: number;
 }
-
-const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export async function fixCommand(plan: string, flags: FixFlags, { host, out, world }: Context): Promise<number> {
   const { prompt } = host;

@@ -1,7 +1,7 @@
 import { ThreadplanError } from "../errors.ts";
 import type { Failure } from "./results.ts";
 
-export interface Wording {
+interface Wording {
   forge: string;
   /** Where the token came from. */
   source: string;

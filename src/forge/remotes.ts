@@ -8,7 +8,7 @@ import { defaultOrigin, GITHUB_COM, originOf } from "./hosts.ts";
 const PREFERRED_REMOTES = ["upstream", "origin"];
 
 /** What is known of hosts. A URL's shape does not tell one forge from the other. */
-export interface Hosts {
+interface Hosts {
   /** The GitHub to use when none is named. */
   github: string;
   /** The GitLabs that are set up, the one to use when none is named first. */

@@ -1,4 +1,4 @@
-import { isRecord } from "../document/schema.ts";
+import { isRecord } from "../collections.ts";
 import type { Api } from "./http.ts";
 import type { Said } from "./port.ts";
 import { ANSWER_SCHEMA, INSTRUCTIONS } from "./protocol.ts";

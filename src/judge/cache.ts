@@ -11,7 +11,7 @@ import type { JudgeQuestion } from "./question.ts";
 /** What a judge said, unchecked, and the id that it had to echo: a group's, where the question was asked in one. */
 export type Heard = Said & { id: string };
 
-export interface Cache {
+interface Cache {
   folder: string;
   /** Undefined for an entry that is absent or damaged. */
   read(question: JudgeQuestion): Promise<Heard | undefined>;

@@ -4,12 +4,12 @@ import process from "node:process";
 import { withoutTokens } from "../environment.ts";
 import { messageOf } from "../errors.ts";
 import type { World } from "../forge/ports.ts";
+import { INTERRUPTS, killGroup } from "../repo/program.ts";
 import { type Judge, type Outcome, timedOut } from "./port.ts";
 import { ANSWER_SCHEMA, INSTRUCTIONS } from "./protocol.ts";
 
 const MOST_OUTPUT_BYTES = 1024 * 1024;
 const MOST_STDERR = 4096;
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** The shell's own codes for a program that it cannot find or run. */
 const NOT_STARTED = [126, 127];
 
@@ -31,7 +31,7 @@ export function commandJudge(command: string, timeoutMs: number, { cwd, env }: W
 
 async function outcomeOf(child: ChildProcess, input: string, timeoutMs: number): Promise<Outcome> {
   // In a process group of its own, the command would not hear the terminal's Ctrl-C.
-  const relays = SIGNALS.map((signal) => {
+  const relays = INTERRUPTS.map((signal) => {
     const relay = (): void => {
       killGroup(child);
       process.off(signal, relay);
@@ -71,14 +71,4 @@ function ended(code: number | null, stdout: string, stderr: string): Outcome {
   const detail = stderr.trim().split("\n").at(-1);
   if (NOT_STARTED.includes(code ?? 0)) return { kind: "misconfigured", problem: "could not be started", detail };
   return { kind: "failed", problem: code === null ? "was killed" : `exited with code ${code}`, detail, retry: {} };
-}
-
-function killGroup(child: ChildProcess): void {
-  if (!child.pid) return;
-  try {
-    process.kill(-child.pid, "SIGKILL");
-  } catch {
-    // The group has ended, or the system has no groups.
-    child.kill("SIGKILL");
-  }
 }

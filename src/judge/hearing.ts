@@ -15,7 +15,7 @@ const MOST_FAILURES_IN_A_ROW = 12;
 
 export type Result = Heard | { kind: "unheard"; problem: string };
 
-export interface Limits {
+interface Limits {
   budget: number;
   concurrency: number;
 }

@@ -1,5 +1,5 @@
 // What the two HTTP judges share: where a key may go, the timeout, and what each status means.
-import { isRecord } from "../document/schema.ts";
+import { isRecord } from "../collections.ts";
 import { errnoOf, messageOf, ThreadplanError } from "../errors.ts";
 import { isLoopback } from "../forge/hosts.ts";
 import type { HttpResponse, World } from "../forge/ports.ts";

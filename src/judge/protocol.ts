@@ -1,5 +1,5 @@
 // What every judge is told, and the answer that it has to give.
-import { isRecord } from "../document/schema.ts";
+import { isRecord } from "../collections.ts";
 import { validate } from "../document/validate.ts";
 import { type Checked, fails, holds } from "../triage/facts.ts";
 import { type Answer, MAX_REASON_LENGTH } from "../triage/judgment.ts";

@@ -5,7 +5,7 @@ import type { Action, Evidence } from "../triage/schema.ts";
 import { spelling } from "./pairing.ts";
 import type { Disagreement, Plan, Taken } from "./schema.ts";
 
-export type MergeRecords = Pick<Plan, "disagreements" | "taken" | "dismissed">;
+type MergeRecords = Pick<Plan, "disagreements" | "taken" | "dismissed">;
 
 /** Found by comparing, so that no way of merging can bring something in unannounced. */
 export function takenInto(merged: Item, own: Item | undefined, source: string): Taken[] {

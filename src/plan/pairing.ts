@@ -1,10 +1,10 @@
 // Finds the same conversation, and the same request, in two plans of one pull request.
-import { isRecord } from "../document/schema.ts";
+import { isRecord } from "../collections.ts";
 import { isOwnText, isPosted, type Item } from "../triage/replies.ts";
 import type { Action } from "../triage/schema.ts";
 import type { Plan } from "./schema.ts";
 
-export type Pair<T> = [left: T | undefined, right: T | undefined];
+type Pair<T> = [left: T | undefined, right: T | undefined];
 
 type Ledger = Pick<Plan, "ledger" | "snapshot">;
 

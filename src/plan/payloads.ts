@@ -8,7 +8,7 @@ import { dispositionOf, type Item, replyText } from "../triage/replies.ts";
 import { isCarried, writeKindOf } from "../triggers/order.ts";
 import type { ProposedWrite } from "../triggers/writes.ts";
 import type { Plan, Step } from "./schema.ts";
-import { itemsOf } from "./steps.ts";
+import { itemsOf, publishesText } from "./steps.ts";
 
 const SAMPLE = "Thanks, this is addressed.";
 
@@ -53,7 +53,7 @@ export function proposedWrites(
   const texts = plan.steps.flatMap((step) => {
     const item = items.get(step.entry ?? "");
     const conversation = conversations.get(item?.observation.id ?? "");
-    if (!item || !conversation || !["reply", "finding", "comment", "edit", "metadata"].includes(step.do)) return [];
+    if (!item || !conversation || !publishesText(step)) return [];
     const text = step.do === "metadata"
       ? replyText(item.entry)!
       : bodyOf(item, step.do, conversation, { platform, finalSha });

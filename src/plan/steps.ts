@@ -98,6 +98,10 @@ export function reactsWithoutReply(plan: Plan): string[] {
   ).map(({ observation }) => observation.id);
 }
 
+export function publishesText(step: Pick<Step, "do">): boolean {
+  return ["reply", "finding", "comment", "edit", "metadata"].includes(step.do);
+}
+
 export function describeStep({ do: kind, entry, bot }: Pick<Step, "do" | "entry" | "bot">): string {
   return [kind, entry ?? bot].filter(Boolean).join(" ");
 }

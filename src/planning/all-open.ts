@@ -7,7 +7,7 @@ import type { World } from "../forge/ports.ts";
 // GitHub counts concurrent requests against a secondary limit, and each plan makes its own one at a time.
 const AT_ONCE = 4;
 
-export type Outcome<T> = { url: string } & ({ planned: T } | { error: ThreadplanError });
+type Outcome<T> = { url: string } & ({ planned: T } | { error: ThreadplanError });
 
 /** Plans every open pull request of a repository, lowest number first. One that fails spoils no other. */
 export async function planAllOpen<T>(

@@ -16,7 +16,7 @@ import { withExcerptsMasked } from "./secrets.ts";
 import type { Session } from "./session.ts";
 import { classify, type Surroundings } from "./triggers.ts";
 
-export interface Ingredients extends Basis {
+interface Ingredients extends Basis {
   /** Whose writes to classify. */
   actor: Actor;
   typed: Partial<Record<Field, string>>;

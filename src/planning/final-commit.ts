@@ -9,7 +9,7 @@ import type { Session } from "./session.ts";
 
 const MOST_LISTED = 10;
 
-export interface Aim {
+interface Aim {
   target: Target;
   warnings: string[];
 }

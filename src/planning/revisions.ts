@@ -24,7 +24,7 @@ export interface NamedPlan {
 }
 
 /** As in git, `path` starts at the top of the clone unless it starts with `./` or `../`. */
-export interface Revision {
+interface Revision {
   revision: string;
   path: string;
 }

@@ -2,9 +2,8 @@ import { Buffer } from "node:buffer";
 import { spawn } from "node:child_process";
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
-import process from "node:process";
 import { messageOf } from "../errors.ts";
-import type { Place } from "./program.ts";
+import { killGroup, type Place } from "./program.ts";
 
 const MOST_KEPT_BYTES = 1024 * 1024;
 const TAIL_LINES = 20;
@@ -21,7 +20,7 @@ export interface Limits {
   signal?: AbortSignal;
 }
 
-export interface Ran {
+interface Ran {
   /** How it went wrong, as the rest of a sentence about it. */
   failure?: string;
   stdout: string;
@@ -64,7 +63,7 @@ export async function runCommand({ argv, cwd, env, input }: Command, { timeoutMs
   let [stdout, both] = [Buffer.alloc(0), Buffer.alloc(0)];
   const failure = await new Promise<string | undefined>((resolve) => {
     const child = spawn(argv[0]!, argv.slice(1), { cwd, env, detached: true });
-    const stop = (): void => killGroup(child.pid);
+    const stop = (): void => killGroup(child);
     let why: string | undefined;
     let timer = setTimeout(() => {
       why = `did not end within ${timeoutMs / 1000} s`;
@@ -105,12 +104,4 @@ export async function runCommand({ argv, cwd, env, input }: Command, { timeoutMs
     stdout: stdout.toString(),
     tail: lines.slice(-TAIL_LINES).map((one) => one.slice(0, LONGEST_LINE)),
   };
-}
-
-function killGroup(pid: number | undefined): void {
-  try {
-    if (pid) process.kill(-pid, "SIGKILL");
-  } catch {
-    // The group has ended already.
-  }
 }

@@ -1,6 +1,10 @@
 import { Buffer } from "node:buffer";
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
+import process from "node:process";
 import { messageOf } from "../errors.ts";
+
+/** The signals by which a person or a terminal ends a command. */
+export const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export interface Place {
   cwd: string;
@@ -42,4 +46,15 @@ export function runProgram(
       notStarted(error);
     }
   });
+}
+
+/** Ends a program that was started `detached`, with all that it started. */
+export function killGroup(child: ChildProcess): void {
+  if (!child.pid) return;
+  try {
+    process.kill(-child.pid, "SIGKILL");
+  } catch {
+    // The group has ended, or the system has no groups.
+    child.kill("SIGKILL");
+  }
 }

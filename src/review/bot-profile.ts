@@ -37,7 +37,7 @@ export interface ConfigFiles {
 }
 
 /** What wakes it. */
-export interface Behaviour {
+interface Behaviour {
   push: Habit;
   /** Replaces `push` on a draft. */
   draftPush?: Verdict;

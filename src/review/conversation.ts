@@ -5,7 +5,7 @@ import type { Actor, Comment, Conversation, OurReply, Remark, Thread } from "./m
 import { replyOf } from "./replies.ts";
 import { type Comments, generalTurns, threadTurns, type Turn } from "./turns.ts";
 
-export interface Trust {
+interface Trust {
   bots: readonly string[];
   writers: readonly string[];
   /** Asked only about someone whose marker would otherwise count, because each answer costs a request. */

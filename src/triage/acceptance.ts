@@ -9,7 +9,7 @@ const COURTESY = new Set(
     "clarifying clarification update info cheers noted ack ok okay got it").split(" "),
 );
 
-export interface Hearing {
+interface Hearing {
   conversation: Conversation;
   pullAuthor: Actor;
   facts: Facts;

@@ -3,7 +3,7 @@ import { occurrences, sliceLines, survivingLines } from "./lines.ts";
 
 const CONTEXT_LINES = 3;
 
-export interface SuggestedChange {
+interface SuggestedChange {
   /** The file at the reviewed commit, and at the final one. */
   before: string[];
   after: string[];

@@ -7,7 +7,7 @@ import { ruleOn } from "./rules.ts";
 import type { Action, Observation, Policy } from "./schema.ts";
 import { isSpoken, needsEvidence, type Verdict, VERDICTS } from "./verdicts.ts";
 
-export interface Opening {
+interface Opening {
   before?: Item;
   observation: Observation;
   conversation: Conversation;

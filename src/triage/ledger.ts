@@ -16,7 +16,7 @@ import { notesGroupCopyOf } from "./source-notes.ts";
 import { recheck } from "./staleness.ts";
 import { isDismissal } from "./verdicts.ts";
 
-export interface LedgerInput {
+interface LedgerInput {
   review: Pick<Review, "pull" | "viewer">;
   conversations: readonly Conversation[];
   /** The last plan, hand edits included. */

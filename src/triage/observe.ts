@@ -6,7 +6,7 @@ import { formatPlace } from "../review/place.ts";
 import type { Entry, Followup, Observation } from "./schema.ts";
 
 /** What the forge says about a conversation, without what earlier plans remember of it. */
-export type Sighting = Omit<Observation, "entry" | "excerpt" | "drafted" | "reopened">;
+type Sighting = Omit<Observation, "entry" | "excerpt" | "drafted" | "reopened">;
 
 export function observe(conversation: Conversation, viewer: Actor, bots: readonly string[] = []): Sighting {
   const { id, seen, thread, opening, remarks, replies, spokeSince } = conversation;

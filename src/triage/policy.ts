@@ -3,7 +3,7 @@ import type { Actor } from "../review/model.ts";
 import type { Action, Entry, Observation, Policy, Scope } from "./schema.ts";
 import { isRefusal, needsEvidence, type ResolvePolicy, type Verdict } from "./verdicts.ts";
 
-export type WantedState = "open" | "resolved" | "unchanged";
+type WantedState = "open" | "resolved" | "unchanged";
 
 export const DEFAULT_POLICY: Policy = { scope: "bots", resolve: "verified_settled", drift: "hold", writers: [] };
 

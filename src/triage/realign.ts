@@ -6,7 +6,7 @@ const MIN_LIKENESS = 0.5;
 // A replacement may be this much longer than the lines that it stands for.
 const SLACK_LINES = 10;
 
-export type Realigned = { lines: LineRange; changed: boolean } | "ambiguous" | undefined;
+type Realigned = { lines: LineRange; changed: boolean } | "ambiguous" | undefined;
 
 interface Versions {
   before: string[];

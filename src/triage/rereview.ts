@@ -83,7 +83,7 @@ export function requestsFor(bots: readonly string[], items: readonly Item[]): Wa
   );
 }
 
-export interface Round {
+interface Round {
   review: Review;
   conversations: readonly Conversation[];
   requests: readonly ReviewRequest[];

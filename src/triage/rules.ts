@@ -7,7 +7,7 @@ import type { Evidence } from "./schema.ts";
 // With this much of a deleted file's text found again, we take it for renamed or split.
 const MOVED_SHARE = 0.25;
 
-export interface Ruling {
+interface Ruling {
   verdict: "fixed" | "superseded";
   evidence: Evidence[];
 }

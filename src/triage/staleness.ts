@@ -9,7 +9,7 @@ import type { Action } from "./schema.ts";
 import { isStaleBecause, LASTING, markStale, OVERTAKEN, REOPENED, type StaleKind } from "./stale-marks.ts";
 import { isRefusal } from "./verdicts.ts";
 
-export interface Round {
+interface Round {
   /** The entry as the last plan had it, and as the forge has it now with the same actions. */
   before: Item;
   now: Item;

@@ -31,7 +31,7 @@ export interface Conflict {
   wakes: Reaction[];
 }
 
-export interface Arrangement {
+interface Arrangement {
   steps: Placed[];
   /** Empty when the order is safe. */
   conflicts: Conflict[];

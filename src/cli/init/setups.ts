@@ -5,7 +5,7 @@ import { findingsWorkflow } from "./findings-workflow.ts";
 import { findingsJobs, includeLines, planJob } from "./gitlab-jobs.ts";
 import { workflow } from "./workflow.ts";
 
-export interface Setup {
+interface Setup {
   /** By path. These are ours, and may be replaced. */
   files: Record<string, string>;
   /** Written only where there is no such file, even with --force. */

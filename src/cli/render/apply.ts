@@ -1,8 +1,7 @@
 import type { Preview } from "../../applying/approval.ts";
 import type { Report, StepReport } from "../../applying/schema.ts";
-import { carriesText } from "../../applying/task.ts";
 import { grouped } from "../../collections.ts";
-import { describeStep } from "../../plan/steps.ts";
+import { describeStep, publishesText } from "../../plan/steps.ts";
 import { nounAt } from "../../review/noun.ts";
 import { shortSha } from "../../review/place.ts";
 import { replyText } from "../../triage/replies.ts";
@@ -20,9 +19,7 @@ export function previewAsText(
   const entries = plan.ledger.flatMap((entry) => {
     const own = byEntry.get(entry.key);
     if (!own) return [];
-    const text = own.some((step) => carriesText({ step }) || step.do === "metadata")
-      ? [indent(replyText(entry) ?? "", "| ")]
-      : [];
+    const text = own.some(publishesText) ? [indent(replyText(entry) ?? "", "| ")] : [];
     const lines = [...judgementLines(entry), `steps: ${own.map((step) => step.do).join(", ")}`, ...text];
     return [indent(`${heading(entry)}\n${indent(lines.join("\n"), "  ")}`, "  ")];
   });

@@ -1,4 +1,5 @@
 import type { Plan } from "../../plan/schema.ts";
+import { publishesText } from "../../plan/steps.ts";
 import { shortSha } from "../../review/place.ts";
 import { replyText } from "../../triage/replies.ts";
 import type { Entry } from "../../triage/schema.ts";
@@ -35,7 +36,6 @@ function quietLine({ entry }: Row, { snapshot }: Plan): string {
 }
 
 function rowAsText({ entry, steps }: Row): string {
-  const publishesText = steps.some((step) => ["reply", "finding", "comment", "edit", "metadata"].includes(step.do));
   const lines = [
     ...entry.actions.map(({ claim, at }, index) =>
       `${entry.actions.length > 1 ? `${index + 1}. ` : ""}${at ? `${at}: ` : ""}${claim}`
@@ -48,7 +48,7 @@ function rowAsText({ entry, steps }: Row): string {
     ...adviceLines(entry),
     ...judgementLines(entry),
     ...steps.length > 0 ? [`steps: ${steps.map((step) => step.do).join(", ")}`] : [],
-    ...publishesText ? [indent(replyText(entry) ?? "", "| ")] : [],
+    ...steps.some(publishesText) ? [indent(replyText(entry) ?? "", "| ")] : [],
   ];
   return `${heading(entry)}\n${indent(lines.join("\n"), "  ")}`;
 }

@@ -10,7 +10,7 @@ export interface Row {
   changed: boolean;
 }
 
-export interface Version {
+interface Version {
   sha: string;
   lines: string[];
   /** Why there are no lines. */

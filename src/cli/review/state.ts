@@ -49,7 +49,7 @@ export interface Confirmation {
   requests: readonly Order[];
 }
 
-export type Mode = { kind: "browse" } | { kind: "help" } | { kind: "reloaded" } | Picker | Input | Confirmation;
+type Mode = { kind: "browse" } | { kind: "help" } | { kind: "reloaded" } | Picker | Input | Confirmation;
 
 export interface State extends Material {
   name: string;

@@ -1,4 +1,5 @@
 import process from "node:process";
+import { INTERRUPTS } from "../../repo/program.ts";
 import { decodeKeys, type Key } from "./keys.ts";
 
 export interface Size {
@@ -19,7 +20,6 @@ export interface Terminal {
 // The alternate screen, no cursor, no wrapping at the edge, and pastes marked as such.
 const ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h";
 const LEAVE = "\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l";
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export function openTerminal(): Terminal {
   const { stdin, stdout } = process;
@@ -74,13 +74,13 @@ export function openTerminal(): Terminal {
     stdin.off("data", onData).off("end", quit);
     stdout.off("resize", onResize);
     process.off("exit", release);
-    for (const signal of SIGNALS) process.off(signal, onSignal);
+    for (const signal of INTERRUPTS) process.off(signal, onSignal);
   }
 
   stdin.setEncoding("utf8").on("data", onData).on("end", quit).on("error", quit);
   stdout.on("resize", onResize);
   process.on("exit", release);
-  for (const signal of SIGNALS) process.on(signal, onSignal);
+  for (const signal of INTERRUPTS) process.on(signal, onSignal);
   take();
 
   return {

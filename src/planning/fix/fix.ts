@@ -28,7 +28,7 @@ import { type Commit, makeCommits, type Workshop } from "./workshop.ts";
 
 const TIMEOUT_MS = 15 * 60_000;
 
-export interface FixOptions extends Approver {
+interface FixOptions extends Approver {
   dryRun?: boolean;
   config?: string;
   /** For each run of a check, the fixer or the reviewer. */

@@ -4,7 +4,7 @@ import { type Checked, fails, holds } from "../../triage/facts.ts";
 import type { Fix } from "../../triage/fixes.ts";
 import { pathOf } from "../../triage/questions.ts";
 
-export interface Finding {
+interface Finding {
   text: string;
   at?: string;
 }

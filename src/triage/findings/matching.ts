@@ -15,7 +15,7 @@ import {
 import { codeAt, type Earlier, type Fresh, type Known, type Remark, remarkOf, toKnown } from "./trail.ts";
 
 /** From thread ids to indexes of findings. What is doubtful is sure of nothing, on either side. */
-export interface Matches {
+interface Matches {
   sure: Map<string, number>;
   doubtful: Map<string, number[]>;
 }

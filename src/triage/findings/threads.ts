@@ -8,7 +8,7 @@ import { isTyped, type Item } from "../replies.ts";
 import type { Action, Observation } from "../schema.ts";
 import type { Finding, FindingsReport } from "./model.ts";
 
-export interface Sighting {
+interface Sighting {
   report: FindingsReport;
   /** The finding that is certainly this thread's, or else those that may be. */
   match: Finding | { maybe: readonly Finding[] } | undefined;

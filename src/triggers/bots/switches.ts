@@ -1,7 +1,7 @@
 import { nameOf } from "../../review/actors.ts";
 import type { Filter, Habit, Switch, Verdict } from "../../review/bot-profile.ts";
 import type { Pull } from "../../review/model.ts";
-import { globMatches } from "../gitlab-ci/rules.ts";
+import { globMatches } from "../globs.ts";
 import type { Config } from "./config.ts";
 
 /** `opt-in` may override an `off`. `undecided` is a value that we cannot judge, which may void the whole file. */

@@ -1,6 +1,6 @@
 // Whether `rules`, or `only` and `except`, let something into a pipeline.
-import { minimatch } from "minimatch";
 import { all, type Answer, answerOf, maybe, no, not, some, type Truth, YES } from "../answer.ts";
+import { globMatches } from "../globs.ts";
 import { evaluate, type Variables } from "./expression.ts";
 import { entriesOf, get, given, itemsOf, type Node, textOf, textsOf } from "./nodes.ts";
 import { isPattern, matches } from "./pattern.ts";
@@ -128,11 +128,6 @@ function ruleMatches(rule: Node, pipeline: Pipeline): Answer {
 function globsOf(clause: Node, { variables }: Pipeline): (string | undefined)[] {
   const paths = clause.value instanceof Map ? given(clause, "paths") : clause;
   return paths ? itemsOf(paths).map((item) => textOf(item) && expand(textOf(item)!, variables)) : [undefined];
-}
-
-/** As Ruby's `fnmatch`: dot files match, and there is no negation. */
-export function globMatches(glob: string, path: string): boolean {
-  return minimatch(path, glob, { dot: true, nonegate: true, nocomment: true, noext: true });
 }
 
 function hasChanges(clause: Node, pipeline: Pipeline): Truth {

@@ -5,7 +5,7 @@ import { keysOf, listOf, type Part, textOf } from "./file.ts";
 
 const STATUS_CALL = /\b(?:success|failure|cancelled|always)\s*\(/i;
 
-export interface JobRun {
+interface JobRun {
   job: Part;
   answer: Answer;
   /** The contexts that its steps and inputs see. */
