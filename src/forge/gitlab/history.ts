@@ -5,7 +5,7 @@ import { incomplete, projectPath } from "./client.ts";
 import type { Connection } from "./connection.ts";
 import type { WireCommit, WireComparison, WireDiff } from "./wire.ts";
 
-/** Where GitLab cuts a diff off by default, without always saying so. */
+/** Where GitLab cuts a diff off by default. It should then set `compare_timeout`, and this does not rely on that. */
 const MOST_FILES = 1000;
 const MOST_COMMITS = 1000;
 

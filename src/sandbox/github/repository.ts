@@ -38,6 +38,8 @@ export class Repository extends BaseRepository<Account> {
   readonly checks: CheckRun[] = [];
   readonly statuses: CommitStatus[] = [];
   readonly artifacts: Artifact[] = [];
+  /** Webhooks, whose deliveries are listed and never sent. */
+  readonly hooks: { id: number; events: string[] }[] = [];
   /** Reported by the API, not enforced. */
   rules: Rule[] = [];
   readonly #roles = new Map<Account, Role>();

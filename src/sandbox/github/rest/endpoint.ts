@@ -9,6 +9,7 @@ import { checkRoutes } from "./check-routes.ts";
 import { codeRoutes } from "./code-routes.ts";
 import { conversationRoutes } from "./conversation-routes.ts";
 import { gitRoutes } from "./git-routes.ts";
+import { setupRoutes } from "./setup-routes.ts";
 
 const API_VERSIONS = ["2022-11-28", "2026-03-10"];
 
@@ -19,6 +20,7 @@ const HANDLERS = {
   ...codeRoutes,
   ...conversationRoutes,
   ...gitRoutes,
+  ...setupRoutes,
 };
 
 const ROUTES = Object.entries(HANDLERS).map(([name, handle]) => {

@@ -8,6 +8,7 @@ import { codeOf, type Context, flag, list, optionalText, P, paged, type Routes, 
 import { commitShape, diffShape } from "./shapes.ts";
 
 const R = `${P}/repository`;
+const MOST_DIFF_FILES = 1000;
 const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 
 export const codeRoutes: Routes = {
@@ -37,12 +38,12 @@ export const codeRoutes: Routes = {
     const [from, to] = [commitOf(project, text(context, "from"), "Ref"), commitOf(project, text(context, "to"), "Ref")];
     const commits = from === to ? [] : commitsBetween(objects, from, to).map((sha) => commitShape(project, sha));
     const base = flag(context, "straight") ? from : mergeBase(objects, from, to) ?? from;
-    const diffs = changedFiles(objects, base, to).map((change) => diffShape(project, change));
+    const changes = changedFiles(objects, base, to);
     return json(200, {
       commit: commits.at(-1) ?? null,
       commits,
-      diffs,
-      compare_timeout: false,
+      diffs: changes.slice(0, MOST_DIFF_FILES).map((change) => diffShape(project, change)),
+      compare_timeout: changes.length > MOST_DIFF_FILES,
       compare_same_ref: from === to,
     });
   },

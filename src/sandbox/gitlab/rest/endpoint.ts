@@ -11,6 +11,7 @@ import { emojiRoutes } from "./emoji-routes.ts";
 import { mergeRequestRoutes } from "./merge-request-routes.ts";
 import { pipelineRoutes } from "./pipeline-routes.ts";
 import { projectRoutes } from "./project-routes.ts";
+import { setupRoutes } from "./setup-routes.ts";
 
 const HANDLERS = {
   ...discussionRoutes,
@@ -20,6 +21,7 @@ const HANDLERS = {
   ...projectRoutes,
   ...pipelineRoutes,
   ...draftRoutes,
+  ...setupRoutes,
 };
 
 const ROUTES = Object.entries(HANDLERS).map(([name, handle]) => {
