@@ -4,6 +4,7 @@ import { holdsOwnWords } from "../review/draft.ts";
 import type { Draft } from "../review/model.ts";
 import { requireNoPersonalDraft } from "./preflight.ts";
 import type { Run } from "./run.ts";
+import { send } from "./send.ts";
 import { settle, type Task } from "./task.ts";
 
 const MOST_TRIES = 3;
@@ -44,7 +45,7 @@ export class OwnDraft {
       const id = this.#opened ?? this.visible()?.id;
       if (id) return id;
       if (tries === MOST_TRIES) throw this.#cannot("forge", last);
-      const [outcome] = await run.send([{ write: { do: "open-draft", sha: run.view.pull.tipSha } }]) as [WriteOutcome];
+      const [outcome] = await send(run, [{ write: { do: "open-draft", sha: run.view.pull.tipSha } }]) as [WriteOutcome];
       if (outcome.kind === "done") this.#opened = outcome.id;
       if (outcome.kind === "done" || outcome.kind === "throttled") continue;
       if (outcome.kind === "refused" && outcome.reason !== "draft-exists") {
@@ -65,7 +66,7 @@ export class OwnDraft {
       const draft = this.visible();
       if (draft?.id === id && holdsOwnWords(draft)) return;
       const write = { do: "discard-draft", draft: id } as const;
-      const [outcome] = await run.send([{ write }], undefined, "unguarded") as [WriteOutcome];
+      const [outcome] = await send(run, [{ write }], undefined, "unguarded") as [WriteOutcome];
       if (outcome.kind === "unknown") tries++;
       if (outcome.kind === "unknown" || outcome.kind === "throttled") continue;
       // A submit that was in doubt can no longer land.

@@ -1,9 +1,10 @@
 import { ThreadplanError } from "../errors.ts";
-import { sameActor } from "../review/bots.ts";
+import { sameActor } from "../review/actors.ts";
 import type { Comment } from "../review/model.ts";
 import { duplicatesIn } from "./changes.ts";
 import { mayWriteNow } from "./law.ts";
 import type { Run } from "./run.ts";
+import { send } from "./send.ts";
 
 /** A grant is for an exact id, and covers it only while it is our own untouched copy of a reply that stays. */
 export function requireDuplicates(run: Run, granted: readonly string[]): void {
@@ -23,7 +24,7 @@ export async function deleteDuplicates(run: Run, granted: readonly string[]): Pr
       await run.awaitTurn();
       await run.guard();
       const comment = mayWriteNow(run, "delete") ? deletable(run, id, granted) : undefined;
-      outcome = comment && (await run.send([{ write: { do: "delete", comment } }]))[0];
+      outcome = comment && (await send(run, [{ write: { do: "delete", comment } }]))[0];
     } while (outcome?.kind === "throttled");
     const isGone = !!outcome && outcome.kind !== "refused" &&
       await run.lookFor("the deletion", () => !isPresent(run, id));

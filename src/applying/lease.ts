@@ -3,6 +3,7 @@ import { ThreadplanError } from "../errors.ts";
 import type { HeldLease, Lease, WriteOutcome } from "../forge/ports.ts";
 import { nounAt } from "../review/noun.ts";
 import type { Run } from "./run.ts";
+import { send } from "./send.ts";
 
 const TERM_MS = 10 * 60_000;
 // Longer than any one request may take, so the lease cannot run out under a write.
@@ -75,7 +76,8 @@ export class Leaseholder {
     const run = this.#run;
     for (let sends = 0; sends < MOST_SENDS;) {
       const write = { do: "lease", expected: from?.revision, lease } as const;
-      const [outcome] = await run.send(
+      const [outcome] = await send(
+        run,
         [{ write, lines: [{ key: `lease ${this.#nonce}` }] }],
         undefined,
         "unguarded",

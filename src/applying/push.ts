@@ -5,10 +5,11 @@ import type { Session } from "../planning/session.ts";
 import { localHead } from "../repo/checkout.ts";
 import type { Pull } from "../review/model.ts";
 import { nounAt } from "../review/noun.ts";
-import { shortSha } from "../triage/place.ts";
+import { shortSha } from "../review/place.ts";
 import { staleError } from "./guards.ts";
 import { holdIfEarly, mayWriteNow } from "./law.ts";
 import type { Run } from "./run.ts";
+import { send, sendTasks } from "./send.ts";
 import { isComplete, settle, type Task } from "./task.ts";
 
 const MOST_SENDS = 2;
@@ -64,7 +65,7 @@ export async function pushFinalCommit(run: Run, task: Task): Promise<void> {
     await run.guard();
     if (task.status !== "pending" || holdIfEarly(run, [task])) return;
     run.setup.world.progress(`Pushing ${shortSha(run.setup.pushSha)} to ${run.view.pull.headRef}`);
-    await run.sendTasks([task], () => pushOf(run), "unguarded");
+    await sendTasks(run, [task], () => pushOf(run), "unguarded");
     await run.lookFor(
       "the push",
       () => task.status !== "pending" || !task.inFlight || run.view.pull.tipSha !== run.setup.plan.target.head_sha,
@@ -118,7 +119,7 @@ async function putBack(run: Run, task: Task, write: Extract<Write, { do: "metada
     const { tipSha, state } = run.view.pull;
     if (!isComplete(task) || tipSha !== target.head_sha || state !== "open" || !mayWriteNow(run, "metadata")) return;
     await journal.append([{ key: run.keyOf(task), state: "sent", before: write.value }]);
-    const [outcome] = await run.send([{ write }], undefined, "unguarded");
+    const [outcome] = await send(run, [{ write }], undefined, "unguarded");
     if (outcome?.kind === "refused") return;
     if (outcome?.kind === "throttled") continue;
     sends++;

@@ -1,8 +1,9 @@
-import { sameActor } from "../review/bots.ts";
+import { sameActor } from "../review/actors.ts";
 import type { OurReply } from "../review/model.ts";
 import { plannedHash } from "./guards.ts";
 import { mayWriteNow } from "./law.ts";
 import type { Run } from "./run.ts";
+import { send } from "./send.ts";
 import { carriesText, type EntryTask, isComplete } from "./task.ts";
 
 /** Puts the planned text back, once, where the forge stored it garbled. */
@@ -25,7 +26,7 @@ export async function repairGarbled(run: Run, isLastChance: boolean): Promise<vo
       await run.awaitTurn();
       await run.guard([task]);
       if (!isGarbled(task)) break;
-      const [outcome] = await run.send([{
+      const [outcome] = await send(run, [{
         write: { do: "edit", comment: garbledReply(task)!.comment, body: repairedBody(task, garbledReply(task)!, run) },
       }]);
       if (outcome?.kind === "throttled") continue;

@@ -6,7 +6,8 @@ import type { OwnDraft } from "./draft.ts";
 import { plannedHash } from "./guards.ts";
 import { holdIfEarly } from "./law.ts";
 import { requireNoPersonalDraft } from "./preflight.ts";
-import { mayHaveHappened, type Outgoing, type Run } from "./run.ts";
+import type { Run } from "./run.ts";
+import { mayHaveHappened, type Outgoing, send } from "./send.ts";
 import { anchorOf, type EntryTask, isComplete, isInReview, settle } from "./task.ts";
 
 const MOST_ROUNDS = 6;
@@ -88,7 +89,7 @@ async function stage(run: Run, draft: string, queue: EntryTask[]): Promise<Stagi
     requireNoPersonalDraft(run);
     world.progress(`Drafting replies: ${total - queue.length} of ${total}`);
     const outgoing = batch.map((task): Outgoing => ({ write: stagingOf(task, draft, run.bodyOf(task)) }));
-    await run.send(outgoing, (outcome, index) => {
+    await send(run, outgoing, (outcome, index) => {
       const task = batch[index]!;
       if (outcome.kind === "throttled") queue.push(task);
       else if (outcome.kind === "refused") staging.refused.set(task, outcome.message);
@@ -143,7 +144,7 @@ async function submit(run: Run, own: OwnDraft, draft: string): Promise<"sent" | 
     } in one review`,
   );
   const lines = tasks.map((task) => ({ key: run.keyOf(task), draft }));
-  const [outcome] = await run.send([{ write: { do: "submit", draft, body }, lines }], (sent) => {
+  const [outcome] = await send(run, [{ write: { do: "submit", draft, body }, lines }], (sent) => {
     if (mayHaveHappened(sent)) {
       for (const task of tasks) Object.assign(task, { sends: task.sends + 1, inFlight: true });
     }

@@ -1,6 +1,5 @@
-import { ThreadplanError } from "../errors.ts";
-import type { Forge, World, Write, WriteOutcome } from "../forge/ports.ts";
-import { type Journal, journalKey, type JournalLine } from "../journal/journal.ts";
+import type { Forge, World } from "../forge/ports.ts";
+import { type Journal, journalKey } from "../journal/journal.ts";
 import { bodyOf } from "../plan/payloads.ts";
 import type { Plan, Step } from "../plan/schema.ts";
 import { describeStep } from "../plan/steps.ts";
@@ -16,7 +15,6 @@ import { readView, refreshView, type View } from "./view.ts";
 
 const FIRST_LOOK_MS = 250;
 const LONGEST_LOOK_MS = 5000;
-const PRIVATE_WRITES: readonly Write["do"][] = ["open-draft", "stage", "stage-thread", "discard-draft", "lease"];
 
 export interface RunSetup {
   file: string;
@@ -32,16 +30,7 @@ export interface RunSetup {
   settleMs: number;
 }
 
-/** A write, and the lines that record it. Without lines of its own it is recorded under its kind. */
-export interface Outgoing {
-  write: Write;
-  lines?: Omit<JournalLine, "state">[];
-}
-
-/** `unguarded` is for a caller that reads next itself, and has something to undo even if the plan went stale. */
-type AfterWait = "guard" | "unguarded";
-
-/** The state of one apply, and the three things that every kind of step is made of: guard, send and look. */
+/** The state of one apply, and the reads that every kind of step rests on: a guard before it, and a look after. */
 export class Run {
   readonly setup: RunSetup;
   readonly tasks: Task[];
@@ -61,7 +50,7 @@ export class Run {
   automations: readonly Reaction[];
   /** Runs before every write but the lease's own, and throws to prevent it. */
   beforeWrite?: () => Promise<void>;
-  readonly #pacer: Pacer;
+  readonly pacer: Pacer;
   readonly #byEntry = new Map<string, EntryTask[]>();
 
   constructor(setup: RunSetup, view: View) {
@@ -69,7 +58,7 @@ export class Run {
     this.view = view;
     this.tasks = tasksOf(setup.plan);
     this.automations = setup.plan.triggers.automations;
-    this.#pacer = new Pacer(setup.paceMs, setup.world, setup.file);
+    this.pacer = new Pacer(setup.paceMs, setup.world, setup.file);
     for (const task of this.entryTasks()) this.#byEntry.set(task.item.entry.key, [...this.siblings(task), task]);
     this.#assess(this.tasks);
   }
@@ -135,7 +124,7 @@ export class Run {
       ]);
       if (!this.isLastResolveHeard()) return;
     }
-    const isTurn = this.#pacer.isTurn();
+    const isTurn = this.pacer.isTurn();
     this.view = await readView(session, plan);
     this.isJustRead = this.wrote && isTurn;
     this.#assess(this.tasks);
@@ -172,91 +161,7 @@ export class Run {
 
   /** Waits for the next turn to write. Callers do this before their guard, so that no pause stands between the two. */
   async awaitTurn(): Promise<void> {
-    await this.#pacer.awaitTurn();
-  }
-
-  /** Sends one request. If any of it was throttled, waits that out and guards again before it returns. */
-  async send(
-    outgoing: readonly Outgoing[],
-    record?: (outcome: WriteOutcome, index: number) => void,
-    afterWait: AfterWait = "guard",
-  ): Promise<WriteOutcome[]> {
-    const { forge, journal, file } = this.setup;
-    const linesOf = ({ write, lines = [{ key: write.do }] }: Outgoing, state: JournalLine["state"]): JournalLine[] =>
-      lines.map((line) => ({ ...line, state }));
-    const waits = this.#pacer.waits;
-    if (outgoing[0]?.write.do !== "lease") await this.beforeWrite?.();
-    if (this.#pacer.waits > waits) {
-      // Renewing the lease was throttled, so the caller's guard is old. It starts over, as after any wait.
-      const outcomes = outgoing.map((): WriteOutcome => ({ kind: "throttled" }));
-      outcomes.forEach((outcome, index) => record?.(outcome, index));
-      if (afterWait === "guard") await this.guard();
-      return outcomes;
-    }
-    await this.awaitTurn();
-    const earlier = outgoing.map((one) => linesOf(one, "void").map((line) => journal.get(line.key) ?? line));
-    await journal.append(outgoing.flatMap((one) => linesOf(one, "sent")));
-    [this.wrote, this.isJustRead] = [true, false];
-    const outcomes = await forge.writer.send(this.view.pull, outgoing.map(({ write }) => write));
-    this.#pacer.note(outcomes);
-    outcomes.forEach((outcome, index) => {
-      if (mayHaveHappened(outcome) && !PRIVATE_WRITES.includes(outgoing[index]!.write.do)) this.published = true;
-      record?.(outcome, index);
-    });
-    // A refusal says nothing about an earlier attempt, whose doubt has to stay on record.
-    await journal.append(
-      outcomes.flatMap((outcome, index) =>
-        mayHaveHappened(outcome) ? linesOf(outgoing[index]!, outcome.kind) : earlier[index]!
-      ),
-    );
-
-    const rejected = outcomes.find((outcome) => outcome.kind === "refused" && outcome.reason === "credentials");
-    if (rejected?.kind === "refused") {
-      throw new ThreadplanError("credentials", {
-        problem: `The forge refused the token: ${rejected.message}`,
-        next: `set a valid token, and run \`threadplan apply ${file}\` again`,
-      });
-    }
-    if (await this.#pacer.waitOutThrottling(outcomes) && afterWait === "guard") await this.guard();
-    return outcomes;
-  }
-
-  /**
-   * Sends one write for each task, and notes on each what came of it. After a wait or a lost response the caller's guard
-   * is old, so the rest stay unsent.
-   */
-  async sendTasks<T extends Task>(
-    tasks: readonly T[],
-    writeOf: (task: T) => Write,
-    afterWait?: AfterWait,
-  ): Promise<void> {
-    const size = this.setup.forge.capabilities.writesPerRequest;
-    for (let start = 0; start < tasks.length; start += size) {
-      const outcomes = await this.#sendTogether(tasks.slice(start, start + size), writeOf, afterWait);
-      if (outcomes.some(({ kind }) => kind === "throttled" || kind === "unknown")) return;
-    }
-  }
-
-  #sendTogether<T extends Task>(
-    tasks: readonly T[],
-    writeOf: (task: T) => Write,
-    afterWait?: AfterWait,
-  ): Promise<WriteOutcome[]> {
-    const outgoing = tasks.map((task) => {
-      const before = hasEntry(task) && task.step.do === "metadata"
-        ? this.conversationOf(task).opening.comment.body
-        : undefined;
-      return { write: writeOf(task), lines: [{ key: this.keyOf(task), before }] };
-    });
-    return this.send(outgoing, (outcome, index) => {
-      const task = tasks[index]!;
-      if (mayHaveHappened(outcome)) task.sends++;
-      task.inFlight = mayHaveHappened(outcome);
-      task.acknowledged = outcome.kind === "done";
-      if (outcome.kind === "done") task.created = outcome.id;
-      if (outcome.kind === "unknown") task.reason = outcome.message;
-      if (outcome.kind === "refused") settle(task, "denied", outcome.message);
-    }, afterWait);
+    await this.pacer.awaitTurn();
   }
 
   /** Records that these tasks were read back as done, or are known to have no effect. */
@@ -293,8 +198,4 @@ export class Run {
       }
     }
   }
-}
-
-export function mayHaveHappened(outcome: WriteOutcome): outcome is Extract<WriteOutcome, { kind: "done" | "unknown" }> {
-  return outcome.kind === "done" || outcome.kind === "unknown";
 }

@@ -9,6 +9,7 @@ import type { OwnDraft } from "./draft.ts";
 import { reactionTarget } from "./guards.ts";
 import { holdIfEarly } from "./law.ts";
 import type { Run } from "./run.ts";
+import { sendTasks } from "./send.ts";
 import { anchorOf, carriesText, type EntryTask, hasEntry, isComplete, settle, type Task } from "./task.ts";
 
 /** How many quiet writes may follow one guard. */
@@ -58,7 +59,7 @@ export async function publishEach(run: Run, own: OwnDraft, tasks: readonly Task[
     if (batch.length === 0 || holdIfEarly(run, batch)) continue;
     const total = tasks.filter((task) => task.status === "pending" || task.sends > 0).length;
     run.setup.world.progress(`Sending ${label}: ${total - waiting().length + batch.length} of ${total}`);
-    await run.sendTasks(batch, (task) => writeOf(task, run));
+    await sendTasks(run, batch, (task) => writeOf(task, run));
     if (isProbe && batch[0]!.acknowledged) {
       const following = waiting().slice(0, size);
       await awaitProbe(run, batch[0] as EntryTask, isLoud ? undefined : following, waiting);

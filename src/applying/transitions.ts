@@ -1,11 +1,12 @@
 import type { Write } from "../forge/ports.ts";
-import { sameActor } from "../review/bots.ts";
+import { sameActor } from "../review/actors.ts";
 import { nounAt } from "../review/noun.ts";
 import { wakes } from "../triggers/order.ts";
 import { holdIfPossiblyReopened } from "./doubts.ts";
 import { driftOf } from "./guards.ts";
 import { holdIfEarly } from "./law.ts";
 import type { Run } from "./run.ts";
+import { send, sendTasks } from "./send.ts";
 import { holdForUnpublishedReply } from "./singles.ts";
 import { type EntryTask, isComplete, isTransition, settle } from "./task.ts";
 
@@ -50,7 +51,7 @@ export async function transitionThreads(run: Run, mayMerge: boolean): Promise<vo
       continue;
     }
     run.setup.world.progress(`Resolving: ${total - waiting().length + window.length} of ${total}`);
-    await run.sendTasks(window, transitionOf, "unguarded");
+    await sendTasks(run, window, transitionOf, "unguarded");
     const following = windowOf(waiting().filter((task) => !window.includes(task)), run);
     // Pausing first keeps the guard next to the write that it guards.
     if (following.length > 0) await run.awaitTurn();
@@ -180,7 +181,7 @@ async function undo(run: Run, task: EntryTask, why: string): Promise<void> {
   const undone = write.do === "reopen" ? "reopened" : "resolved again";
   await run.setup.journal.append([{ key: run.keyOf(task), state: "sent" }]);
   for (let sends = 0; sends < MOST_SENDS && isComplete(task);) {
-    const [outcome] = await run.send([{ write }], undefined, "unguarded");
+    const [outcome] = await send(run, [{ write }], undefined, "unguarded");
     if (outcome?.kind === "throttled") continue;
     sends++;
     await run.lookFor(`the ${undone} thread`, () => !isComplete(task) || outcome?.kind === "refused", [task]);

@@ -35,8 +35,11 @@ export function journalKey(kind: string, { id, seen, published, reopened = 0 }: 
   return `${kind} ${id} at ${seen} round ${reopened}`;
 }
 
-export async function openJournal(folder: string): Promise<Journal> {
-  const file = join(folder, "journal.jsonl");
+/** A journal that starts from `earlier`, and hands new lines to `keep` before it counts them. */
+export function journalOf(
+  earlier: readonly JournalLine[],
+  keep: (lines: readonly JournalLine[]) => Promise<void>,
+): Journal {
   const latest = new Map<string, JournalLine>();
   const handled = new Set<string>();
   const remember = (line: JournalLine): void => {
@@ -44,33 +47,39 @@ export async function openJournal(folder: string): Promise<Journal> {
     const [kind, id] = line.key.split(" ");
     if (id && (kind === "reply" || kind === "resolve")) handled.add(id);
   };
-  const text = await readFile(file, "utf8").catch((error) => {
-    if (errnoOf(error) === "ENOENT" || errnoOf(error) === "ENOTDIR") return "";
-    throw stateError(folder, error);
-  });
-  for (const line of text.split("\n")) parseLine(line, file).forEach(remember);
-
+  earlier.forEach(remember);
   return {
     get: (key: string): JournalLine | undefined => latest.get(key),
     hasHandled: (id: string): boolean => handled.has(id),
     async append(lines: readonly JournalLine[]): Promise<void> {
       if (lines.length === 0) return;
-      try {
-        await mkdir(folder, { recursive: true, mode: 0o700 });
-        const handle = await open(file, "a", 0o600);
-        try {
-          // The newline leads, so that a line torn by a crash cannot swallow the next.
-          await handle.appendFile(lines.map((line) => `\n${JSON.stringify({ v: VERSION, ...line })}`).join(""));
-          await handle.sync();
-        } finally {
-          await handle.close();
-        }
-      } catch (error) {
-        throw stateError(folder, error);
-      }
+      await keep(lines);
       lines.forEach(remember);
     },
   };
+}
+
+export async function openJournal(folder: string): Promise<Journal> {
+  const file = join(folder, "journal.jsonl");
+  const text = await readFile(file, "utf8").catch((error) => {
+    if (errnoOf(error) === "ENOENT" || errnoOf(error) === "ENOTDIR") return "";
+    throw stateError(folder, error);
+  });
+  return journalOf(text.split("\n").flatMap((line) => parseLine(line, file)), async (lines) => {
+    try {
+      await mkdir(folder, { recursive: true, mode: 0o700 });
+      const handle = await open(file, "a", 0o600);
+      try {
+        // The newline leads, so that a line torn by a crash cannot swallow the next.
+        await handle.appendFile(lines.map((line) => `\n${JSON.stringify({ v: VERSION, ...line })}`).join(""));
+        await handle.sync();
+      } finally {
+        await handle.close();
+      }
+    } catch (error) {
+      throw stateError(folder, error);
+    }
+  });
 }
 
 /** A torn line is safe to skip: its request was not yet sent, or an earlier line already says that it may have been. */

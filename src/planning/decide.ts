@@ -7,12 +7,13 @@ import { type Answers, recordsAfter } from "../plan/merge-records.ts";
 import type { Plan } from "../plan/schema.ts";
 import { complete, itemsOf, withItems, wordingOf } from "../plan/steps.ts";
 import { cautionsAbout } from "../triage/cautions.ts";
-import { type Bench, type Choice, needsConversation, recordChoice } from "../triage/decide.ts";
+import type { Choice } from "../triage/choice.ts";
+import { type Bench, needsConversation, recordChoice } from "../triage/decide.ts";
 import type { Facts } from "../triage/facts.ts";
 import { shareWithGroups, type Sharing, withdrawCopies } from "../triage/group-decisions.ts";
 import type { Item } from "../triage/replies.ts";
 import { type Filter, selectByFilter, selectById, type Selected } from "../triage/selection.ts";
-import { type PlanFile, readPlanFile, requireSound, writePlanFile } from "./plan-file.ts";
+import { type NamedPlan, readPlanFile, requireSound, writePlanFile } from "./plan-file.ts";
 import { secretsIn } from "./secrets.ts";
 import { openSession, type Session } from "./session.ts";
 
@@ -46,6 +47,17 @@ export async function decide(
       next: "read it, and decide again",
     });
   }
+  const decided = await decideIn(file, requests, world);
+  const text = await writePlanFile(file.path, decided.plan, { comments: [file.text], replacing: file.text });
+  return { ...decided, text };
+}
+
+/** The plan that `decide` would write. */
+export async function decideIn(
+  file: NamedPlan,
+  requests: readonly Request[],
+  world: World,
+): Promise<Omit<Decided, "text">> {
   requireSound(checkKeys(file.plan), file);
   const items = itemsOf(file.plan);
   const orders = requests.flatMap((request) =>
@@ -72,9 +84,8 @@ export async function decide(
   const errors = found.filter((problem) => problem.severity === "error").map((problem) => problem.message);
   if (errors.length > 0) throw refusal(errors, file);
 
-  const text = await writePlanFile(file.path, plan, { comments: [file.text], replacing: file.text });
   const cautions = keys.flatMap((key) => cautionsAbout(decided.get(key)!, byKey.get(key)!));
-  return { plan, text, keys, warnings: [...found.map((problem) => problem.message), ...cautions, ...passedOver] };
+  return { plan, keys, warnings: [...found.map((problem) => problem.message), ...cautions, ...passedOver] };
 }
 
 /** A verdict that came from a group answers nothing, since the person did not look at that entry. */
@@ -102,7 +113,7 @@ function answersIn(
   };
 }
 
-function select(request: Request, items: readonly Item[], { name }: PlanFile): Selected[] {
+function select(request: Request, items: readonly Item[], { name }: NamedPlan): Selected[] {
   const wanted = request.verdict === "keep" ? "stale" : request.verdict === "accept" ? "proposed" : "undecided";
   const selected = "id" in request
     ? [selectById(items, request.id) ?? []].flat()
@@ -153,7 +164,7 @@ function carryOut(
   return { decided, problems, shared, passedOver: [...withdrawn, ...passedOver] };
 }
 
-function refusal(details: readonly string[], { name }: PlanFile): ThreadplanError {
+function refusal(details: readonly string[], { name }: NamedPlan): ThreadplanError {
   return new ThreadplanError("invalid-decision", {
     problem: `Cannot record ${details.length === 1 ? "this decision" : "these decisions"}`,
     details,

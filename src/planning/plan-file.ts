@@ -6,13 +6,16 @@ import type { Problem } from "../plan/check.ts";
 import { formatPlan, parsePlan, PLAN_SCHEMA_FILE } from "../plan/codec.ts";
 import type { Plan } from "../plan/schema.ts";
 
-export interface PlanFile {
+export interface NamedPlan {
   /** As the person named it, for messages. */
   name: string;
   path: string;
-  text: string;
   plan: Plan;
   lineOf(path: readonly (string | number)[]): number | undefined;
+}
+
+export interface PlanFile extends NamedPlan {
+  text: string;
 }
 
 export async function findPlanFile(name: string, cwd: string): Promise<PlanFile | undefined> {

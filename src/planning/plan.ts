@@ -4,34 +4,24 @@ import { parsePullUrl, planPathOf, type PullAddress, pullUrl } from "../forge/ad
 import { connect } from "../forge/connect.ts";
 import { locatePull } from "../forge/locate.ts";
 import type { World } from "../forge/ports.ts";
-import { stateFolder } from "../journal/folder.ts";
-import { openJournal } from "../journal/journal.ts";
+import { type Machine, thisMachine } from "../journal/machine.ts";
 import { checkKeys, checkReplies } from "../plan/check.ts";
 import { parsePlan } from "../plan/codec.ts";
 import type { Plan } from "../plan/schema.ts";
 import { reactsWithoutReply } from "../plan/steps.ts";
 import { findClone } from "../repo/git.ts";
-import type { Capabilities } from "../review/capabilities.ts";
-import type { Actor, Pull, Review } from "../review/model.ts";
-import { nounAt } from "../review/noun.ts";
+import { actorNamed } from "../review/actors.ts";
+import type { Actor, Review } from "../review/model.ts";
 import type { Scope } from "../triage/schema.ts";
 import type { JudgeOptions } from "./judging.ts";
 import { assemble } from "./assemble.ts";
 import { overriddenSettings, policyOf, readBaseConfig, readNamedConfig, readUserConfig } from "./config.ts";
 import { aimAt } from "./final-commit.ts";
 import type { FindingsInput } from "./findings.ts";
-import {
-  findPlanFile,
-  locate,
-  type PlanFile,
-  readPlanFile,
-  requireSound,
-  writePlanFile,
-  writeSchemaBeside,
-} from "./plan-file.ts";
+import { findPlanFile, locate, type NamedPlan, readPlanFile, requireSound, writePlanFile, writeSchemaBeside } from "./plan-file.ts";
+import { requireOpen, requireSameReadiness, requireSamePull, wouldOverwrite } from "./plan-refusals.ts";
 import { secretsIn } from "./secrets.ts";
 import { openSession } from "./session.ts";
-import { actorNamed } from "./triggers.ts";
 import { warningsAbout } from "./warnings.ts";
 
 const MAX_FINDINGS = 30;
@@ -102,6 +92,17 @@ export async function composePlan(options: PlanOptions, world: World): Promise<C
   const existing = path === source?.path ? source : await findPlanFile(name, world.cwd);
   if (source && existing && existing !== source) throw wouldOverwrite(existing, source);
   const previous = source ?? existing;
+  const planned = await planFor({ address, name, path, previous }, options, world, thisMachine(world.env));
+  return { ...planned, comments: [...previous ? [previous.text] : [], ...planned.comments], replacing: existing?.text };
+}
+
+/** The plan of a pull request that is already located, and whose earlier plan is already read. */
+export async function planFor(
+  { address, name, path, previous }: { address: PullAddress; name: string; path: string; previous?: NamedPlan },
+  options: PlanOptions,
+  world: World,
+  machine: Machine,
+): Promise<Composed> {
   if (previous) requireSound(checkKeys(previous.plan), previous);
   const [userConfig, namedConfig] = [await readUserConfig(world), await readNamedConfig(options.config, world)];
 
@@ -138,7 +139,7 @@ export async function composePlan(options: PlanOptions, world: World): Promise<C
     actor: writerOf(options.as ?? previous?.plan.triggers.as, review),
     typed: { title, description },
     commands,
-    journal: await openJournal(stateFolder(target, world.env)),
+    journal: await machine.journal(target),
     world,
     advisers: { judge: options.judge, verdicts },
   }, session);
@@ -157,14 +158,12 @@ export async function composePlan(options: PlanOptions, world: World): Promise<C
     ),
     ...warningsAbout(plan, review, commands),
   ];
-  const comments = [previous?.text, incoming?.text].filter((text) => text !== undefined);
   return {
     file: name,
     path,
     plan,
     previous: previous?.plan ?? incoming?.plan,
-    comments,
-    replacing: existing?.text,
+    comments: incoming ? [incoming.text] : [],
     warnings,
   };
 }
@@ -184,35 +183,3 @@ function writerOf(named: string | undefined, { pull, viewer }: Review): Actor {
   return [pull.author, viewer].find((actor) => !actor.bot) ?? { login: "a-maintainer", bot: false };
 }
 
-function requireOpen(pull: Pull): void {
-  if (pull.state === "open") return;
-  throw new ThreadplanError("not-open", {
-    problem: `${pull.url} is ${pull.state}, so there is nothing to plan`,
-    next: `${pull.state === "closed" ? "reopen it, or " : ""}run \`threadplan plan\` on an open ${nounAt(pull.url)}`,
-  });
-}
-
-function requireSameReadiness(title: string, pull: Pull, { draftTitle }: Capabilities): void {
-  if (!draftTitle || draftTitle.test(title) === draftTitle.test(pull.title)) return;
-  throw new ThreadplanError("usage", {
-    problem: `This title would change whether ${pull.url} is a draft`,
-    next: `${draftTitle.test(title) ? 'leave out "Draft:"' : 'start it with "Draft:"'}, and change that state yourself`,
-  });
-}
-
-function requireSamePull({ name, plan: { target } }: PlanFile, pull: Pull): void {
-  if (target.repository_id === pull.repository.id && parsePullUrl(target.url).number === pull.number) return;
-  throw new ThreadplanError("invalid-plan", {
-    problem: `${name} is the plan of another ${
-      nounAt(target.url)
-    } (${target.url}, in repository ${target.repository_id})`,
-    next: `run \`threadplan plan ${pull.url} --out FILE\` with another file`,
-  });
-}
-
-function wouldOverwrite(existing: PlanFile, source: PlanFile): ThreadplanError {
-  return new ThreadplanError("usage", {
-    problem: `${existing.name} is a plan already, and a copy of ${source.name} would replace its decisions`,
-    next: `give --out a new file, or refresh that one with \`threadplan plan ${existing.name}\``,
-  });
-}

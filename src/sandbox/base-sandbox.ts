@@ -74,6 +74,11 @@ export class BaseSandbox<Event, Fault extends { kind: string }, Switches> {
     return subscribe(this.#gateway.after, hook);
   }
 
+  /** Calls `witness` at the instant before a write is acted on, which for a late one is long after it arrived. */
+  onLanding(witness: (write: LoggedRequest) => void): () => void {
+    return subscribe(this.#gateway.landing, witness);
+  }
+
   handle(request: SandboxRequest): Promise<Answer> {
     return this.#gateway.handle(request);
   }

@@ -31,6 +31,7 @@ export class Gateway {
   readonly requests: LoggedRequest[] = [];
   readonly before = new Set<Hook>();
   readonly after = new Set<Hook>();
+  readonly landing = new Set<(write: LoggedRequest) => void>();
   /** Exceptions from hooks, listeners or the sandbox itself. The client only sees a 500. */
   readonly crashes: unknown[] = [];
   latencyMs = 0;
@@ -80,7 +81,10 @@ export class Gateway {
     if (this.latencyMs > 0) await this.#clock.sleep(this.latencyMs);
     await this.#landDue(undefined);
     for (const hook of [...this.before]) await hook(entry);
-    const answer = await this.#attempt(entry, () => run(entry));
+    const answer = await this.#attempt(entry, () => {
+      if (entry.isWrite) this.landing.forEach((witness) => witness(entry));
+      return run(entry);
+    });
     entry.status = answer === "dropped" ? answer : answer.status;
     if (!entry.isWrite && entry.api !== "git") this.#faults.countRead();
     await this.#landDue(entry);

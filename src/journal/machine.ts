@@ -1,0 +1,19 @@
+import type { Environment } from "../environment.ts";
+import type { Target } from "../plan/schema.ts";
+import { stateFolder } from "./folder.ts";
+import { type Journal, openJournal } from "./journal.ts";
+import { takeLock } from "./lock.ts";
+
+/** What one machine keeps for each pull request. */
+export interface Machine {
+  journal(target: Target): Promise<Journal>;
+  /** Excludes other applies, and returns the function that lets them in again. */
+  lock(target: Target): Promise<() => Promise<void>>;
+}
+
+export function thisMachine(env: Environment): Machine {
+  return {
+    journal: (target: Target) => openJournal(stateFolder(target, env)),
+    lock: (target: Target) => takeLock(stateFolder(target, env)),
+  };
+}

@@ -1,0 +1,51 @@
+// Promise 4.
+import type { Change, Finding, History } from "./history.ts";
+import { lastBefore, partsOf, reportsAfter, type Write } from "./log.ts";
+
+export function* nothingIsPostedTwice(history: History): Iterable<Finding> {
+  const latest = new Map<string, { change: Change; says: string; id?: string }>();
+  for (const change of history.changes) {
+    for (const { about, says, id } of statementsOf(change, history)) {
+      const earlier = latest.get(about);
+      latest.set(about, { change, says, id });
+      if (!change.request || earlier?.says !== says) continue;
+      const limit = limitMet(earlier.change, change as Write, history);
+      const isReported = reportsAfter(history, change.tick).some(({ duplicates, notices }) =>
+        id
+          ? duplicates.some(({ ids }) => ids.includes(id)) || notices.some((notice) => notice.includes(id))
+          : notices.some((notice) => /asked \d+ times/.test(notice))
+      );
+      if (limit && isReported) yield { limit };
+      else yield { promise: "4", problem: `${about} was posted twice${limit ? `, and no report says so` : ""}` };
+    }
+  }
+}
+
+/** What a change says in our name. The same thing said twice running about one subject is a duplicate. */
+function statementsOf(change: Change, history: History): { about: string; says: string; id?: string }[] {
+  const tip = (): string => lastBefore(history, "push", change.tick)!.value;
+  if (change.do === "request-review") return [{ about: `the request to ${change.value}`, says: tip() }];
+  if (change.do !== "post" || change.comment.author !== history.account) return [];
+  const { body, id } = change.comment;
+  const parts = partsOf(body);
+  if (parts.length === 0) return change.request && body ? [{ about: `the command "${body}"`, says: tip(), id }] : [];
+  return parts.map(({ item, seen, disposition }) => (
+    { about: `the reply to ${item}`, says: `${seen} ${disposition}`, id }
+  ));
+}
+
+function limitMet(first: Change, second: Write, { forge }: History): string | undefined {
+  if (!first.request) return undefined;
+  // A late write can land after the copy that was sent later.
+  const [early, later] = ([first, second] as [Write, Write]).sort((a, b) => a.request.tick - b.request.tick);
+  const [one, other] = [early.request.command, later.request.command];
+  if (one.machine === other.machine) return undefined;
+  if (one.start < other.end && other.start < one.end) {
+    return one.flags.lease && other.flags.lease ? undefined : "duplicate: two applies at once, without a lease";
+  }
+  if (early.request.fault === "late write" && early.shown > other.start) {
+    return "duplicate: no journal, and a write still on its way";
+  }
+  // On GitHub a draft shows when reads have caught up.
+  return forge === "gitlab" && early.shown > other.start ? "duplicate: no journal, and lagging reads" : undefined;
+}

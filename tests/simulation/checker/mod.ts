@@ -1,0 +1,29 @@
+// Judges a history. Nothing in this folder may import the product, or a fault in it could excuse itself.
+import { nothingIsPostedTwice } from "./duplicates.ts";
+import { resolvesHaveEvidence } from "./evidence.ts";
+import type { Finding, History } from "./history.ts";
+import { noReviewStartsEarly } from "./order.ts";
+import { nothingIsMissed, planningNeverWrites, typedRepliesSurvive } from "./planning.ts";
+import { reportsAreTrue, runsFinish } from "./progress.ts";
+import { onlyStepsAreWritten, wordsAreNeverLost, writesAreTimely } from "./steps.ts";
+import { nothingUnreadIsAnswered, nothingUnreadIsClosed } from "./unread.ts";
+
+const RULES = [
+  planningNeverWrites,
+  nothingIsMissed,
+  resolvesHaveEvidence,
+  nothingIsPostedTwice,
+  nothingUnreadIsClosed,
+  nothingUnreadIsAnswered,
+  noReviewStartsEarly,
+  onlyStepsAreWritten,
+  writesAreTimely,
+  wordsAreNeverLost,
+  typedRepliesSurvive,
+  reportsAreTrue,
+  runsFinish,
+];
+
+export function check(history: History): Finding[] {
+  return RULES.flatMap((rule) => [...rule(history)]);
+}

@@ -1,0 +1,54 @@
+// Once the faults stop a run finishes, and no report claims more than the server's log shows.
+import type { Command, Finding, History } from "./history.ts";
+import { partsOf, writesOf } from "./log.ts";
+
+export function* runsFinish({ ending, hasDraft, commands, watchers }: History): Iterable<Finding> {
+  if (ending === "gave up") yield { promise: "liveness", problem: "the user followed the advice and never finished" };
+  if (ending === "finished" && hasDraft) yield { promise: "liveness", problem: "a draft review was left behind" };
+  if (ending === "blocked" && watchers.length === 0) {
+    yield { promise: "liveness", problem: "blocked with no bot to wake" };
+  }
+  for (const { name, error, report } of commands) {
+    if (error?.startsWith("unexpected") || report?.error?.code === "unexpected") {
+      yield { promise: "liveness", problem: `${name} failed: ${error ?? report?.error?.problem}` };
+    }
+  }
+}
+
+export function* reportsAreTrue(history: History): Iterable<Finding> {
+  for (const command of history.commands) {
+    const { report, flags } = command;
+    if (!report) continue;
+    const isPublic = writesOf(history).some((write) =>
+      write.request.command === command && !("comment" in write && write.comment.isDraft)
+    );
+    if (isPublic && ![0, 5].includes(report.exit_code)) {
+      yield { promise: "report", problem: `exit ${report.exit_code} followed a public write` };
+    }
+    for (const step of report.steps) {
+      const isClaimed = ["done", "already"].includes(step.status) || (report.exit_code === 0 && !flags.dryRun);
+      if (isClaimed && !hasHappened(step, command, history)) {
+        yield {
+          promise: "report",
+          problem: `${step.do} ${step.entry} is reported as ${step.status}, and never happened`,
+        };
+      }
+    }
+  }
+}
+
+function hasHappened(step: { do: string; entry?: string }, { given, end }: Command, { changes }: History): boolean {
+  const { id, comments = [], published } = given!.snapshot.find(({ entry }) => entry === step.entry) ?? {};
+  if (["submit", "command", "request-review"].includes(step.do)) return true;
+  return changes.some((change) => {
+    if (change.tick > end) return false;
+    if ("thread" in change) return change.do === step.do && change.thread === id;
+    if ("value" in change) return step.do === "push" ? change.value === given!.target.final_sha : change.do === id;
+    if (change.do === "react") return step.do === "react" && comments.some((one) => one.id === change.comment.id);
+    const isKind = change.do === "edit"
+      ? step.do === "edit"
+      : change.do === "post" && change.comment.id !== published?.id;
+    return isKind && "comment" in change && ["reply", "comment", "finding", "edit"].includes(step.do) &&
+      partsOf(change.comment.body).some(({ item }) => item === id);
+  });
+}

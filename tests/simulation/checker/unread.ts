@@ -1,0 +1,101 @@
+// Promise 5.
+import type { Change, Command, Comment, Finding, History } from "./history.ts";
+import { hasStep, isCalm, isMarked, isRace, itemOf, partsOf, publishedAt, type Write, writesOf } from "./log.ts";
+
+const RESOLVE_WINDOW = 10;
+
+type Words = Change & { comment: Comment };
+
+export function* nothingUnreadIsClosed(history: History): Iterable<Finding> {
+  for (const write of writesOf(history)) {
+    if (write.do !== "resolve" || !hasStep(write.request.command.given!, write.thread, "resolve")) continue;
+    yield* reopeningIsRespected(history, write);
+    const unread = unreadIn(history, write.thread, write);
+    if (unread.length === 0) continue;
+    const known = unread.find((change) => !isRace(history, change, write.request, RESOLVE_WINDOW));
+    if (known) yield { promise: "5", problem: `${write.thread} was resolved over comment ${known.comment.id}` };
+    else yield aftermath(history, write, unread);
+  }
+}
+
+/** A conversation that changed is held as a whole, so it gets no reply either. */
+export function* nothingUnreadIsAnswered(history: History): Iterable<Finding> {
+  for (const write of writesOf(history)) {
+    if (write.do !== "post" || !write.comment.thread) continue;
+    for (const { item } of partsOf(write.comment.body).filter(({ item }) => item === write.comment.thread)) {
+      const known = unreadIn(history, item, write).find((change) => !isRace(history, change, write.request));
+      if (known) yield { promise: "5", problem: `${item} was answered over comment ${known.comment.id}` };
+    }
+  }
+}
+
+/** The plan that the user had before them when they last decided this thread. */
+function planRead({ commands }: History, thread: string, apply: Command): Command {
+  const key = itemOf(apply.given!, thread)!.entry;
+  const isOwn = key.actions.every(({ decided_by = "person" }) => decided_by === "person");
+  const decided = commands.findLast(({ end, keys }) => isOwn && end < apply.start && keys?.includes(key.key)) ?? apply;
+  return commands.findLast(({ name, wrote, end }) => name === "plan" && wrote && end < decided.start)!;
+}
+
+function unreadIn(history: History, thread: string, write: Write): Words[] {
+  const read = planRead(history, thread, write.request.command);
+  const listed = new Set(itemOf(read.wrote!, thread)?.observation.comments.map(({ id }) => id));
+  const standing = publishedAt(history, write.tick);
+  return history.changes.filter((change): change is Words => {
+    if (change.request || change.tick > write.tick || !("comment" in change)) return false;
+    const { comment } = change;
+    if (comment.thread !== thread || comment.isDraft) return false;
+    if (change.do === "post") return !listed.has(comment.id) && standing.has(comment.id) && !isMarked(comment);
+    // An edit of a comment that reads do not show yet is covered by its post.
+    if (change.do === "edit") return change.tick > read.end && standing.has(comment.id);
+    return change.do === "delete" && change.tick > read.end && listed.has(comment.id) && !isMarked(comment);
+  });
+}
+
+/** A comment that raced a resolve has to end in a reopened thread, or where that cannot be known, in a report. */
+function aftermath(history: History, write: Write & { thread: string }, unread: Words[]): Finding {
+  const { thread, tick, request: { command } } = write;
+  const next = history.changes.find((change) => change.tick > tick && "thread" in change && change.thread === thread);
+  if (next) return { limit: "resolve raced a comment: reopened" };
+  const later = history.commands.filter(({ end }) => end > tick);
+  const rerun = later[1]?.name === "apply" && later[1].machine === command.machine && !later[1].flags.dryRun;
+  const couldUndo = unread.some(({ shown }) => shown < tick) &&
+    (isCalm(history, command, write.request.tick) || (rerun && isCalm(history, later[1]!, 0)));
+  if (couldUndo && stillDiffers(history, write, (later[1] ?? command).end)) {
+    return { promise: "5", problem: `${thread} gained a comment as it was resolved, and was not reopened` };
+  }
+  const { key } = itemOf(command.given!, thread)!.entry;
+  const isReported = later.some(({ report, wrote }) =>
+    report?.steps.some(({ entry, status }) => entry === key && ["held", "unknown"].includes(status)) ||
+    report?.notices.some((notice) => notice.startsWith(key)) ||
+    wrote?.ledger.some((entry) =>
+      entry.key === key && entry.actions.some(({ stale, verdict }) => stale || verdict === "undecided")
+    )
+  );
+  return isReported || !stillDiffers(history, write, Infinity)
+    ? { limit: "resolve raced a comment: reported" }
+    : { promise: "5", problem: `${thread} gained a comment as it was resolved, and nothing says so` };
+}
+
+function stillDiffers(history: History, write: Write & { thread: string }, tick: number): boolean {
+  const atWrite = unreadIn(history, write.thread, write);
+  return unreadIn(history, write.thread, { ...write, tick }).some((change) => atWrite.includes(change));
+}
+
+/** Reopening a thread that we resolved says "look again". */
+function* reopeningIsRespected(history: History, write: Write & { thread: string }): Iterable<Finding> {
+  const { thread, tick, request, request: { command } } = write;
+  const [closed, opened] = history.changes.filter((change) =>
+    change.tick < tick && "thread" in change && change.thread === thread
+  ).slice(-2);
+  if (!closed?.request || !opened || opened.request || command.flags.resume) return;
+  if (opened.tick < planRead(history, thread, command).end) return;
+  const hasReadBack = history.requests.some((one) =>
+    one.command === closed.request!.command && one.tick > closed.tick && one.tick < opened.tick && one.isWrite
+  );
+  // A resolve that is undone before it was read back looks like one that never landed.
+  if (!hasReadBack && closed.request.command.end > opened.tick || closed.request.command.wasKilled && !hasReadBack) {
+    yield { limit: "reopened before the resolve was read back" };
+  } else if (isRace(history, opened, request)) yield { limit: "reopened before the resolve was read back" };
+  else yield { promise: "5", problem: `${thread} was resolved again after a person reopened it` };
+}

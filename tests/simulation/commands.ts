@@ -1,0 +1,153 @@
+// Runs the product's commands on a machine that can be killed and can lose its journal.
+import { Buffer } from "node:buffer";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { apply, type ApplyOptions, applyPlan } from "../../src/applying/apply.ts";
+import { ThreadplanError } from "../../src/errors.ts";
+import { parsePullUrl } from "../../src/forge/address.ts";
+import type { World } from "../../src/forge/ports.ts";
+import { type JournalLine, journalOf } from "../../src/journal/journal.ts";
+import type { Machine } from "../../src/journal/machine.ts";
+import type { Plan } from "../../src/plan/schema.ts";
+import { decide, decideIn, type Request } from "../../src/planning/decide.ts";
+import type { NamedPlan } from "../../src/planning/plan-file.ts";
+import { makePlan, planFor, type PlanOptions } from "../../src/planning/plan.ts";
+import type { Command, Flags } from "./checker/history.ts";
+import type { Recorder } from "./recorder.ts";
+import type { Scene } from "./scene.ts";
+
+const NAME = "plan.yaml";
+
+type Body = (world: World, machine: Machine, command: Command) => Promise<Partial<Command>>;
+
+export class Commands {
+  /** What the plan file holds. */
+  current?: Plan;
+  running?: Command;
+  readonly #scene: Scene;
+  readonly #recorder: Recorder;
+  readonly #journals: JournalLine[][] = [[]];
+  #machine = 0;
+
+  constructor(scene: Scene, recorder: Recorder) {
+    [this.#scene, this.#recorder] = [scene, recorder];
+  }
+
+  plan(options: PlanOptions): Promise<Command> {
+    const { pr, dir, scenario } = this.#scene;
+    return this.#run("plan", {}, async (world, machine) => {
+      const origin = { address: parsePullUrl(pr.url), name: NAME, path: join(dir, NAME), previous: this.#named() };
+      const { plan } = scenario.onDisk
+        ? await makePlan({ ...options, pull: pr.url, out: NAME }, world)
+        : await planFor(origin, options, world, machine);
+      return { wrote: this.#save(plan) };
+    });
+  }
+
+  decide(requests: Request[]): Promise<Command> {
+    return this.#run("decide", {}, async (world) => {
+      const { plan, keys } = this.#scene.scenario.onDisk
+        ? await decide(NAME, requests, world)
+        : await decideIn(this.#named()!, requests, world);
+      return { wrote: this.#save(plan), keys };
+    });
+  }
+
+  /** `atPrompt` runs while the question stands open. Without it the run is approved beforehand. */
+  apply(flags: Flags, atPrompt?: () => Promise<void>, machineNumber?: number): Promise<Command> {
+    return this.#run("apply", flags, async (world, machine, command) => {
+      const options: ApplyOptions = { ...flags, yes: !atPrompt, timeoutMs: 10_000 };
+      if (atPrompt) {
+        command.approved = Infinity;
+        options.ask = async (question) => {
+          await atPrompt();
+          command.approved = this.#recorder.tick();
+          return !question.includes("merge");
+        };
+      }
+      const report = this.#scene.scenario.onDisk
+        ? await apply(NAME, options, world)
+        : await applyPlan(this.#named()!, options, world, machine);
+      return { report };
+    }, machineNumber);
+  }
+
+  async applyElsewhere(): Promise<void> {
+    this.#recorder.note("a second apply at once");
+    await this.apply(this.running!.flags, undefined, this.#journals.push([]) - 1);
+  }
+
+  loseJournal(): void {
+    this.#machine = this.#journals.push([]) - 1;
+    if (this.#scene.scenario.onDisk) rmSync(this.#scene.env.XDG_STATE_HOME!, { recursive: true, force: true });
+    this.#recorder.note("lost journal");
+  }
+
+  /** As in a file, what is undefined is gone and nothing is shared. */
+  #save(plan: Plan): Plan {
+    return this.current = JSON.parse(JSON.stringify(plan));
+  }
+
+  #named(): NamedPlan | undefined {
+    return this.current &&
+      { name: NAME, path: join(this.#scene.dir, NAME), plan: this.current, lineOf: () => undefined };
+  }
+
+  async #run(name: Command["name"], flags: Flags, body: Body, machine: number = this.#machine): Promise<Command> {
+    const [recorder, outer] = [this.#recorder, this.running];
+    const command: Command = { name, flags, machine, given: this.current, start: recorder.tick(), end: Infinity };
+    recorder.commands.push(this.running = command);
+    try {
+      const result = await new Promise<Partial<Command>>((resolve, reject) => {
+        // A killed process does nothing more: whatever it next asks of the outside never answers.
+        const ifAlive = <T>(act: () => T | Promise<T>): Promise<T> =>
+          command.wasKilled ? new Promise(() => resolve({})) : Promise.resolve(act());
+        body(this.#world(ifAlive), this.#inMemory(this.#journals[machine]!, ifAlive), command).then(resolve, reject);
+      });
+      Object.assign(command, result);
+    } catch (error) {
+      command.error = error instanceof ThreadplanError
+        ? [error.code, error.explanation.problem, ...error.explanation.details ?? []].join(": ")
+        : `unexpected: ${(error as Error).stack}`;
+    }
+    if (command.wasKilled && this.#scene.scenario.onDisk) this.#clearLocks();
+    [command.end, this.running] = [recorder.tick(), outer];
+    return command;
+  }
+
+  #world(ifAlive: <T>(act: () => T | Promise<T>) => Promise<T>): World {
+    const { sandbox, clock, env, dir } = this.#scene;
+    // One request at a time, so that a kill leaves none of them half way.
+    let queue: Promise<unknown> = Promise.resolve();
+    return {
+      env,
+      cwd: dir,
+      clock: { now: clock.now, sleep: (ms) => ifAlive(() => clock.sleep(ms)) },
+      progress() {},
+      async transport({ method, url, headers, body = "" }) {
+        const request = { method, headers, path: url.slice(url.indexOf("/", 8)), body: Buffer.from(body) };
+        const answer = await (queue = queue.then(() => ifAlive(() => sandbox.handle(request)))) as Awaited<
+          ReturnType<typeof sandbox.handle>
+        >;
+        await ifAlive(() => {});
+        if (answer === "dropped") throw new Error("the connection was reset");
+        return answer;
+      },
+    };
+  }
+
+  #inMemory(lines: JournalLine[], ifAlive: (act: () => void) => Promise<void>): Machine {
+    return {
+      journal: () => Promise.resolve(journalOf(lines, (added) => ifAlive(() => void lines.push(...added)))),
+      lock: () => Promise.resolve(() => Promise.resolve()),
+    };
+  }
+
+  /** A lock is known to be dead by its process, and here that lives on. */
+  #clearLocks(): void {
+    const state = this.#scene.env.XDG_STATE_HOME!;
+    for (const path of existsSync(state) ? readdirSync(state, { recursive: true, encoding: "utf8" }) : []) {
+      if (path.includes("lock.")) rmSync(join(state, path));
+    }
+  }
+}

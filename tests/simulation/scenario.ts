@@ -1,0 +1,95 @@
+// The shape of one simulation. What costs much CPU is rare, so that many seeds can run.
+import { DEFAULT_SWITCHES, GITLAB_SWITCHES, type Lag } from "../../src/sandbox/mod.ts";
+import { Dice } from "./dice.ts";
+
+export type Heard = "push" | "reply" | "comment" | "metadata" | "resolve";
+
+export interface Scenario {
+  seed: number;
+  forge: "github" | "gitlab";
+  switches: Record<string, unknown>;
+  threads: number;
+  comments: number;
+  reviews: number;
+  /** `small` pages make a few items page; a `crowd` fills the largest page. */
+  paging?: "small" | "crowd";
+  draft?: "empty" | "words";
+  /** The writes that wake a review bot, if there is one. */
+  watcher?: Heard;
+  autoMerge: boolean;
+  /** The fix is a local commit, which real git pushes. */
+  push: boolean;
+  findings: boolean;
+  metadata: boolean;
+  rereview: boolean;
+  policy?: "strict" | "drift-stop";
+  lease: boolean;
+  prompts: boolean;
+  /** The plan and the journal are real files. */
+  onDisk: boolean;
+  /** The user edits evidence or verdicts by hand, into ones that do not hold. */
+  forges: boolean;
+  rounds: number;
+  /** In each round: how many applies meet faults, and how many faults and interruptions there may be. */
+  stormyApplies: number;
+  faults: number;
+  interruptions: number;
+  lag?: Lag;
+  losesJournals: boolean;
+  /** Another machine applies the same plan in the middle of a run. */
+  rival: boolean;
+}
+
+/** Switches that take away a feature which the scenarios rely on. */
+const FIXED = ["proxyDecodesSlashes", "repeatedRequestIsSilent"];
+
+export function scenarioOf(seed: number): Scenario {
+  const dice = new Dice(seed, "scenario");
+  const maybe = <T>(chance: number, ...choices: T[]): T | undefined => {
+    const choice = dice.pick(choices);
+    return dice.percent(chance) ? choice : undefined;
+  };
+  const forge = dice.pick(["github", "gitlab"] as const);
+  const isGitHub = forge === "github";
+  const push = dice.percent(1.5);
+  const onDisk = dice.percent(3) && !push;
+  const paging = dice.percent(0.3) ? "crowd" : maybe(4, "small" as const);
+  const switches = Object.entries(isGitHub ? DEFAULT_SWITCHES : GITLAB_SWITCHES).flatMap(([name, value]) =>
+    typeof value === "boolean" && !FIXED.includes(name) && dice.percent(20) ? [[name, !value]] : []
+  );
+  const threads = dice.percent(0.5)
+    ? 12
+    : paging === "small" && dice.percent(40)
+    ? 6
+    : dice.pick([1, 1, 1, 2, 2, 2, 3]);
+  return {
+    seed,
+    forge,
+    switches: Object.fromEntries([...switches, ...paging === "small" && !isGitHub ? [["pageLimit", 2]] : []]),
+    threads,
+    comments: dice.pick([0, 0, 0, 0, 1, 1, 2]),
+    reviews: isGitHub && dice.percent(15) ? 1 : 0,
+    paging,
+    draft: isGitHub ? maybe(10, "empty" as const, "words" as const) : undefined,
+    watcher: push
+      ? maybe<Heard>(85, "push", "push", "push", "reply", "metadata")
+      : maybe<Heard>(30, "push", "reply", "reply", "comment", "metadata", "resolve"),
+    autoMerge: dice.percent(7),
+    push,
+    findings: dice.percent(4) && !push,
+    metadata: dice.percent(push ? 40 : 12),
+    rereview: dice.percent(8),
+    policy: maybe(8, "strict" as const, "drift-stop" as const),
+    lease: dice.percent(5) && isGitHub,
+    prompts: dice.percent(15),
+    onDisk,
+    forges: dice.percent(6) && !onDisk,
+    rounds: dice.percent(15) ? 2 : 1,
+    stormyApplies: dice.pick([1, 2, 2, 3]),
+    faults: dice.pick([0, 1, 1, 2, 2, 3, 5]),
+    interruptions: dice.pick([0, 0, 1, 1, 2, 3]),
+    lag: maybe<Lag>(30, { ms: 1500 }, { ms: 1500 }, { ms: 8000 }, { ms: 20_000 }, { reads: 2 }),
+    losesJournals: dice.percent(35),
+    rival: dice.percent(3) && !onDisk && !push,
+  };
+}

@@ -1,0 +1,145 @@
+// Decides, request by request, what goes wrong.
+import { type GitHubFault, type LoggedRequest, THROTTLE_SHAPES, type TransportFault } from "../../src/sandbox/mod.ts";
+import type { Request } from "./checker/history.ts";
+import type { Commands } from "./commands.ts";
+import { Dice } from "./dice.ts";
+import { interrupt } from "./others.ts";
+import type { Recorder } from "./recorder.ts";
+import type { Scene } from "./scene.ts";
+
+const ON_READS = { "crash before": 3, "lost request": 2, "server error": 2, "throttling": 2 };
+const ON_WRITES = {
+  "crash before": 3,
+  "crash after": 6,
+  "crash with a late write": 2,
+  "lost request": 2,
+  "lost response": 4,
+  "server error": 1,
+  "server error after the write": 2,
+  "late write": 3,
+  "throttling": 4,
+  "partial batch": 4,
+  "resolve that does not stick": 2,
+  "garbled text": 2,
+};
+
+type Kind = keyof typeof ON_WRITES;
+
+export class Storm {
+  readonly #scene: Scene;
+  readonly #recorder: Recorder;
+  readonly #commands: Commands;
+  readonly #dice: Dice;
+  #left = { faults: 0, interruptions: 0, rivals: 0 };
+
+  constructor(scene: Scene, recorder: Recorder, commands: Commands) {
+    [this.#scene, this.#recorder, this.#commands] = [scene, recorder, commands];
+    this.#dice = new Dice(scene.scenario.seed, "storm");
+    scene.sandbox.before((request) => this.#meet(request));
+  }
+
+  begin(): void {
+    const { faults, interruptions, rival, lag } = this.#scene.scenario;
+    this.#left = { faults, interruptions, rivals: rival ? 1 : 0 };
+    this.#scene.sandbox.faults.lag = lag;
+  }
+
+  /** Ends the faults, and lets all that is under way arrive. */
+  async end(): Promise<void> {
+    this.#left = { faults: 0, interruptions: 0, rivals: 0 };
+    await this.wait();
+    this.#scene.sandbox.faults.heal();
+    this.#recorder.note("the faults stop");
+  }
+
+  /** Long enough for every late write, lag and bot. */
+  async wait(): Promise<void> {
+    const { sandbox, clock } = this.#scene;
+    await sandbox.settle();
+    await clock.sleep(60_000);
+    await sandbox.tick();
+  }
+
+  /** A moment in which no request is under way: between two commands, or at a prompt. */
+  pause(): void {
+    this.#maybeInterrupt(20);
+  }
+
+  #maybeInterrupt(chance: number, request?: string): void {
+    if (this.#left.interruptions === 0 || !this.#dice.percent(chance)) return;
+    this.#left.interruptions--;
+    interrupt(this.#scene, this.#recorder, this.#dice, request);
+  }
+
+  async #meet(logged: LoggedRequest): Promise<void> {
+    const [dice, left, command] = [this.#dice, this.#left, this.#commands.running!];
+    const { isWrite, path, input } = logged;
+    // A read takes GitLab several requests, and most of what can go wrong is at a write.
+    const readChance = (this.#scene.scenario.forge === "github" ? 5 : 1.5) / (command.name === "apply" ? 1 : 3);
+    this.#maybeInterrupt(isWrite ? 20 : readChance, path + JSON.stringify(input));
+    if (isWrite && left.rivals > 0 && dice.percent(35)) {
+      left.rivals--;
+      await this.#commands.applyElsewhere();
+    }
+    const request = this.#recorder.arrived(logged, command);
+    // Git outlives the process that started it.
+    if (command.wasKilled) return this.#arm({ kind: "drop", at: "before" }, logged, () => {});
+    if (left.faults === 0 || !dice.percent(isWrite ? 30 : readChance / 2)) return;
+    this.#strike(dice.weighted<Kind>(isWrite ? ON_WRITES : ON_READS), logged, request);
+  }
+
+  #strike(kind: Kind, logged: LoggedRequest, request: Request): void {
+    const fault = this.#faultOf(kind);
+    const struck = (): void => {
+      if (request.fault) return;
+      request.fault = fault.kind === "late" ? "late write" : kind;
+      this.#left.faults = Math.max(0, this.#left.faults - 1);
+      this.#recorder.note(kind);
+      if (kind.startsWith("crash")) request.command.wasKilled = true;
+    };
+    this.#arm(fault, logged, struck);
+    // Whoever has waited has been away long enough for something to change.
+    if (kind === "throttling") this.#scene.sandbox.schedule(2000, () => this.#maybeInterrupt(60));
+  }
+
+  /** The sandbox asks `when` only of a request that the fault can act on, so `struck` is called only if it did. */
+  #arm(fault: TransportFault | GitHubFault, logged: LoggedRequest, struck: () => void): void {
+    this.#scene.sandbox.faults.add(fault, { when: ({ index }) => index === logged.index && (struck(), true) });
+  }
+
+  #faultOf(kind: Kind): TransportFault | GitHubFault {
+    const dice = this.#dice;
+    switch (kind) {
+      case "crash before":
+      case "lost request":
+        return { kind: "drop", at: "before" };
+      case "crash after":
+      case "lost response":
+        return { kind: "drop", at: "after" };
+      case "server error":
+      case "server error after the write":
+        return { kind: "error", at: kind === "server error" ? "before" : "after", status: dice.pick([500, 502, 504]) };
+      case "crash with a late write":
+      case "late write":
+        return { kind: "late", ms: dice.pick([500, 3000, 12_000, 45_000]) };
+      case "throttling": {
+        const shapes = this.#scene.scenario.forge === "github" ? THROTTLE_SHAPES : ["json", "text"];
+        return {
+          kind: "throttle",
+          shape: dice.pick(shapes),
+          seconds: dice.pick([undefined, 5, 90, 2000]),
+        } as GitHubFault;
+      }
+      case "partial batch":
+        return {
+          kind: "fail-batch",
+          from: dice.pick([0, 1, 1]),
+          as: dice.pick(["error", "too-quickly", "resource-limit", "502", "drop"] as const),
+        };
+      case "resolve that does not stick":
+        return { kind: "resolve-lost" };
+      case "garbled text":
+        return { kind: "garble", as: "cp1252" };
+    }
+  }
+}

@@ -1,0 +1,172 @@
+// Someone who plans, decides and applies, and then does what each report tells them to.
+import type { Request } from "../../src/planning/decide.ts";
+import type { PlanOptions } from "../../src/planning/plan.ts";
+import type { Command, Flags, History, Report } from "./checker/history.ts";
+import type { Commands } from "./commands.ts";
+import { firstDecisions, secondThoughts, typed, withForgedEvidence } from "./decisions.ts";
+import { Dice } from "./dice.ts";
+import type { Recorder } from "./recorder.ts";
+import { FILE, type Scene } from "./scene.ts";
+import type { Storm } from "./storm.ts";
+
+/** How many applies a user will try once the faults have stopped. */
+const PATIENCE = 8;
+const MOST_TRIES = 8;
+
+type Ending = History["ending"];
+
+export class User {
+  readonly #scene: Scene;
+  readonly #recorder: Recorder;
+  readonly #commands: Commands;
+  readonly #storm: Storm;
+  readonly #dice: Dice;
+  #flags: Flags = {};
+  #round = 0;
+
+  constructor(scene: Scene, recorder: Recorder, commands: Commands, storm: Storm) {
+    [this.#scene, this.#recorder, this.#commands, this.#storm] = [scene, recorder, commands, storm];
+    this.#dice = new Dice(scene.scenario.seed, "user");
+  }
+
+  async work(): Promise<Ending> {
+    let ending: Ending = "finished";
+    for (; this.#round < this.#scene.scenario.rounds && ending === "finished"; this.#round++) {
+      await this.#workInStorm();
+      await this.#storm.end();
+      ending = await this.#finish();
+    }
+    return ending;
+  }
+
+  async #workInStorm(): Promise<void> {
+    const [scene, commands, dice, { scenario }] = [this.#scene, this.#commands, this.#dice, this.#scene];
+    this.#storm.begin();
+    if ((this.#round === 0 || scenario.findings) && !await this.#plan()) return;
+    await this.#decide((this.#round === 0 ? firstDecisions : secondThoughts)(commands.current!, scene, dice));
+    if (scenario.forges) commands.current = withForgedEvidence(commands.current!, dice);
+    if (dice.percent(2)) await commands.apply({ dryRun: true });
+    for (let applies = 1; applies <= scenario.stormyApplies; applies++) {
+      this.#storm.pause();
+      const { report } = await this.#apply();
+      if (scenario.losesJournals && dice.percent(60)) commands.loseJournal();
+      if (report?.exit_code === 0 || applies === scenario.stormyApplies) return;
+      await scene.clock.sleep(dice.pick([0, 0, 2000, 60_000]));
+      // Some people plan again after a crash, and some reword a reply first.
+      if (report ? await this.#follow(report) : dice.percent(15) && !await this.#replan()) return;
+      if (dice.percent(5)) await this.#decide(secondThoughts(commands.current!, scene, dice));
+    }
+  }
+
+  async #finish(): Promise<Ending> {
+    if (!this.#commands.current) return this.#scene.pr.state === "OPEN" ? "gave up" : "merged";
+    for (let applies = 0; applies < PATIENCE; applies++) {
+      const { report } = await this.#apply();
+      const ending = report && await this.#follow(report);
+      if (ending) return ending;
+    }
+    return "gave up";
+  }
+
+  #apply(): Promise<Command> {
+    const { push, lease, prompts } = this.#scene.scenario;
+    const flags = { ...this.#flags, ...push && { allowPush: true }, ...lease && { lease } };
+    this.#flags = {};
+    const linger = async (): Promise<void> => {
+      await this.#scene.clock.sleep(5000);
+      this.#storm.pause();
+      this.#storm.pause();
+    };
+    return this.#commands.apply(flags, prompts ? linger : undefined);
+  }
+
+  /** Takes the report's advice. Returns an ending if there is nothing more to do. */
+  async #follow({ exit_code, error, steps, duplicates }: Report): Promise<Ending | undefined> {
+    const { pr, clock, author } = this.#scene;
+    if (pr.state !== "OPEN") return "merged";
+    const reasons = steps.flatMap(({ status, reason }) => reason && status !== "pending" ? [reason] : []);
+    const advice = [error?.problem, error?.next, ...reasons].join("\n");
+    if (advice.includes("draft review of your own")) {
+      const draft = pr.draftOf(author);
+      this.#recorder.byOthers(() => this.#dice.percent(50) ? draft?.submit() : draft?.delete());
+      await this.#storm.wait();
+    } else if (error?.code === "throttled" || /\blease\b/.test(advice)) await clock.sleep(40 * 60_000);
+    else if (error?.code === "blocked" && this.#commands.current!.blockers.length > 0) return await this.#unblock();
+    else if (duplicates.length > 0 && exit_code !== 0 && !error && reasons.length === 0) {
+      this.#flags = { deleteDuplicates: duplicates.flatMap(({ ids }) => ids.slice(1)) };
+    } else if (!error && /--resume|--allow-merge/.test(advice)) {
+      // They are told to look first.
+      await this.#storm.wait();
+      this.#flags = { resume: advice.includes("--resume"), allowMerge: advice.includes("--allow-merge") };
+      if (this.#wasAdvisedBefore()) await this.#replan();
+    } else if (
+      exit_code === 0 || error?.next.includes("threadplan plan") ||
+      steps.some(({ status }) => status === "held" || status === "denied") && !error
+    ) {
+      if (!await this.#replan()) return pr.state === "OPEN" ? "gave up" : "merged";
+      if (exit_code === 0 && this.#commands.current!.steps.length === 0) return "finished";
+    }
+    return undefined;
+  }
+
+  /** A flag that did not help last time will not help alone. */
+  #wasAdvisedBefore(): boolean {
+    const { resume, allowMerge } = this.#recorder.commands.at(-1)!.flags;
+    return !!(resume || allowMerge) && !!resume === this.#flags.resume;
+  }
+
+  /** Planning again settles a blocker that is out of date. Writes that would each wake a bot stay blocked. */
+  async #unblock(): Promise<Ending | undefined> {
+    await this.#replan();
+    await this.#decide(firstDecisions(this.#commands.current!, this.#scene, this.#dice));
+    return this.#commands.current!.blockers.length > 0 ? "blocked" : undefined;
+  }
+
+  async #plan(): Promise<boolean> {
+    const { scenario, pr } = this.#scene;
+    const isFirst = !this.#commands.current;
+    const options: PlanOptions = {
+      ...isFirst && scenario.push && { withPush: true },
+      ...isFirst && scenario.metadata && { title: "Add the cart, fixed" },
+      ...scenario.findings && { findings: { files: [{ name: "review.json", text: findingsOf(this.#round) }] } },
+    };
+    for (let tries = 0; tries < MOST_TRIES && pr.state === "OPEN"; tries++) {
+      const { wrote, error } = await this.#commands.plan(options);
+      if (wrote) return true;
+      if (error?.includes("Cannot plan a push")) options.withPush = false;
+    }
+    return false;
+  }
+
+  /** Plans again, reads what changed, and stands by each decision that can still be made. */
+  async #replan(): Promise<boolean> {
+    if (!await this.#plan()) return false;
+    const stale = this.#commands.current!.ledger.filter(({ actions, state }) =>
+      state !== "deleted" && actions.some((action) => action.stale)
+    );
+    const reply = (kind: string): string | undefined =>
+      kind === "thread" && this.#dice.percent(30) ? typed(this.#scene, this.#dice) : undefined;
+    await this.#decide(stale.map(({ key, kind }) => ({ id: key, verdict: "keep", reply: reply(kind) })));
+    return true;
+  }
+
+  /** What `decide` refuses is conceded instead. */
+  async #decide(wanted: Request[]): Promise<void> {
+    let requests = wanted as (Request & { id: string })[];
+    for (let tries = 0; requests.length > 0 && tries < MOST_TRIES; tries++) {
+      const { wrote, error = "" } = await this.#commands.decide(requests);
+      if (wrote) return;
+      requests = requests.map((one) =>
+        error.includes(`${one.id}:`) ? { id: one.id, verdict: "confirmed", only: true } : one
+      );
+    }
+  }
+}
+
+/** A reviewer's report. By the second round it has dropped one of its findings. */
+function findingsOf(round: number): string {
+  const findings = ["The total overflows.", "Nobody closes this file."].slice(round).map((body, index) => (
+    { path: FILE, line: 15 + round + index, side: "RIGHT", severity: "Major", body }
+  ));
+  return JSON.stringify({ verdict: "COMMENT", summary: "", inline_comments: findings });
+}
