@@ -150,6 +150,12 @@ test("a refused write names its cause and remedy", async (t) => {
   assertStringIncludes(await asStranger(reply), "locked");
 });
 
+test("a fine-grained token, which lists no api scope, can take the lease", async (t) => {
+  const { as, sandbox, author } = await onGitLab(t);
+  const { send } = await as(sandbox.token(author, { scopes: ["granular"] }));
+  assertEquals((await send({ do: "lease", lease: { holder: "pr-author", nonce: "one", expires: 1 } })).kind, "done");
+});
+
 test("the lease is a compare-and-swap that needs no clone and fires no event", async (t) => {
   const { send, reader, sandbox, as, stranger } = await onGitLab(t);
   const lease = { holder: "pr-author", nonce: "one", expires: 1_800_000_000_000 };

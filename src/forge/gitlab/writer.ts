@@ -121,5 +121,7 @@ async function react(connection: Connection, base: string, note: string): Promis
 async function requireScope(connection: Connection): Promise<void> {
   const result = await connection.once("scopes", () => connection.client.send("GET", "/personal_access_tokens/self"));
   const scopes = result.ok && isRecord(result.value.json) ? result.value.json.scopes : undefined;
-  if (Array.isArray(scopes) && !scopes.includes("api")) throw new Unsent(refused("credentials", LACKS_SCOPE));
+  // A fine-grained token lists only `granular`, whatever it may do.
+  const isLacking = Array.isArray(scopes) && !scopes.includes("api") && !scopes.includes("granular");
+  if (isLacking) throw new Unsent(refused("credentials", LACKS_SCOPE));
 }

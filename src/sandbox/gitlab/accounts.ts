@@ -21,7 +21,8 @@ export const LEVELS = {
 
 export type Role = keyof typeof LEVELS;
 
-export type Scope = "api" | "read_api" | "read_user" | "read_repository" | "write_repository";
+/** `granular` is all that a fine-grained token lists. Here it has every permission. */
+export type Scope = "api" | "granular" | "read_api" | "read_user" | "read_repository" | "write_repository";
 
 export interface Token {
   account: Account;

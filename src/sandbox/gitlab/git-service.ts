@@ -17,7 +17,7 @@ export async function runGit(
   if (secret === undefined && project?.isPrivate === false && !isPush) return serveGit(project.git, route, request);
   // Git over HTTP takes a token only as the password of Basic authentication.
   const token = /^basic /i.test(request.headers.authorization ?? "") ? world.tokens.get(secret ?? "") : undefined;
-  const scopes = ["api", "write_repository", ...isPush ? [] : ["read_repository"]];
+  const scopes = ["api", "granular", "write_repository", ...isPush ? [] : ["read_repository"]];
   if (!token?.scopes.some((scope) => scopes.includes(scope))) {
     const challenge = { "www-authenticate": 'Basic realm="GitLab"' };
     return withHeaders(respond(401, "text/plain", "HTTP Basic: Access denied."), challenge);

@@ -71,7 +71,7 @@ function denialOf(
     ...route.startsWith("GET /user") ? ["read_user"] : [],
     ...route.includes("/repository/files/") && !isWrite ? ["read_repository"] : [],
   ];
-  if (token.scopes.some((scope) => scopes.includes(scope))) return undefined;
+  if (token.scopes.some((scope) => scope === "granular" || scopes.includes(scope))) return undefined;
   const description = "The request requires higher privileges than provided by the access token.";
   return json(403, { error: "insufficient_scope", error_description: description, scope: scopes.join(" ") });
 }
