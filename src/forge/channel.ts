@@ -8,7 +8,7 @@ import type { Failure, Result } from "./results.ts";
 import { traced } from "./trace.ts";
 import { httpTransport, isCertificateFailure } from "./transport.ts";
 
-type Classifier<T> = (response: HttpResponse, now: number) => Result<T>;
+export type Classifier<T> = (response: HttpResponse, now: number) => Result<T>;
 
 /** One host under one token, by HTTP and by git. No message that leaves it holds that token. */
 export interface Channel {

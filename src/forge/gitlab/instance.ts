@@ -5,7 +5,7 @@ import { namesOrigin } from "../hosts.ts";
 import type { World } from "../ports.ts";
 import { type Login, namedSite, publicSite, readGlab, type Site } from "./sites.ts";
 
-interface Instance {
+export interface Instance {
   /** The origin and any subfolder, without a final slash. */
   url: string;
   /** The groups and the project, without the subfolder. */

@@ -1,0 +1,9 @@
+// Settles the assumptions of docs/assumptions.md on a scratch repository. `--help` says how.
+import process from "node:process";
+import { processHost } from "../src/cli/host.ts";
+import { runLiveCheck } from "./live-check/run.ts";
+
+const interruption = new AbortController();
+// Once only, so that a second signal ends the clean-up too.
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interruption.abort());
+process.exitCode = await runLiveCheck(process.argv.slice(2), processHost(), interruption.signal);

@@ -1,0 +1,219 @@
+import type { GitHubScratch, Nodes } from "./github.ts";
+import { required } from "./graphql.ts";
+import { awaited, fired, hasFields, poll, type Probes } from "./probe.ts";
+import { FILE } from "./scratch.ts";
+import { resolvedThread, storedAs, threadWith } from "./shared-probes.ts";
+
+const THREAD = "PullRequestReviewThread";
+const [SUBMITTED, CREATED] = ["pull_request_review.submitted", "pull_request_review_comment.created"];
+
+export const GITHUB_PROBES: Probes<GitHubScratch> = {
+  async "draft-silent"(hub, { eventsOf }) {
+    const thread = await hub.thread("For a draft that is discarded.");
+    return fired(
+      await eventsOf(async () => {
+        const draft = await hub.draft();
+        await hub.stage(draft, thread, "Never published.");
+        await hub.discard(draft);
+      }),
+    );
+  },
+
+  async "draft-readable"(hub) {
+    const [thread, draft] = [await hub.thread("For a draft to be read."), await hub.draft()];
+    await hub.stage(draft, thread, "Never published.");
+    const found = await poll(hub, async () => (await hub.drafts()).find(({ comments }) => comments.nodes.length > 0));
+    if (!found?.viewerDidAuthor || found.comments.nodes[0]!.state !== "PENDING") return { holds: false };
+    await hub.discard(draft);
+    return { holds: (await hub.readThread(thread))?.bodies.length === 1 };
+  },
+
+  async "one-draft"(hub) {
+    await hub.draft();
+    const { refusal } = await hub.graphql.tryMutation("addPullRequestReview", { pullRequestId: hub.pullId });
+    return { holds: /one pending review/i.test(refusal ?? ""), seen: `a second one ${outcome(refusal)}` };
+  },
+
+  async "submit-once"(hub) {
+    const [thread, draft] = [await hub.thread("For a review that is submitted twice."), await hub.draft()];
+    await hub.stage(draft, thread, "Published once.");
+    await hub.submit(draft);
+    const input = { pullRequestReviewId: draft, event: "COMMENT" };
+    const { refusal } = await hub.graphql.tryMutation("submitPullRequestReview", input);
+    return { holds: refusal !== undefined, seen: `a second submit ${outcome(refusal)}` };
+  },
+
+  async "submit-together"(hub) {
+    const { threads, draft } = await stageTwo(hub);
+    await hub.submit(draft);
+    type Wire = { nodes: { comments: Nodes<{ state: string }> }[] };
+    const query =
+      `query($ids: [ID!]!) { nodes(ids: $ids) { ... on ${THREAD} { comments(first: 5) { nodes { state } } } } }`;
+    const replies = await awaited(
+      hub,
+      "a reply",
+      async () =>
+        required(await hub.graphql.attempt<Wire>(query, { ids: threads })).nodes
+          .filter(({ comments }) => comments.nodes[1]?.state === "SUBMITTED").length,
+    );
+    return { holds: replies === 2, seen: `the first read with any reply had ${replies} of 2` };
+  },
+
+  async "submit-events"(hub, { eventsOf }) {
+    const { draft } = await stageTwo(hub);
+    const events = await eventsOf(() => hub.submit(draft));
+    const { holds } = fired(
+      events.filter((name) => name !== "pull_request_review.edited"),
+      SUBMITTED,
+      CREATED,
+      CREATED,
+    );
+    return { ...fired(events), holds };
+  },
+
+  async "lone-reply"(hub, { eventsOf }) {
+    const thread = await hub.thread("For a reply outside a draft.");
+    return fired(await eventsOf(() => hub.stage(undefined, thread, "Published at once.")), SUBMITTED, CREATED);
+  },
+
+  async "resolve-events"(hub, { eventsOf }) {
+    const { thread, root } = await rooted(hub);
+    const events = await eventsOf(async () => {
+      await hub.graphql.mutate("addReaction", { subjectId: root, content: "THUMBS_UP" });
+      await hub.resolve(thread);
+    });
+    return fired(events, "pull_request_review_thread.resolved");
+  },
+
+  async "resolve-again"(hub) {
+    const { refusal } = await hub.graphql.tryMutation("resolveReviewThread", { threadId: await resolvedThread(hub) });
+    return { holds: !refusal, seen: refusal };
+  },
+
+  async "react-again"(hub) {
+    const input = { subjectId: (await rooted(hub)).root, content: "THUMBS_UP" };
+    await hub.graphql.mutate("addReaction", input);
+    const { refusal } = await hub.graphql.tryMutation("addReaction", input);
+    return { holds: !refusal, seen: refusal };
+  },
+
+  async "can-resolve"(hub) {
+    const { thread } = await rooted(hub);
+    const said = (await hub.graphql.node<{ viewerCanResolve: boolean }>(thread, THREAD, "viewerCanResolve"))!;
+    const { refusal } = await hub.graphql.tryMutation("resolveReviewThread", { threadId: thread });
+    const seen = `for this token it is ${said.viewerCanResolve}, and the resolve ${outcome(refusal)}`;
+    return { holds: said.viewerCanResolve === !refusal, seen };
+  },
+
+  async "own-login"(hub) {
+    type Wire = { viewer: { login: string }; node: { viewerDidAuthor: boolean; author: Record<string, string> } };
+    const query =
+      "query($id: ID!) { viewer { login } node(id: $id) { ... on Comment { viewerDidAuthor author { __typename login } } } }";
+    const { viewer, node } = required(await hub.graphql.attempt<Wire>(query, { id: (await rooted(hub)).root }));
+    const author = `${node.author.login}${node.author.__typename === "Bot" ? "[bot]" : ""}`;
+    return { holds: node.viewerDidAuthor && author === viewer.login, seen: `${viewer.login} wrote as ${author}` };
+  },
+
+  async "edit-stamp"(hub) {
+    const { thread, root } = await rooted(hub);
+    type Wire = { lastEditedAt: string | null; body: string; pullRequest: { updatedAt: string } };
+    const read = async (): Promise<Wire> =>
+      (await hub.graphql.node<Wire>(root, "PullRequestReviewComment", "lastEditedAt body pullRequest { updatedAt }"))!;
+    const fresh = await read();
+    await hub.resolve(thread);
+    const resolved = await read();
+    await hub.graphql.mutate("updatePullRequestReviewComment", { pullRequestReviewCommentId: root, body: "Edited." });
+    const edited = await awaited(hub, "an edit", () => read().then((now) => now.body === "Edited." && now));
+    const moved = (a: Wire, b: Wire): string =>
+      a.pullRequest.updatedAt === b.pullRequest.updatedAt ? "stayed" : "moved";
+    const seen = `the pull request's updatedAt ${moved(fresh, resolved)} on a resolve, ${
+      moved(resolved, edited)
+    } on an edit`;
+    return { holds: !resolved.lastEditedAt && !!edited.lastEditedAt, seen };
+  },
+
+  async "root-deletion"(hub) {
+    const { thread, root } = await rooted(hub);
+    await hub.reply(thread, "Outlives the first comment.");
+    await threadWith(hub, thread, 2);
+    await hub.graphql.mutate("deletePullRequestReviewComment", { id: root });
+    const left = await awaited(hub, "a deletion", async () => {
+      const bodies = (await hub.readThread(thread))?.bodies ?? [];
+      return bodies.length < 2 && bodies;
+    });
+    return { holds: left.join() === "Outlives the first comment." };
+  },
+
+  async "batch-goes-on"(hub) {
+    const { thread } = await rooted(hub);
+    const query = `mutation($bad: ID!, $good: ID!) {
+      bad: resolveReviewThread(input: { threadId: $bad }) { thread { id } }
+      good: resolveReviewThread(input: { threadId: $good }) { thread { id } } }`;
+    // A pull request is no thread.
+    const { data, refusal } = await hub.graphql.attempt<{ good?: unknown } | null>(query, {
+      bad: hub.pullId,
+      good: thread,
+    });
+    if (!refusal) throw new Error("a mutation that should have failed did not");
+    return { holds: !!data?.good };
+  },
+
+  async "bad-anchor"(hub) {
+    const input = {
+      pullRequestReviewId: await hub.draft(),
+      path: FILE,
+      line: 99,
+      side: "RIGHT",
+      body: "Off the diff.",
+    };
+    type Payload = { thread: unknown } | null;
+    const { data, refusal } = await hub.graphql.tryMutation<Payload>(
+      "addPullRequestReviewThread",
+      input,
+      "thread { id }",
+    );
+    return { holds: !data?.thread, seen: refusal ?? `there is no error, and ${data?.thread ? "a" : "no"} thread` };
+  },
+
+  async "white-space"(hub) {
+    const body = "  Spaces,\r\nCRLF and a last line break.  \n";
+    const stored = await storedAs(hub, body);
+    const nul = await storedAs(hub, "a\0b").then((text) => `is stored as ${JSON.stringify(text)}`, () => "failed");
+    return { holds: stored === body, seen: `stored as ${JSON.stringify(stored)}; a NUL between a and b ${nul}` };
+  },
+
+  async "body-limit"(hub) {
+    const body = "Long \u00e9. ".repeat(65_536 / 8);
+    const { refusal } = await hub.graphql.tryMutation("addComment", { subjectId: hub.pullId, body });
+    return { holds: !refusal, seen: refusal };
+  },
+
+  async "quota-headers"(hub) {
+    const { headers } = await hub.rest.attempt("GET", "");
+    if (!headers["x-ratelimit-limit"]) throw new Error("this server has rate limits switched off");
+    return hasFields(headers, ["x-ratelimit-remaining", "x-ratelimit-reset"]);
+  },
+};
+
+function outcome(refusal: string | undefined): string {
+  return refusal ? `is answered ${refusal}` : "succeeded";
+}
+
+/** A new thread that can be read, and the id of its first comment. */
+async function rooted(hub: GitHubScratch): Promise<{ thread: string; root: string }> {
+  const thread = await hub.thread("A first comment.");
+  await threadWith(hub, thread, 1);
+  const read = await hub.graphql.node<{ comments: Nodes<{ id: string }> }>(
+    thread,
+    THREAD,
+    "comments(first: 1) { nodes { id } }",
+  );
+  return { thread, root: read!.comments.nodes[0]!.id };
+}
+
+async function stageTwo(hub: GitHubScratch): Promise<{ threads: string[]; draft: string }> {
+  const threads = [(await rooted(hub)).thread, (await rooted(hub)).thread];
+  const draft = await hub.draft();
+  for (const thread of threads) await hub.stage(draft, thread, "One of two replies.");
+  return { threads, draft };
+}
