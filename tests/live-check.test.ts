@@ -134,7 +134,7 @@ for (const forge of FORGES) {
       change(scene);
       const { code, verdicts, stdout } = await scene.run(["--yes", "--only", name]);
       assertEquals([code, verdicts], [2, { [name]: FAILS }], stdout);
-      assertStringIncludes(stdout, "\n  So: ");
+      assertStringIncludes(stdout, "\n  Consequence: ");
     }
   });
 
@@ -191,6 +191,14 @@ for (const forge of FORGES) {
     }
   });
 
+  test(`${forge}: a token that is revoked half way refutes nothing, and the branch is reported as left`, async (t) => {
+    const { sandbox, repo, token, run } = await scratchOn(t, forge);
+    sandbox.after(() => repo.pullRequests[0]?.publishedBodies.length && sandbox.revoke(token));
+    const { code, verdicts, stderr } = await run(["--yes", "--only", "whole-read,comment-order"]);
+    assertEquals([code, Object.values(verdicts)], [5, [UNTOLD, UNTOLD]]);
+    assertStringIncludes(stderr, "- delete the branch");
+  });
+
   test(`${forge}: what could not be cleaned up is listed, without the token that the server repeated`, async (t) => {
     const scene = await scratchOn(t, forge);
     scene.sandbox.after(() => scene.repo.pullRequests.forEach(({ branch }) => scene.repo.protect(branch)));
@@ -200,6 +208,14 @@ for (const forge of FORGES) {
     assertMatch(stderr, /By hand:\n {2}- delete the branch threadplan-live-check-\w+ .*\[redacted\]/);
   });
 }
+
+test("github: reads that lag by a few seconds change no verdict", async (t) => {
+  const scene = await scratchOn(t, "github");
+  scene.sandbox.faults.lag = { ms: 5000 };
+  const { verdicts, stdout } = await scene.run(["--yes"]);
+  assertEquals(probesOf("github").filter((name) => verdicts[name] !== HOLDS), [], stdout);
+  assertClean(scene);
+});
 
 test("gitlab: a server that announces a reopen, and a job with an artifact, settle those two", async (t) => {
   const { sandbox, repo, run } = await scratchOn(t, "gitlab", { switches: { reopenFiresHook: true } });

@@ -58,14 +58,17 @@ export class Api {
 
   /** For a request that has to succeed. */
   async send<T>(method: string, path: string, body?: object): Promise<T> {
-    const { status, json } = await this.attempt<T>(method, path, { body });
-    if (status >= 300) throw new Error(`${method} ${path} was answered ${status} ${JSON.stringify(json) ?? ""}`);
-    return json;
+    return succeeded(await this.attempt<T>(method, path, { body }), `${method} ${path}`);
   }
 
-  /** Undefined for what does not exist, or is closed to this token. */
-  async find<T>(path: string): Promise<T | undefined> {
-    const { status, json } = await this.attempt<T>("GET", path);
-    return status === 200 ? json : undefined;
+  /** Undefined for these statuses alone, so that a revoked token does not pass for a deleted branch. */
+  async find<T>(path: string, absent: readonly number[] = [404]): Promise<T | undefined> {
+    const reply = await this.attempt<T>("GET", path);
+    return absent.includes(reply.status) ? undefined : succeeded(reply, `GET ${path}`);
   }
+}
+
+function succeeded<T>({ status, json }: Reply<T>, request: string): T {
+  if (status >= 300) throw new Error(`${request.trim()} was answered ${status} ${JSON.stringify(json) ?? ""}`);
+  return json;
 }

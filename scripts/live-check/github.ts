@@ -5,6 +5,7 @@ import { classifyRest } from "../../src/forge/github/responses.ts";
 import { apiEndpoints } from "../../src/forge/hosts.ts";
 import { leaseRef } from "../../src/forge/lease.ts";
 import { Api, type Session } from "./api.ts";
+import { GitHubGit } from "./github-git.ts";
 import { Graphql, required } from "./graphql.ts";
 import { awaited } from "./probe.ts";
 import * as words from "./scratch.ts";
@@ -13,8 +14,6 @@ import type { Delivery, Scratch, Survey, ThreadState } from "./scratch.ts";
 export interface Nodes<T> {
   nodes: T[];
 }
-
-const NO_COMMIT = "0".repeat(40);
 
 export class GitHubScratch implements Scratch {
   readonly session: Session;
@@ -28,6 +27,9 @@ export class GitHubScratch implements Scratch {
   base = "";
   head = "";
   pullId = "";
+  /** Whether each draft that we opened still is one. Reads can lag behind that. */
+  readonly #isPending = new Map<string, boolean>();
+  #reportedHead = "";
   #repository = { node_id: "", full_name: "", default_branch: "" };
 
   constructor(address: RepositoryAddress, token: string, session: Session) {
@@ -50,7 +52,7 @@ export class GitHubScratch implements Scratch {
   }
 
   async open(): Promise<void> {
-    this.head = await this.#commit({ [words.FILE]: words.CONTENT }, this.base);
+    this.head = await this.#git.commit({ [words.FILE]: words.CONTENT }, this.base);
     await this.rest.send("POST", "/git/refs", { ref: `refs/heads/${this.branch}`, sha: this.head });
     const opening = { title: words.TITLE, head: this.branch, base: this.#repository.default_branch };
     const { number, node_id } = await this.rest.send<{ number: number; node_id: string }>("POST", "/pulls", opening);
@@ -61,7 +63,7 @@ export class GitHubScratch implements Scratch {
 
   cleanups(): ReturnType<Scratch["cleanups"]> {
     const remove = async (ref: string): Promise<unknown> =>
-      await this.#tip(ref) && this.rest.send("DELETE", `/git/refs/${ref}`);
+      await this.#git.tip(ref) && this.rest.send("DELETE", `/git/refs/${ref}`);
     const close = async (): Promise<unknown> => {
       const number = this.address.number ||
         (await this.#pulls()).find(({ headRefName }) => headRefName === this.branch)?.number;
@@ -77,7 +79,10 @@ export class GitHubScratch implements Scratch {
   }
 
   async reset(): Promise<void> {
-    for (const { id } of this.pullId ? await this.drafts() : []) await this.discard(id);
+    const listed = this.pullId ? await this.drafts() : [];
+    for (const id of new Set([...this.#isPending.keys(), ...listed.map(({ id }) => id)])) {
+      if (this.#isPending.get(id) !== false) await this.discard(id);
+    }
   }
 
   async drafts(): Promise<{ id: string; viewerDidAuthor: boolean; comments: Nodes<{ state: string }> }[]> {
@@ -91,10 +96,21 @@ export class GitHubScratch implements Scratch {
   }
 
   async draft(): Promise<string> {
+    // A review is refused for a commit that the pull request does not know yet.
+    await awaited(this, "the new head", async () => {
+      if (this.#reportedHead === this.head) return true;
+      this.#reportedHead = (await this.pull<{ headRefOid: string }>("headRefOid")).headRefOid;
+      return this.#reportedHead === this.head;
+    });
     const input = { pullRequestId: this.pullId, commitOID: this.head };
-    type Payload = { pullRequestReview: { id: string } };
-    return (await this.graphql.mutate<Payload>("addPullRequestReview", input, "pullRequestReview { id }"))
-      .pullRequestReview.id;
+    type Payload = { review: { id: string } };
+    const { review } = await this.graphql.mutate<Payload>(
+      "addPullRequestReview",
+      input,
+      "review: pullRequestReview { id }",
+    );
+    this.#isPending.set(review.id, true);
+    return review.id;
   }
 
   async stage(draft: string | undefined, thread: string, body: string): Promise<void> {
@@ -102,12 +118,12 @@ export class GitHubScratch implements Scratch {
     await this.graphql.mutate("addPullRequestReviewThreadReply", input);
   }
 
-  async submit(draft: string): Promise<void> {
-    await this.graphql.mutate("submitPullRequestReview", { pullRequestReviewId: draft, event: "COMMENT" });
+  submit(draft: string): Promise<void> {
+    return this.#end(draft, "submitPullRequestReview", { event: "COMMENT" });
   }
 
-  async discard(draft: string): Promise<void> {
-    await this.graphql.mutate("deletePullRequestReview", { pullRequestReviewId: draft });
+  discard(draft: string): Promise<void> {
+    return this.#end(draft, "deletePullRequestReview");
   }
 
   async comment(body: string): Promise<void> {
@@ -150,8 +166,8 @@ export class GitHubScratch implements Scratch {
   }
 
   async push(files: Record<string, string>): Promise<void> {
-    const sha = await this.#commit(files, this.head);
-    required(await this.#swap(`heads/${this.branch}`, this.head, sha));
+    const sha = await this.#git.commit(files, this.head);
+    required(await this.#git.swap(`heads/${this.branch}`, this.head, sha));
     this.head = sha;
   }
 
@@ -161,19 +177,22 @@ export class GitHubScratch implements Scratch {
   }
 
   leaseCommit(): Promise<string> {
-    return this.#commit({ README: `${randomUUID()}\n` });
+    return this.#git.commit({ README: `${randomUUID()}\n` });
   }
 
   async swapLease(expected: string, sha: string): Promise<string | undefined> {
-    return (await this.#swap(leaseRef(this.address.number), expected, sha)).refusal;
+    return (await this.#git.swap(leaseRef(this.address.number), expected, sha)).refusal;
   }
 
   leaseTip(): Promise<string> {
-    return this.#tip(leaseRef(this.address.number));
+    return this.#git.tip(leaseRef(this.address.number));
   }
 
   async deliveries(): Promise<Delivery[]> {
-    const hooks = await this.rest.find<{ id: number; active: boolean; events: string[] }[]>("/hooks?per_page=100");
+    const hooks = await this.rest.find<{ id: number; active: boolean; events: string[] }[]>("/hooks?per_page=100", [
+      403,
+      404,
+    ]);
     const hook = hooks?.find(({ active, events }) => active && events.includes("*"));
     if (!hook) throw new Error("add a webhook that is sent every event, and use a token that may read webhooks");
     // The newest come first, and no probe fires a hundred.
@@ -182,28 +201,21 @@ export class GitHubScratch implements Scratch {
     return deliveries.map(({ guid, event, action }) => ({ id: guid, name: action ? `${event}.${action}` : event }));
   }
 
+  get #git(): GitHubGit {
+    return new GitHubGit(this.rest, this.graphql, this.#repository.node_id);
+  }
+
+  async #end(draft: string, mutation: string, input: object = {}): Promise<void> {
+    // If no answer comes, only a read can tell.
+    this.#isPending.delete(draft);
+    await this.graphql.mutate(mutation, { pullRequestReviewId: draft, ...input });
+    this.#isPending.set(draft, false);
+  }
+
   async #pulls(): Promise<{ number: number; headRefName: string }[]> {
     const newest =
       "pullRequests(first: 100, orderBy: { field: CREATED_AT, direction: DESC }) { nodes { number headRefName } }";
     type Wire = { pullRequests: Nodes<never> };
     return (await this.graphql.node<Wire>(this.#repository.node_id, "Repository", newest))!.pullRequests.nodes;
-  }
-
-  async #commit(files: Record<string, string>, parent?: string): Promise<string> {
-    type Made = { sha: string };
-    const before = parent ? await this.rest.send<{ tree: Made }>("GET", `/git/commits/${parent}`) : undefined;
-    const entries = Object.entries(files).map(([path, content]) => ({ path, content, mode: "100644", type: "blob" }));
-    const tree = await this.rest.send<Made>("POST", "/git/trees", { base_tree: before?.tree.sha, tree: entries });
-    const commit = { message: words.TITLE, tree: tree.sha, parents: parent ? [parent] : [] };
-    return (await this.rest.send<Made>("POST", "/git/commits", commit)).sha;
-  }
-
-  #swap(ref: string, from: string, to: string): ReturnType<Graphql["tryMutation"]> {
-    const update = { name: `refs/${ref}`, beforeOid: from || NO_COMMIT, afterOid: to || NO_COMMIT, force: true };
-    return this.graphql.tryMutation("updateRefs", { repositoryId: this.#repository.node_id, refUpdates: [update] });
-  }
-
-  async #tip(ref: string): Promise<string> {
-    return (await this.rest.find<{ object: { sha: string } }>(`/git/ref/${ref}`))?.object.sha ?? "";
   }
 }

@@ -95,7 +95,9 @@ export const GITLAB_PROBES: Probes<GitLabScratch> = {
 
   async "merged-results"(lab) {
     const { merge_pipelines_enabled: isOn } = await lab.api.send<Record<string, unknown>>("GET", lab.project);
-    if (isOn !== true) throw new Error("turn on merged results pipelines, a paid feature; if they are on, it is wrong");
+    if (isOn !== true) {
+      throw new Error("the field is not true; that refutes it only if you have turned on merged results pipelines");
+    }
     return { holds: true };
   },
 

@@ -161,7 +161,7 @@ export class GitLabScratch implements Scratch {
   }
 
   async hook(): Promise<Record<string, unknown>> {
-    const hooks = await this.api.find<Record<string, unknown>[]>(`${this.project}/hooks?per_page=100`);
+    const hooks = await this.api.find<Record<string, unknown>[]>(`${this.project}/hooks?per_page=100`, [403]);
     const hook = hooks?.find((hook) => HEARD.every((field) => hook[field]) && !hook.push_events_branch_filter);
     if (hook) return hook;
     throw new Error("add a webhook for all pushes, comments and merge requests, and use a Maintainer's token");

@@ -58,3 +58,7 @@ export function required<T>({ data, refusal }: Answer<T>): T {
   if (refusal) throw new Error(`GraphQL answered ${refusal}`);
   return data;
 }
+
+export function outcome(refusal: string | undefined): string {
+  return refusal ? `is answered ${refusal}` : "succeeded";
+}

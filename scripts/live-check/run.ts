@@ -100,7 +100,9 @@ async function probeAll(
     try {
       const { holds, seen } = await probe(tools).finally(() => scratch.reset());
       const details = seen ? [`Seen: ${brief(seen)}`] : [];
-      return holds ? ["holds", ...details] : ["does not hold", `Assumed: ${claim}`, ...details, `So: ${consequence}`];
+      return holds
+        ? ["holds", ...details]
+        : ["does not hold", `Assumed: ${claim}`, ...details, `Consequence: ${consequence}`];
     } catch (error) {
       scratch.session.checkpoint();
       return ["cannot be told from here", `Why: ${brief(messageOf(error))}`];

@@ -8,8 +8,7 @@ const ROUNDS = 3;
 
 export const SHARED_PROBES: Probes<Scratch> = {
   async "whole-read"(scratch) {
-    const id = await scratch.thread("For the adapter to read.");
-    await threadWith(scratch, id, 1);
+    const id = await readableThread(scratch);
     const { reader } = await connect(scratch.address, scratch.session);
     try {
       const { pull, threads } = await reader.readReview();
@@ -17,6 +16,8 @@ export const SHARED_PROBES: Probes<Scratch> = {
       await reader.readHunks();
       return { holds: threads.some((thread) => thread.id === id), seen: `threads read: ${threads.length}` };
     } catch (error) {
+      // This throws if the fault is the connection's or the token's, which refutes nothing.
+      await scratch.readThread(id);
       return { holds: false, seen: messageOf(error) };
     }
   },
@@ -29,8 +30,7 @@ export const SHARED_PROBES: Probes<Scratch> = {
 
   async "read-lag"(scratch) {
     const { clock } = scratch.session;
-    const id = await scratch.thread("How soon does a reply show?");
-    await threadWith(scratch, id, 1);
+    const id = await readableThread(scratch);
     let longestMs = 0;
     for (let round = 1; round <= ROUNDS; round++) {
       await scratch.reply(id, `Reply ${round}.`);
@@ -46,7 +46,7 @@ export const SHARED_PROBES: Probes<Scratch> = {
     for (let round = 1; round <= ROUNDS; round++) {
       const earlier = `Earlier write ${round}.`;
       await scratch.comment(earlier);
-      await threadWith(scratch, await scratch.thread(`Later write ${round}.`), 1);
+      await readableThread(scratch);
       if (!(await scratch.comments()).includes(earlier)) return { holds: false, seen: "a later write showed first" };
     }
     return { holds: true, seen: `in ${ROUNDS} tries` };
@@ -102,9 +102,14 @@ export function threadWith(scratch: Scratch, id: string, comments: number): Prom
   });
 }
 
-export async function resolvedThread(scratch: Scratch): Promise<string> {
-  const id = await scratch.thread("A thread to resolve.");
+export async function readableThread(scratch: Scratch): Promise<string> {
+  const id = await scratch.thread("A first comment.");
   await threadWith(scratch, id, 1);
+  return id;
+}
+
+export async function resolvedThread(scratch: Scratch): Promise<string> {
+  const id = await readableThread(scratch);
   await scratch.resolve(id);
   await awaited(scratch, "a resolve", async () => (await scratch.readThread(id))?.isResolved);
   return id;
