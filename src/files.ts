@@ -3,8 +3,8 @@ import { randomUUID } from "node:crypto";
 import { mkdir, open, readlink, realpath, rename, rm, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { decodeText } from "./document/decode.ts";
-import { MAX_BYTES } from "./document/problems.ts";
 import { messageOf, ThreadplanError } from "./errors.ts";
+import { LIMITS } from "./limits.ts";
 
 const CHUNK_BYTES = 64 * 1024;
 
@@ -53,7 +53,7 @@ async function readUpToLimit(path: string): Promise<Uint8Array> {
   try {
     const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
     const chunks: Buffer[] = [];
-    for (let size = 0; size <= MAX_BYTES;) {
+    for (let size = 0; size <= LIMITS.fileBytes;) {
       const { bytesRead } = await file.read(buffer, 0, CHUNK_BYTES, null);
       if (bytesRead === 0) break;
       chunks.push(Buffer.from(buffer.subarray(0, bytesRead)));
@@ -102,6 +102,7 @@ const CAUSES: Readonly<Record<string, readonly [cause: string, remedy: string]>>
   ELOOP: ["its symbolic links form a loop", "correct the link"],
   ENOSPC: ["the disk is full", "free some space"],
   EDQUOT: ["the disk quota is used up", "free some space"],
+  EFBIG: ["it would pass the size that a file may have here", "raise that limit"],
   EROFS: ["the file system is read-only", "choose another place"],
 };
 

@@ -1,7 +1,9 @@
+import { Buffer } from "node:buffer";
 import process from "node:process";
 import { systemClock } from "../clock.ts";
 import { errnoOf } from "../errors.ts";
 import type { World } from "../forge/ports.ts";
+import { LIMITS } from "../limits.ts";
 import type { Terminal } from "./review/terminal.ts";
 
 /** Everything outside the program that a command uses. */
@@ -28,12 +30,24 @@ export function processHost(): Host {
     clock: systemClock,
     stdout: (text: string): void => void process.stdout.write(text),
     stderr: (text: string): void => void process.stderr.write(text),
-    readStdin: async (): Promise<Uint8Array> => await (await import("node:stream/consumers")).buffer(process.stdin),
+    readStdin,
     prompt: process.stdin.isTTY && process.stderr.isTTY ? promptOnTerminal : undefined,
     openTerminal: process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb"
       ? async (): Promise<Terminal> => (await import("./review/terminal.ts")).openTerminal()
       : undefined,
   };
+}
+
+/** A pipe need not end, so this stops just past the limit and lets the decoder refuse. */
+async function readStdin(): Promise<Uint8Array> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > LIMITS.fileBytes) break;
+  }
+  return Buffer.concat(chunks);
 }
 
 async function promptOnTerminal(question: string): Promise<string> {

@@ -1,8 +1,9 @@
-import { invalidFile, MAX_BYTES, TOO_LARGE } from "./problems.ts";
+import { LIMITS } from "../limits.ts";
+import { invalidFile, TOO_LARGE } from "./problems.ts";
 
 /** Decodes UTF-8 or UTF-16, with or without a byte order mark. Invalid bytes are refused, never replaced. */
 export function decodeText(bytes: Uint8Array, file: string): string {
-  if (bytes.length > MAX_BYTES) {
+  if (bytes.length > LIMITS.fileBytes) {
     throw invalidFile({ file, next: "check that this is the file you meant" }, [{ text: TOO_LARGE }]);
   }
   const encoding = encodingOf(bytes);
@@ -16,7 +17,7 @@ export function decodeText(bytes: Uint8Array, file: string): string {
   }
 }
 
-function encodingOf(bytes: Uint8Array): string {
+export function encodingOf(bytes: Uint8Array): string {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
   // Without a mark, UTF-16 shows in the zero half of each ASCII character. A stray zero in UTF-8 is too rare to count.

@@ -1,5 +1,5 @@
 import { type ErrorCode, type LineCounter, type ParsedNode, visit, type YAMLError } from "yaml";
-import { type Problem, QUOTE_IT } from "./problems.ts";
+import { debrisIn, type Problem, QUOTE_IT } from "./problems.ts";
 
 // The library's messages can quote the source, so we word our own.
 const FAULTS: Partial<Record<ErrorCode, string>> = {
@@ -12,11 +12,6 @@ const FAULTS: Partial<Record<ErrorCode, string>> = {
   MULTILINE_IMPLICIT_KEY: 'lacks the ": " after a field name, or is text that is not indented under its field',
   TAG_RESOLVE_FAILED: `starts with !, which YAML reads as a tag; ${QUOTE_IT}`,
 };
-
-/** Inside braces, the library takes an unindented comment for one that touches the value on the line above. */
-export function isFalseAlarm({ message, pos: [offset] }: YAMLError, text: string): boolean {
-  return message.startsWith("Comments must be separated") && text[offset - 1] === "\n";
-}
 
 export function explain(
   { code, pos: [reported] }: YAMLError,
@@ -33,7 +28,9 @@ export function explain(
   if (code === "TAB_AS_INDENT" || (tabbed >= 0 && !/^\s*[[{]/.test(text))) {
     return { line: line + Math.max(tabbed, 0), text: "is indented with a tab; YAML takes only spaces" };
   }
-  if (source.startsWith("```")) return { line, text: "is a Markdown code fence; delete both fence lines" };
+  const debris = debrisIn(source);
+  if (debris) return { line, text: debris };
+  if (/^\s*\/[/*]/.test(source)) return { line, text: "is a comment in JavaScript's style; start it with # instead" };
   if (/^[ -]*([\w-]+:)?\u00a0/.test(source)) return { line, text: "has a no-break space; type an ordinary one" };
   const field = /^[ -]*([a-z_]+): /.exec(source)?.[1];
   const what = FAULTS[code] ?? `is not valid YAML at column ${col}; check the indentation, or ${QUOTE_IT}`;

@@ -61,10 +61,10 @@ function scalarOf({ source, value }: Scalar.Parsed, schema: Schema): unknown {
 }
 
 /** How YAML would drop words from unquoted text, if it would. */
-function lossIn(node: Scalar.Parsed, key: ParsedNode, { text, position }: Syntax): string | undefined {
+function lossIn(node: Scalar.Parsed, key: ParsedNode, { text, position, aliased }: Syntax): string | undefined {
   if (node.type !== "PLAIN") return undefined;
   if (node.tag === "!") return "starts with !, which YAML reads as a tag";
-  if (node.anchor && !text.includes(`*${node.anchor}`)) return "starts with &, which YAML reads as an anchor";
+  if (node.anchor && !aliased.has(node.anchor)) return "starts with &, which YAML reads as an anchor";
   const comment = /\s*(?=#\S)/y;
   comment.lastIndex = node.range[1];
   // A # on a later line continues the text only when it is indented under the field.

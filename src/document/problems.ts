@@ -1,4 +1,5 @@
 import { ThreadplanError } from "../errors.ts";
+import { LIMITS, spelt } from "../limits.ts";
 
 export type Path = readonly (string | number)[];
 
@@ -15,11 +16,19 @@ export interface Origin {
   next: string;
 }
 
-export const MAX_BYTES = 32 * 1024 * 1024;
-export const TOO_LARGE = "is larger than the limit of 32 MB";
+export const TOO_LARGE = `is larger than the limit of ${spelt(LIMITS.fileBytes)}`;
+export const TOO_DEEP = `is nested deeper than the limit of ${LIMITS.depth} levels`;
 export const MAX_PROBLEMS = 10;
 
 export const QUOTE_IT = 'put the text in "double quotes", or write | and the text indented on the next line';
+
+/** What a merge or a paste leaves in a file, by how the line starts. */
+export function debrisIn(line: string): string | undefined {
+  if (/^(?:<{7}|={7}|>{7})(?!\S)/.test(line)) {
+    return "has a git conflict marker; keep one side and delete the marker lines";
+  }
+  return line.startsWith("```") ? "is a Markdown code fence; delete both fence lines" : undefined;
+}
 
 export function invalidFile(origin: Origin, problems: readonly Problem[], total = problems.length): ThreadplanError {
   const shown = problems.slice(0, MAX_PROBLEMS).sort((a, b) => (a.line ?? 0) - (b.line ?? 0));

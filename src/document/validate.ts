@@ -1,30 +1,17 @@
 // Checks a value against its schema, and words each fault for the person who typed it.
-import { Ajv2020, type ErrorObject, type ValidateFunction } from "ajv/dist/2020.js";
+import type { ErrorObject } from "ajv/dist/2020.js";
 import { MAX_PROBLEMS, type Path, type Problem, QUOTE_IT } from "./problems.ts";
 import { choicesOf, fieldsOf, isRecord, type Schema, schemaAt, typeOf } from "./schema.ts";
 import { closest } from "./suggest.ts";
+import { validator } from "./validators.ts";
 
-const validators = { quick: new WeakMap<Schema, ValidateFunction>(), full: new WeakMap<Schema, ValidateFunction>() };
-
-/** Compiling takes longer than validating, so the validator that explains is built only for a file that fails. */
-function validator(schema: Schema, kind: "quick" | "full"): ValidateFunction {
-  const full = kind === "full";
-  const validate = validators[kind].get(schema) ?? new Ajv2020({
-    meta: false,
-    validateSchema: false,
-    strict: false,
-    code: { optimize: false },
-    allErrors: full,
-    verbose: full,
-    messages: full,
-  }).compile(schema);
-  validators[kind].set(schema, validate);
-  return validate;
+export function fits(value: unknown, schema: Schema): boolean {
+  return validator(schema, "quick")(value);
 }
 
 /** The first few faults, and how many there are in all. */
 export function validate(value: unknown, schema: Schema): { problems: Problem[]; total: number } {
-  if (validator(schema, "quick")(value)) return { problems: [], total: 0 };
+  if (fits(value, schema)) return { problems: [], total: 0 };
   const full = validator(schema, "full");
   full(value);
   const all = full.errors!.map((error) => ({ error, path: pathOf(error, value) }));

@@ -1,5 +1,6 @@
 // The plan that CI uploaded: which artifact it is, and how it is fetched.
 import { ThreadplanError } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
 import type { Pull } from "../review/model.ts";
 import { parsePullUrl, webOrigin } from "./address.ts";
 import type { Run } from "./artifact-store.ts";
@@ -8,7 +9,7 @@ import { gitlabArtifacts } from "./gitlab/artifacts.ts";
 import { isLoopback } from "./hosts.ts";
 import type { HttpResponse, World } from "./ports.ts";
 import { httpTransport } from "./transport.ts";
-import { LARGEST_ZIP_BYTES, tooLarge } from "./zip.ts";
+import { tooLarge } from "./zip.ts";
 
 const MOST_REDIRECTS = 3;
 
@@ -64,7 +65,7 @@ export async function fetchArtifact(
     });
   }
   const name = `${store.label}${artifact.run ? ` of ${artifact.run.noun} ${artifact.run.id}` : ""}`;
-  if (artifact.bytes > LARGEST_ZIP_BYTES && !artifact.expired) throw tooLarge(name);
+  if (artifact.bytes > LIMITS.fileBytes && !artifact.expired) throw tooLarge(name);
   const found = artifact.expired ? undefined : await store.open(artifact);
   if (!found) {
     throw new ThreadplanError("not-found", {
@@ -73,7 +74,7 @@ export async function fetchArtifact(
     });
   }
   const zip = found instanceof URL ? await download(found, name, pull, world) : found;
-  if (zip.length > LARGEST_ZIP_BYTES) throw tooLarge(name);
+  if (zip.length > LIMITS.fileBytes) throw tooLarge(name);
   return { name, zip };
 }
 

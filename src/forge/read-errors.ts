@@ -1,4 +1,5 @@
 import { ThreadplanError } from "../errors.ts";
+import { LIMITS, spelt } from "../limits.ts";
 import type { Failure } from "./results.ts";
 
 interface Wording {
@@ -15,6 +16,7 @@ export function readError(subject: string, failure: Failure, wording: Wording): 
   const { forge, source } = wording;
   const { kind, message } = failure;
   const details = [message];
+  if ("isTooLong" in failure) return tooLong(subject);
   if ("isUntrusted" in failure) {
     return new ThreadplanError("forge", {
       problem: `Cannot read ${subject} over a trusted connection`,
@@ -45,6 +47,15 @@ export function readError(subject: string, failure: Failure, wording: Wording): 
     default:
       return incompleteRead(forge, subject, message);
   }
+}
+
+/** Part of a list is never used, and asking again would not help. */
+export function tooLong(subject: string): ThreadplanError {
+  return new ThreadplanError("forge", {
+    problem: `Cannot read ${subject} completely`,
+    details: [`a list passes the limit of ${spelt(LIMITS.pages)} pages or ${spelt(LIMITS.listItems)} items`],
+    next: "continue in a smaller request for review; if this one is not that large, check the server and any proxy",
+  });
 }
 
 export function incompleteRead(forge: string, subject: string, cause: string): ThreadplanError {

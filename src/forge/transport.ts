@@ -2,10 +2,10 @@ import { gunzipSync } from "node:zlib";
 import type { Dispatcher } from "undici";
 import type { Environment } from "../environment.ts";
 import { errnoOf, ThreadplanError } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
 import { isLoopback } from "./hosts.ts";
 import type { HttpRequest, HttpResponse, Transport } from "./ports.ts";
 
-const LARGEST_BODY_BYTES = 128 * 1024 * 1024;
 const WHOLE_REQUEST_MS = 180_000;
 const SILENCE_MS = 60_000;
 
@@ -14,7 +14,7 @@ export function httpTransport(origin: string, env: Environment, silenceMs = SILE
   const proxy = isLoopback(origin) ? "" : proxyUrl(env);
   // Empty strings, because undici falls back on the process's own environment for an option that is absent.
   const routes = { httpProxy: "", httpsProxy: proxy, noProxy: env.no_proxy || env.NO_PROXY || "" };
-  const limits = { headersTimeout: silenceMs, bodyTimeout: silenceMs, maxResponseSize: LARGEST_BODY_BYTES };
+  const limits = { headersTimeout: silenceMs, bodyTimeout: silenceMs, maxResponseSize: LIMITS.responseBytes };
   let dispatcher: Dispatcher | undefined;
 
   return async ({ url, method, headers, body }: HttpRequest): Promise<HttpResponse> => {
@@ -33,7 +33,7 @@ export function httpTransport(origin: string, env: Environment, silenceMs = SILE
     return {
       status: response.statusCode,
       headers: Object.fromEntries(Object.entries(response.headers).map(([name, value]) => [name, String(value)])),
-      body: isCompressed ? gunzipSync(bytes, { maxOutputLength: LARGEST_BODY_BYTES }) : bytes,
+      body: isCompressed ? gunzipSync(bytes, { maxOutputLength: LIMITS.responseBytes }) : bytes,
     };
   };
 }

@@ -1,7 +1,11 @@
-import { MAX_BYTES } from "../document/problems.ts";
+import { Buffer } from "node:buffer";
+import { inflateRawSync } from "node:zlib";
+import type { UnzipFileInfo } from "fflate";
 import { ThreadplanError } from "../errors.ts";
+import { LIMITS, spelt } from "../limits.ts";
 
-export const LARGEST_ZIP_BYTES: number = MAX_BYTES;
+/** What stands before each file's data, with the offsets of its fields. */
+const HEADER = { mark: "PK\x03\x04", nameLength: 26, extraLength: 28, name: 30 };
 
 /** The bytes of the one file with this name, in whatever folder. Nothing else is unpacked, and nothing is written. */
 export async function fileInZip(zip: Uint8Array, file: string, name: string): Promise<Uint8Array> {
@@ -11,27 +15,46 @@ export async function fileInZip(zip: Uint8Array, file: string, name: string): Pr
       problem: `Cannot take a plan from ${name}: ${fault}`,
       next: `check that CI uploads the plan as ${file}, and download it again`,
     });
-  let matches = 0;
+  const matches: UnzipFileInfo[] = [];
   try {
-    const files = unzipSync(zip, {
+    unzipSync(zip, {
       filter(entry): boolean {
-        if (entry.name.split(/[\\/]/).at(-1) !== file) return false;
-        if (++matches > 1) throw refusal(`it holds more than one ${file}`);
-        // The library unpacks no more than the declared size, so that is the size to cap.
-        if (entry.originalSize > MAX_BYTES) throw tooLarge(`${file} in ${name}`);
-        return true;
+        if (isNamed(entry.name, file)) matches.push(entry);
+        return false;
       },
     });
-    if (matches === 0) throw refusal(`it holds no ${file}`);
-    return Object.values(files)[0]!;
+    const [entry, another] = matches;
+    if (!entry) throw refusal(`it holds no ${file}`);
+    if (another) throw refusal(`it holds more than one ${file}`);
+    if (entry.originalSize > LIMITS.fileBytes) throw tooLarge(`${file} in ${name}`);
+    return unpack(Buffer.from(zip), entry, file);
   } catch (error) {
     throw error instanceof ThreadplanError ? error : refusal("it is not a whole zip file");
   }
 }
 
+function isNamed(path: string, file: string): boolean {
+  return path.split(/[\\/]/).at(-1) === file;
+}
+
+/** The library would work through gigabytes that claim to be small, and return their start as the whole. zlib stops. */
+function unpack(zip: Buffer, { compression, size, originalSize }: UnzipFileInfo, file: string): Uint8Array {
+  for (let at = zip.indexOf(HEADER.mark); at >= 0; at = zip.indexOf(HEADER.mark, at + 1)) {
+    const nameEnd = at + HEADER.name + zip.readUInt16LE(at + HEADER.nameLength);
+    if (!isNamed(zip.toString("latin1", Math.max(at + HEADER.name, nameEnd - file.length - 1), nameEnd), file)) {
+      continue;
+    }
+    const packed = zip.subarray(nameEnd + zip.readUInt16LE(at + HEADER.extraLength)).subarray(0, size);
+    const bytes = compression === 0 ? packed : inflateRawSync(packed, { maxOutputLength: originalSize + 1 });
+    if (bytes.length === originalSize) return bytes;
+    break;
+  }
+  throw new RangeError("The entry is not what the zip's directory says");
+}
+
 export function tooLarge(name: string): ThreadplanError {
   return new ThreadplanError("invalid-file", {
-    problem: `Cannot take a plan from ${name}: it is larger than the limit of ${MAX_BYTES / 2 ** 20} MB`,
+    problem: `Cannot take a plan from ${name}: it is larger than the limit of ${spelt(LIMITS.fileBytes)}`,
     next: "have CI upload the plan alone, or plan without --from",
   });
 }

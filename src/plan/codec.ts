@@ -1,12 +1,15 @@
 import planSchema from "../../schemas/plan.schema.json" with { type: "json" };
 import { type Parsed, readDocument } from "../document/read.ts";
-import { branchFor, childOf, fieldsOf, isRecord, type Schema } from "../document/schema.ts";
+import { branchFor, fieldsOf, isRecord, type Schema } from "../document/schema.ts";
 import { parseSyntax } from "../document/syntax.ts";
+import { fits } from "../document/validate.ts";
 import { ThreadplanError } from "../errors.ts";
 import { pairEntries } from "./pairing.ts";
 import type { Plan } from "./schema.ts";
 import { type Annotations, annotationsOf, type Comment, commentsBeyond, identities } from "./yaml-comments.ts";
 import { layOut } from "./yaml-layout.ts";
+import { addressesIn } from "./yaml-notes.ts";
+import { type QuickReading, readQuickly } from "./yaml-quick.ts";
 
 /** The editor hint names this file, which is written beside the plan. */
 export const PLAN_SCHEMA_FILE = "plan.schema.json";
@@ -26,7 +29,16 @@ const GENERATED: readonly Comment[] = [
 const FIX_AND_RETRY = "correct the file and run the command again";
 
 export function parsePlan(text: string, file: string): Parsed<Plan> {
-  return readDocument<Plan>(text, { file, schema: planSchema, next: FIX_AND_RETRY });
+  const quick = quickReadingOf(text);
+  let thorough: Parsed<Plan> | undefined;
+  const read = (): Parsed<Plan> =>
+    thorough ??= readDocument<Plan>(text, { file, schema: planSchema, next: FIX_AND_RETRY });
+  return quick ? { value: quick.value as Plan, lineOf: (path) => read().lineOf(path) } : read();
+}
+
+function quickReadingOf(text: string): QuickReading | undefined {
+  const reading = readQuickly(text);
+  return reading && fits(reading.value, planSchema as object) ? reading : undefined;
 }
 
 /**
@@ -35,16 +47,23 @@ export function parsePlan(text: string, file: string): Parsed<Plan> {
  */
 export function formatPlan(plan: Plan, previousText = "", ...mergedTexts: string[]): string {
   const ordered = inSchemaOrder(plan, planSchema as object) as Plan;
-  const { comments, blocks } = annotationsIn(previousText);
-  for (const merged of mergedTexts) comments.push(...commentsBeyond(comments, commentsUnderKeysOf(plan, merged)));
+  const { comments: own, blocks } = annotationsIn(previousText);
+  const comments = mergedTexts.reduce(
+    (known, merged) => known.concat(commentsBeyond(known, commentsUnderKeysOf(plan, merged))),
+    own,
+  );
   const text = layOut(ordered, { comments: [...GENERATED, ...comments], blocks });
   assertReadsBack(text, ordered);
   return text;
 }
 
 function annotationsIn(text: string): Annotations {
-  const syntax = parseSyntax(text, { file: "the previous plan", next: FIX_AND_RETRY });
-  return annotationsOf(syntax, GENERATED.map((comment) => comment.text));
+  const generated = GENERATED.map((comment) => comment.text);
+  const quick = quickReadingOf(text);
+  if (quick?.comments.every((comment) => generated.includes(comment))) {
+    return { comments: [], blocks: addressesIn(quick.value, quick.blocks) };
+  }
+  return annotationsOf(parseSyntax(text, { file: "the previous plan", next: FIX_AND_RETRY }), generated);
 }
 
 /** Another plan can know a conversation by another key. */
@@ -63,15 +82,21 @@ function commentsUnderKeysOf(plan: Plan, text: string): Comment[] {
 }
 
 function inSchemaOrder(value: unknown, declared: Schema = {}): unknown {
-  if (Array.isArray(value)) return value.map((item) => inSchemaOrder(item, branchFor(declared, value).items));
+  if (Array.isArray(value)) {
+    const { items } = branchFor(declared, value);
+    return value.map((item) => inSchemaOrder(item, items));
+  }
   if (!isRecord(value)) return value;
-  const present = Object.fromEntries(Object.entries(value).filter(([, field]) => field !== undefined));
-  const schema = branchFor(declared, present);
-  const names = new Set([
-    ...fieldsOf(schema).filter((name) => Object.hasOwn(present, name)),
-    ...Object.keys(present).sort(),
-  ]);
-  return Object.fromEntries([...names].map((name) => [name, inSchemaOrder(present[name], childOf(schema, name))]));
+  const present = Object.keys(value).filter((name) => value[name] !== undefined);
+  const knowsAll = ({ properties = {} }: Schema): boolean => present.every((name) => Object.hasOwn(properties, name));
+  const schema = declared.anyOf?.find(knowsAll) ?? declared;
+  // A field that the schema lacks stays, for reading back to refuse.
+  const names = knowsAll(schema) ? fieldsOf(schema) : present;
+  const ordered: Record<string, unknown> = {};
+  for (const name of names) {
+    if (value[name] !== undefined) ordered[name] = inSchemaOrder(value[name], schema.properties?.[name]);
+  }
+  return ordered;
 }
 
 function assertReadsBack(text: string, plan: Plan): void {

@@ -57,8 +57,15 @@ export function annotationsOf(syntax: Syntax, generated: readonly string[]): Ann
 
 /** Those of `others` that `known` lacks. A copy may have drifted within its entry, or up from one that is gone. */
 export function commentsBeyond(known: readonly Comment[], others: readonly Comment[]): Comment[] {
-  const isNear = (a: Address, b: Address): boolean => a.slice(0, 2).every((name, at) => name === (b[at] ?? name));
-  return others.filter(({ text, address }) => !known.some((one) => one.text === text && isNear(one.address, address)));
+  // Near means that one address begins the other, as far as the entry.
+  const prefixes = ({ text, address }: Comment): string[] =>
+    [0, 1, 2].slice(0, address.length + 1).map((length) => JSON.stringify([text, ...address.slice(0, length)]));
+  const above = new Set(known.flatMap(prefixes));
+  const exact = new Set(known.map((comment) => prefixes(comment).at(-1)));
+  return others.filter((comment) => {
+    const own = prefixes(comment);
+    return !above.has(own.at(-1)!) && !own.some((prefix) => exact.has(prefix));
+  });
 }
 
 /** In the order of the text. */

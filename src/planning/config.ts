@@ -15,7 +15,7 @@ const REPOSITORY_CONFIG = ".threadplan.yaml";
 
 /** From the base branch and never the head, which the pull request's author controls. */
 export async function readBaseConfig(pull: Pull, code: CodeReader): Promise<Config> {
-  const [file] = await code.readFiles([{ sha: pull.baseSha, path: REPOSITORY_CONFIG }]);
+  const [file] = await code.readFiles([{ sha: pull.baseSha, path: REPOSITORY_CONFIG, mayBeUtf16: true }]);
   const name = `${pull.baseRef}:${REPOSITORY_CONFIG}`;
   const next = `correct ${REPOSITORY_CONFIG} on ${pull.baseRef}, and run the command again`;
   if (file?.kind === "unreadable") {

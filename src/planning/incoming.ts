@@ -6,7 +6,8 @@ import { messageOf, ThreadplanError } from "../errors.ts";
 import { nounOf, parsePullUrl, planPathOf, pullName } from "../forge/address.ts";
 import { fetchArtifact, runOf } from "../forge/artifacts.ts";
 import type { World } from "../forge/ports.ts";
-import { fileInZip, LARGEST_ZIP_BYTES } from "../forge/zip.ts";
+import { fileInZip } from "../forge/zip.ts";
+import { LIMITS, spelt } from "../limits.ts";
 import { checkKeys } from "../plan/check.ts";
 import type { CodeReader } from "../repo/ports.ts";
 import type { Pull } from "../review/model.ts";
@@ -59,14 +60,14 @@ async function readBytes(path: string, size: number, name: string): Promise<Uint
       problem: `Cannot read ${name}: ${cause}`,
       next: "check that this is the file you meant, and that you may read it",
     });
-  if (size > LARGEST_ZIP_BYTES) throw refusal("it is too large to be a plan");
+  if (size > LIMITS.fileBytes) throw refusal(`it is too large to be a plan; the limit is ${spelt(LIMITS.fileBytes)}`);
   return await readFile(path).catch((error) => Promise.reject(refusal(messageOf(error))));
 }
 
 async function atHead(pull: Pull, code: CodeReader): Promise<NamedPlan | undefined> {
   const [sha, path] = [pull.branchSha ?? pull.tipSha, planPathOf(pull.url)];
   const name = `${shortSha(sha)}:${path}`;
-  const file = (await code.readFiles([{ sha, path }]))[0]!;
+  const file = (await code.readFiles([{ sha, path, mayBeUtf16: true }]))[0]!;
   if (file.kind === "missing") return undefined;
   if (file.kind === "text") return namedPlan(name, file.text);
   throw new ThreadplanError("forge", {

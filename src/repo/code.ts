@@ -74,8 +74,8 @@ export function openCode({ cwd, env }: Place, remote: () => Promise<CodeReader>)
   };
 }
 
-function keyOf({ sha, path }: FileRef): string {
-  return JSON.stringify([sha, path]);
+function keyOf({ sha, path, mayBeUtf16 }: FileRef): string {
+  return JSON.stringify([sha, path, mayBeUtf16]);
 }
 
 /** Asks once for each reference that is not known yet, and not at all when every one is. */

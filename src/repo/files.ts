@@ -1,15 +1,15 @@
 // What counts as a readable file. Both code readers ask here, so that a plan is the same with and without a clone.
+import { encodingOf } from "../document/decode.ts";
+import { LIMITS, spelt } from "../limits.ts";
 import type { FileAt } from "../review/model.ts";
 import type { FileRef } from "./ports.ts";
-
-export const LARGEST_FILE_BYTES = 5 * 1024 * 1024;
 
 export const UNREADABLE = {
   badPath: { kind: "unreadable", reason: "it is not a path from the repository's root" },
   noCommit: { kind: "unreadable", reason: "the commit cannot be found" },
   notAFile: { kind: "unreadable", reason: "it is a directory or a submodule" },
   notText: { kind: "unreadable", reason: "it is binary, or not UTF-8" },
-  tooLarge: { kind: "unreadable", reason: "it is larger than 5 MB" },
+  tooLarge: { kind: "unreadable", reason: `it is larger than ${spelt(LIMITS.codeBytes)}` },
   truncated: { kind: "unreadable", reason: "the API sends only its start; a clone can read it" },
 } as const satisfies Record<string, FileAt>;
 
@@ -31,10 +31,11 @@ export function isFolderReference(folder: FileRef): boolean {
 }
 
 /** Drops a byte order mark and keeps line endings. */
-export function fileFromBytes(bytes: Uint8Array): FileAt {
-  if (bytes.includes(0)) return UNREADABLE.notText;
+export function fileFromBytes(bytes: Uint8Array, { mayBeUtf16 }: Partial<FileRef> = {}): FileAt {
+  const encoding = mayBeUtf16 ? encodingOf(bytes) : "utf-8";
+  if (encoding === "utf-8" && bytes.includes(0)) return UNREADABLE.notText;
   try {
-    return { kind: "text", text: new TextDecoder("utf-8", { fatal: true }).decode(bytes) };
+    return { kind: "text", text: new TextDecoder(encoding, { fatal: true }).decode(bytes) };
   } catch {
     return UNREADABLE.notText;
   }

@@ -1,6 +1,7 @@
 import type { Buffer } from "node:buffer";
+import { LIMITS } from "../limits.ts";
 import type { FileAt } from "../review/model.ts";
-import { badReference, fileFromBytes, isFolderReference, LARGEST_FILE_BYTES, UNREADABLE } from "./files.ts";
+import { badReference, fileFromBytes, isFolderReference, UNREADABLE } from "./files.ts";
 import { askGit, runGit } from "./git.ts";
 import { type LocalHistory, localHistory } from "./history.ts";
 import type { FileRef } from "./ports.ts";
@@ -47,7 +48,7 @@ async function readFiles(clone: Place, files: readonly FileRef[]): Promise<(File
   const entries = sound.flatMap(({ sha, path }) => trees.get(sha)?.get(path) ?? []);
   const oids = [...new Set(entries.filter(({ type }) => type === "blob").map(({ oid }) => oid))];
   const sizes = await catFile(clone, "--batch-check", oids);
-  const small = [...sizes].filter(([, { size }]) => size <= LARGEST_FILE_BYTES).map(([oid]) => oid);
+  const small = [...sizes].filter(([, { size }]) => size <= LIMITS.codeBytes).map(([oid]) => oid);
   const blobs = await catFile(clone, "--batch", small);
 
   return files.map((file): FileAt | undefined => {
@@ -56,9 +57,9 @@ async function readFiles(clone: Place, files: readonly FileRef[]): Promise<(File
     const entry = tree.get(file.path);
     if (!entry) return { kind: "missing" };
     if (entry.type !== "blob") return UNREADABLE.notAFile;
-    if ((sizes.get(entry.oid)?.size ?? 0) > LARGEST_FILE_BYTES) return UNREADABLE.tooLarge;
+    if ((sizes.get(entry.oid)?.size ?? 0) > LIMITS.codeBytes) return UNREADABLE.tooLarge;
     const blob = blobs.get(entry.oid);
-    return blob && fileFromBytes(blob.content);
+    return blob && fileFromBytes(blob.content, file);
   });
 }
 

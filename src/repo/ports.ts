@@ -3,6 +3,8 @@ import type { Ancestry, Comparison, FileAt } from "../review/model.ts";
 export interface FileRef {
   sha: string;
   path: string;
+  /** Set for our own files, which are only read. Code is UTF-8 or unreadable, since a fix writes it back. */
+  mayBeUtf16?: true;
 }
 
 export interface CommitChange {

@@ -7,6 +7,13 @@ export type Block =
 
 const FENCE = /^([ \t>]*)(`{3,}(?!`)|~{3,}(?!~))([^]*)$/;
 
+const CONTAINER = /[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t]))/gy;
+
+/** How many quotes and list items a line opens or continues by its leading marks. */
+export function containersIn(line: string): number {
+  return line.match(CONTAINER)?.length ?? 0;
+}
+
 /** Splits text into fenced code and the rest. Joining each block's `text` with LF gives the input back. */
 export function blocksOf(text: string): Block[] {
   const lines = text.split("\n");

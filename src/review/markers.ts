@@ -1,9 +1,8 @@
-import type { Nodes } from "mdast";
-import { fromMarkdown } from "mdast-util-from-markdown";
 import { recentResults } from "../recent.ts";
 import { isProvablyGarbled } from "./garbling.ts";
 import { normalise, textHash } from "./hash.ts";
 import { MARKER_NAME } from "./live-text.ts";
+import { quotedAt } from "./quoted.ts";
 
 export interface MarkerFields {
   platform: string;
@@ -39,7 +38,6 @@ export interface MarkedPart {
 }
 
 type Claim = Omit<MarkedPart, "text" | "markerLine" | "amended">;
-type Range = readonly [start: number, end: number];
 
 const MARKER = new RegExp(
   [
@@ -80,17 +78,15 @@ export function withMarker(text: string, fields: MarkerFields): string {
 }
 
 // An apply reads every reply again before each write, and parsing Markdown is slow.
-const recentQuotes = recentResults<Range[]>(1000);
+const recentMarkers = recentResults<RegExpExecArray[]>(1000);
 
 /** The marked parts of a body, in order. Whether its author is to be believed is for the caller to decide. */
 export function readMarked(body: string): MarkedPart[] {
   if (body.search(MARKER_NAME) === -1) return [];
   const source = normalise(body);
-  const quoted = recentQuotes(source, () => quotedRanges(source));
   const parts: MarkedPart[] = [];
   let done = 0;
-  for (const match of source.matchAll(MARKER)) {
-    if (quoted.some(([start, end]) => start <= match.index && match.index < end)) continue;
+  for (const match of recentMarkers(source, () => unquotedMarkers(source))) {
     const text = normalise(source.slice(done, match.index));
     const claim = claimOf(match.groups ?? {}, text);
     if (!claim) continue;
@@ -102,6 +98,20 @@ export function readMarked(body: string): MarkedPart[] {
   return last && added
     ? parts.with(-1, { ...last, text: normalise(`${last.text}\n\n${added}`), amended: true })
     : parts;
+}
+
+function unquotedMarkers(source: string): RegExpExecArray[] {
+  const all = [...source.matchAll(MARKER)];
+  if (all.length === 0) return [];
+  const { quoted, isExact } = quotedAt(source, all.map(({ index }) => index));
+  // A guess must never hide a reply of ours, which would be posted again. Its hash shows that nothing wraps it.
+  const closesItsText = ({ index, groups }: RegExpExecArray, before?: RegExpExecArray): boolean =>
+    stringFields(groups?.ours ?? "{}").text ===
+      textHash(source.slice(before ? before.index + before[0].length : 0, index));
+  for (const [at, match] of all.entries()) {
+    if (!isExact && quoted[at] && !quoted[at - 1] && closesItsText(match, all[at - 1])) quoted[at] = false;
+  }
+  return all.filter((_, at) => !quoted[at]);
 }
 
 /** Whether a published reply already states every verdict that is wanted. */
@@ -167,31 +177,4 @@ function stringFields(json: string): Record<string, string | undefined> {
   } catch {
     return {};
   }
-}
-
-/** Where the body quotes or shows code, in Markdown or in HTML. */
-function quotedRanges(source: string): Range[] {
-  const ranges: Range[] = [];
-  const openTags = new Map<string, number>();
-  const pending: Nodes[] = [fromMarkdown(source)];
-  for (let node = pending.pop(); node; node = pending.pop()) {
-    const start = node.position?.start.offset ?? 0;
-    if (node.type === "blockquote" || node.type === "code" || node.type === "inlineCode") {
-      ranges.push([start, node.position?.end.offset ?? start]);
-    } else if (node.type === "html") {
-      // A tag that is never closed is more likely a word in our own reply than a quote.
-      for (const tag of node.value.toLowerCase().matchAll(/<(\/?)(blockquote|pre|code)(?=[\s>])/g)) {
-        const [, closing, name = ""] = tag;
-        const opened = openTags.get(name);
-        if (!closing) openTags.set(name, start + tag.index);
-        else if (opened !== undefined) {
-          ranges.push([opened, start + tag.index]);
-          openTags.delete(name);
-        }
-      }
-    } else if ("children" in node) {
-      for (const child of node.children.toReversed()) pending.push(child);
-    }
-  }
-  return ranges;
 }

@@ -97,7 +97,7 @@ for (
     ["deep brackets", "[".repeat(100_000), /^f:1: is nested deeper than the limit of 64/],
     ["deep lists", "- ".repeat(100_000), /^f:1: is nested deeper than the limit of 64/],
     ["depth through aliases", tower.join("\n"), /is nested deeper than the limit of 64/],
-    ["aliases that multiply", bomb.join("\n"), /has aliases that repeat over 1 million characters/],
+    ["aliases that multiply", bomb.join("\n"), /has aliases that repeat over 1,000,000 characters/],
     ["an alias inside its anchor", "scope: &a [*a]", /^f:1: scope\[0\]: starts with \*/],
     ["more than 32 MB", " ".repeat(32 * 1024 * 1024 + 1), /^f: is larger than the limit of 32 MB$/],
   ]

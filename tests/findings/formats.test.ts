@@ -327,7 +327,7 @@ test("an empty, cut-off or malformed report is refused with its file and positio
     ['{\n "runs": [],\n hunter2 }', "report:3: is not valid JSON at column 2"],
     [`${stream([diagnostic()])}\n{"message":`, "report:3: is cut off at column 12"],
     ['{"diagnostics": []}\n{"diagnostics": []}', "report:2: is not valid JSON at column 1"],
-    ["[".repeat(100_000), "report:1: is cut off at column 100001"],
+    ["[".repeat(100_000), "report:1: is nested deeper than the limit of 64 levels at column 65"],
     [{ version: "1.0.0", runs: [] }, "report: version: must be 2.1.0, the SARIF that is read"],
     [sarif("hunter2"), "report: runs[0].results: must be a list"],
     [review(null), "report: inline_comments: must be a list"],

@@ -8,6 +8,7 @@ import type { Transport, World } from "../ports.ts";
 import { httpTransport } from "../transport.ts";
 import { incomplete, openClient } from "./client.ts";
 import type { Failure } from "../results.ts";
+import { pageAfter } from "./pages.ts";
 
 interface WireArtifact {
   id: number;
@@ -38,7 +39,7 @@ export async function githubArtifacts(pull: Pull, world: World): Promise<Artifac
     const subject = `the artifacts of ${run ? `run ${run} in ` : ""}${repository}`;
     const path = `${actions}${run ? `/runs/${run}` : ""}/artifacts?name=${encodeURIComponent(name)}&per_page=100`;
     const all: WireArtifact[] = [];
-    for (let page = 1;; page++) {
+    for (let page = 1;; page = pageAfter(page, subject)) {
       const result = await client.get(`${path}&page=${page}`);
       if (!result.ok && run && result.failure.kind === "not-found") {
         throw new ThreadplanError("not-found", {

@@ -3,6 +3,7 @@ import { isCommitId } from "../../repo/files.ts";
 import type { Check } from "../../review/model.ts";
 import { type Client, incomplete } from "./client.ts";
 import type { Failure } from "../results.ts";
+import { pageAfter } from "./pages.ts";
 
 interface CheckRun {
   id: number;
@@ -55,7 +56,7 @@ export async function readList<T extends { id: number }>(
 ): Promise<T[] | Failure> {
   const subject = "the commit's checks";
   const items = new Map<number, T>();
-  for (let page = 1;; page++) {
+  for (let page = 1;; page = pageAfter(page, subject)) {
     const result = await client.get(`${path}${path.includes("?") ? "&" : "?"}per_page=100&page=${page}`);
     if (!result.ok) {
       // A commit that is not pushed yet is answered with 404 or 422.

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
-import { badReference, fileFromBytes, isFolderReference, LARGEST_FILE_BYTES, UNREADABLE } from "../../repo/files.ts";
+import { LIMITS } from "../../limits.ts";
+import { badReference, fileFromBytes, isFolderReference, UNREADABLE } from "../../repo/files.ts";
 import type { CodeReader, FileRef } from "../../repo/ports.ts";
 import type { FileAt } from "../../review/model.ts";
 import { type Client, incomplete, type Operation } from "./client.ts";
@@ -32,7 +33,13 @@ export function apiCode(client: Client, repository: string): CodeReader {
         files.filter((file) => !badReference(file)),
         BLOB,
       );
-      return files.map((file) => badReference(file) ?? toFile(objects.shift()));
+      const answers = files.map((file) => badReference(file) ?? toFile(objects.shift()));
+      for (const [index, file] of files.entries()) {
+        if (file.mayBeUtf16 && answers[index] === UNREADABLE.notText) {
+          answers[index] = await readRaw(client, repository, file);
+        }
+      }
+      return answers;
     },
     async listFolders(folders: readonly FileRef[]): Promise<(string[] | undefined)[]> {
       const trees = await readObjects<WireTree>(client, repository, folders.filter(isFolderReference), TREE);
@@ -40,6 +47,15 @@ export function apiCode(client: Client, repository: string): CodeReader {
     },
     ...apiHistory(client, repository),
   };
+}
+
+/** GraphQL gives no bytes. This gives them for a file of up to 1 MB. */
+async function readRaw(client: Client, repository: string, file: FileRef): Promise<FileAt> {
+  const path = file.path.split("/").map(encodeURIComponent).join("/");
+  const result = await client.get(`/repos/${repository}/contents/${path}?ref=${file.sha}`);
+  if (!result.ok) throw client.explain(`the code of ${repository}`, result.failure);
+  const { encoding, content } = (result.value.json ?? {}) as { encoding?: string; content?: string };
+  return encoding === "base64" && content ? fileFromBytes(Buffer.from(content, "base64"), file) : UNREADABLE.notText;
 }
 
 /** Each object is null where the path is missing, and undefined where the commit is. */
@@ -92,7 +108,7 @@ function toFile(object: WireObject | null | undefined): FileAt {
   if (object === undefined) return UNREADABLE.noCommit;
   if (!object) return { kind: "missing" };
   if (object.__typename !== "Blob") return UNREADABLE.notAFile;
-  if (object.byteSize > LARGEST_FILE_BYTES) return UNREADABLE.tooLarge;
+  if (object.byteSize > LIMITS.codeBytes) return UNREADABLE.tooLarge;
   if (object.isBinary) return UNREADABLE.notText;
   if (object.isTruncated) return UNREADABLE.truncated;
   if (object.text === null) return UNREADABLE.notText;

@@ -3,6 +3,7 @@ import type { Hunk } from "../../review/model.ts";
 import { type PullAddress, pullUrl } from "../address.ts";
 import { hunksOf } from "../patches.ts";
 import { type Client, incomplete } from "./client.ts";
+import { pageAfter } from "./pages.ts";
 
 interface ChangedFile {
   filename: string;
@@ -14,7 +15,7 @@ export async function readHunks(client: Client, address: PullAddress): Promise<M
   const subject = `the changed files of ${pullUrl(address)}`;
   const path = `/repos/${address.repository}/pulls/${address.number}/files`;
   const hunks = new Map<string, Hunk[]>();
-  for (let page = 1;; page++) {
+  for (let page = 1;; page = pageAfter(page, subject)) {
     const result = await client.get(`${path}?per_page=100&page=${page}`);
     if (!result.ok) throw client.explain(subject, result.failure);
     const { json, hasNextPage } = result.value;

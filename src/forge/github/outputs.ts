@@ -4,6 +4,7 @@ import type { Unavailable } from "../../review/model.ts";
 import type { Annotation, CheckRun } from "../../review/runs.ts";
 import { readList, statusOf } from "./checks.ts";
 import { type Client, incomplete } from "./client.ts";
+import { pageAfter } from "./pages.ts";
 
 interface WireRun {
   id: number;
@@ -142,7 +143,8 @@ async function readAnnotations(client: Client, base: string, check: WireCheck): 
   const subject = `the annotations of the check "${check.name}"`;
   const count = check.output?.annotations_count ?? 0;
   const annotations: Annotation[] = [];
-  for (let page = 1, more = count > 0; more; page++) {
+  for (let page = 0, more = count > 0; more;) {
+    page = pageAfter(page, subject);
     const result = await client.get(`${base}/check-runs/${check.id}/annotations?per_page=100&page=${page}`);
     if (!result.ok) {
       const { kind, message } = result.failure;

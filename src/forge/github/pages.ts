@@ -1,3 +1,5 @@
+import { LIMITS } from "../../limits.ts";
+import { tooLong } from "../read-errors.ts";
 import { incomplete } from "./client.ts";
 import type { Connection } from "./wire.ts";
 
@@ -39,6 +41,7 @@ export class Pages<T extends { id: string }> {
     }
     this.#latestTotal = page.totalCount;
     this.#highestTotal = Math.max(this.#highestTotal, page.totalCount);
+    if (this.#highestTotal > LIMITS.listItems || this.#items.size > LIMITS.listItems) throw tooLong(this.#subject);
     this.hasMore = page.pageInfo.hasNextPage;
     if (this.hasMore) this.#advance(page.pageInfo.endCursor);
     return fresh;
@@ -52,4 +55,10 @@ export class Pages<T extends { id: string }> {
     this.#cursors.add(cursor);
     this.cursor = cursor;
   }
+}
+
+/** The number of a REST list's next page. */
+export function pageAfter(page: number, subject: string): number {
+  if (page >= LIMITS.pages) throw tooLong(subject);
+  return page + 1;
 }

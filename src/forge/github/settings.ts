@@ -1,10 +1,9 @@
 import { isRecord } from "../../collections.ts";
 import type { AutomationSettings, Pull, Unavailable } from "../../review/model.ts";
 import { type Client, incomplete } from "./client.ts";
+import { pageAfter } from "./pages.ts";
 
 type Item = Record<string, unknown>;
-
-const MOST_PAGES = 100;
 
 export async function readAutomationSettings(client: Client, pull: Pull): Promise<AutomationSettings> {
   const repository = `/repos/${pull.repository.name}`;
@@ -30,7 +29,7 @@ function toRule({ parameters }: Item): { onPush: boolean; onDrafts: boolean } {
 /** Without `field`, each page is a bare array. */
 async function readList(client: Client, subject: string, path: string, field?: string): Promise<Item[] | Unavailable> {
   const items: Item[] = [];
-  for (let page = 1; page <= MOST_PAGES; page++) {
+  for (let page = 1;; page = pageAfter(page, subject)) {
     const result = await client.get(`${path}?per_page=100&page=${page}`);
     if (!result.ok) {
       const { kind, message } = result.failure;
@@ -43,5 +42,4 @@ async function readList(client: Client, subject: string, path: string, field?: s
     items.push(...list);
     if (!hasNextPage) return items;
   }
-  throw incomplete(subject, "the pages do not end");
 }

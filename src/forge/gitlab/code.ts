@@ -1,4 +1,5 @@
-import { badReference, fileFromBytes, isFolderReference, LARGEST_FILE_BYTES, UNREADABLE } from "../../repo/files.ts";
+import { LIMITS } from "../../limits.ts";
+import { badReference, fileFromBytes, isFolderReference, UNREADABLE } from "../../repo/files.ts";
 import type { CodeReader, FileRef } from "../../repo/ports.ts";
 import type { FileAt } from "../../review/model.ts";
 import type { Connection } from "./connection.ts";
@@ -56,7 +57,7 @@ export function apiCode(connection: Connection): CodeReader {
       if (result.failure.kind === "not-found") return undefined;
       throw client.explain(subject, result.failure);
     });
-    if (bytes) return bytes.length > LARGEST_FILE_BYTES ? UNREADABLE.tooLarge : fileFromBytes(bytes);
+    if (bytes) return bytes.length > LIMITS.codeBytes ? UNREADABLE.tooLarge : fileFromBytes(bytes, file);
     // A 404 has many causes, and a missing file counts as evidence, so only a listing can say that it is missing.
     return await whyNoFile(file) ?? { kind: "unreadable", reason: "the API lists it, but does not send it" };
   }

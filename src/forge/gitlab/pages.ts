@@ -1,5 +1,6 @@
 // Pages are offsets into a list that can change meanwhile, and GitLab filters each page after it has cut it.
 import { isRecord } from "../../collections.ts";
+import { LIMITS } from "../../limits.ts";
 import type { Result } from "../results.ts";
 import { type Answer, nextPageOf } from "./responses.ts";
 
@@ -12,7 +13,6 @@ interface Walk {
 }
 
 export const PAGE_SIZE = 100;
-const MOST_PAGES = 500;
 const MOST_WALKS = 5;
 
 /**
@@ -36,7 +36,7 @@ export async function walkPages<T>(get: Get, path: string): Promise<Result<T[]>>
 
 async function walk(get: Get, path: string): Promise<Result<Walk>> {
   const value: Walk = { items: [], totals: [] };
-  for (let page = 1; value.totals.length < MOST_PAGES;) {
+  for (let page = 1; value.totals.length < LIMITS.pages;) {
     const result = await get(`${path}${path.includes("?") ? "&" : "?"}per_page=${PAGE_SIZE}&page=${page}`);
     if (!result.ok) return result;
     const { json, headers } = result.value;
@@ -47,7 +47,8 @@ async function walk(get: Get, path: string): Promise<Result<Walk>> {
     if (next === undefined) return { ok: true, value };
     if (next !== ++page) return odd("the pages do not follow each other");
   }
-  return odd(`the list has more than ${MOST_PAGES} pages`);
+  const failure = { kind: "odd", message: `the list has more than ${LIMITS.pages} pages`, isTooLong: true } as const;
+  return { ok: false, failure };
 }
 
 /** A tree's entries share an id when they have the same content. */

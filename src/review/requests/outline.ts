@@ -1,7 +1,8 @@
 // A body as a flat list of rows. Bots mix Markdown with HTML that spans its blocks, so no one tree describes a body.
 import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { mapSpans } from "../code.ts";
+import { LIMITS } from "../../limits.ts";
+import { containersIn, mapSpans } from "../code.ts";
 
 export interface Row {
   /** `item` starts an item of an outermost list. `open` starts a `<details>` block, and holds its summary. */
@@ -19,8 +20,8 @@ export interface Row {
 // The parser takes quadratic time over some inline markup, deep nesting and very long lists. Only blocks matter here.
 const INLINE = ["attention", "autolink", "codeText", "htmlText", "labelStartImage", "labelStartLink", "labelEnd"];
 const UNUSED = [...INLINE, "characterEscape", "characterReference", "definition", "setextUnderline"];
-const CONTAINER = /[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t]))/gy;
-const LIMITS = { characters: 300_000, lines: 5000, containers: 4000, nesting: 16, lineStart: 80 };
+/** The block that a line belongs to shows in its start. */
+const LINE_START = 80;
 
 const QUOTES = /^(?: {0,3}> ?)+/;
 const FOLD = /<!--|<\/details>|<details(?:\s[^<>]{0,200})?>/gi;
@@ -30,7 +31,7 @@ const WRAPPER = /<\/?(?:blockquote|br|dd|dl)\s?\/?>/gi;
 /** Undefined for a body too large or too deeply nested to read quickly. Hidden comments are left out. */
 export function outlineOf(body: string): Row[] | undefined {
   const lines = body.split("\n");
-  if (body.length > LIMITS.characters || !isTame(lines)) return undefined;
+  if (body.length > LIMITS.outline.characters || !isTame(lines)) return undefined;
   const shapes = shapesOf(lines);
   const masked = lines.map((line, index) => shapes[index]!.kind === "code" ? " ".repeat(line.length) : unspanned(line))
     .join("\n");
@@ -67,7 +68,7 @@ export function outlineOf(body: string): Row[] | undefined {
       const [summary = "", title = ""] = SUMMARY.exec(body) ?? [];
       const text = title.split("\n").map((part, at) => bare(part, at > 0)).join(" ").trim();
       rows.push({ ...shape, kind: "open", source: take(index + tag.length + summary.length), text, depth });
-      if (++depth > LIMITS.nesting) return undefined;
+      if (++depth > LIMITS.outline.nesting) return undefined;
     }
   }
   addLines(body.length);
@@ -99,11 +100,14 @@ export function nextIndex(rows: readonly Row[], start: number, matches: (row: Ro
 }
 
 function isTame(lines: readonly string[]): boolean {
-  if (lines.length > LIMITS.lines) return false;
-  const counts = lines.map((line) => line.match(CONTAINER)?.length ?? 0);
+  if (lines.length > LIMITS.outline.lines) return false;
+  const counts = lines.map(containersIn);
+  if (lines.filter((line) => /^[ \t>]*(?:[-*+]|\d{1,9}[.)])(?!\S)/.test(line)).length > LIMITS.outline.listItems) {
+    return false;
+  }
   const isIndentedDeeply = (line: string): boolean => /^[ \t]{64,}(?:[-*+]|\d{1,9}[.)])[ \t]/.test(line);
-  return counts.every((count) => count <= LIMITS.nesting) && !lines.some(isIndentedDeeply) &&
-    counts.reduce((sum, count) => sum + count, 0) <= LIMITS.containers;
+  return counts.every((count) => count <= LIMITS.outline.nesting) && !lines.some(isIndentedDeeply) &&
+    counts.reduce((sum, count) => sum + count, 0) <= LIMITS.outline.containers;
 }
 
 type Shape = Pick<Row, "kind" | "quoted" | "listed">;
@@ -136,7 +140,7 @@ function skeletonOf(lines: readonly string[]): string {
     // A diff of a Markdown file has fences among its lines of context.
     else if (line.startsWith(`${diffPrefix} `)) return diffPrefix;
     // An HTML block would swallow a list or a fence that follows its tag with no blank line between.
-    return line.replace(/^([ >]*)<.*$/, "$1***").slice(0, LIMITS.lineStart);
+    return line.replace(/^([ >]*)<.*$/, "$1***").slice(0, LINE_START);
   }).join("\n");
 }
 

@@ -1,6 +1,7 @@
 import { parse as parseToml } from "smol-toml";
-import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
+import { isMap, isScalar } from "yaml";
 import { isRecord } from "../../collections.ts";
+import { parseDocuments, parseValue, requireReadableSize } from "../../document/foreign.ts";
 import type { ConfigFiles } from "../../review/bot-profile.ts";
 import type { CodeFacts, Survey } from "../survey.ts";
 
@@ -49,24 +50,28 @@ function parseConfig(path: string, text: string): Config {
 
 function parse(path: string, text: string): Parsed | undefined {
   try {
+    requireReadableSize(text);
     if (path.endsWith(".toml")) return { data: parseToml(text), lineOf: (keys) => tomlLine(text, keys) };
     // JSON is YAML too, which gives it line numbers. Only the strict parser says whether the bot can read it.
-    const lineCounter = new LineCounter();
-    const document = parseDocument(text, { lineCounter, merge: true, logLevel: "error" });
-    const isJson = path.endsWith(".json");
-    if (!isJson && document.errors.length > 0) return undefined;
+    const { document, value, lineAt } = path.endsWith(".json") ? parseJson(text) : parseValue(text);
     return {
-      data: isJson ? JSON.parse(text) : document.toJS(),
+      data: value,
       lineOf(keys: readonly string[]): number | undefined {
         const parent = document.getIn(keys.slice(0, -1), true);
         const names = isMap(parent) ? parent.items.map((pair) => pair.key).filter(isScalar) : [];
         const offset = names.find((name) => name.value === keys.at(-1))?.range?.[0];
-        return offset === undefined ? undefined : lineCounter.linePos(offset).line;
+        return offset === undefined ? undefined : lineAt(offset);
       },
     };
   } catch {
     return undefined;
   }
+}
+
+function parseJson(text: string): ReturnType<typeof parseValue> {
+  // JSON allows tabs where YAML does not.
+  const { documents, lineAt } = parseDocuments(text.replaceAll("\t", " "));
+  return { document: documents[0]!, value: JSON.parse(text), lineAt };
 }
 
 /** The TOML parser keeps no positions. */

@@ -1,6 +1,7 @@
 import { nameOf } from "../../review/actors.ts";
 import type { Filter, Habit, Switch, Verdict } from "../../review/bot-profile.ts";
 import type { Pull } from "../../review/model.ts";
+import { some } from "../answer.ts";
 import { globMatches } from "../globs.ts";
 import type { Config } from "./config.ts";
 
@@ -98,7 +99,8 @@ function filtered(filter: Filter, value: unknown, pull: Pull): Position {
     case "author-globs": {
       const name =
         { "base-globs": pull.baseRef, "head-globs": pull.headRef, "author-globs": pull.author.login }[filter];
-      return when(value.some((glob) => globMatches(glob, name)), "off");
+      const matches = some(value.map((glob) => globMatches(glob, name)));
+      return matches === undefined ? "undecided" : when(matches, "off");
     }
   }
 }

@@ -1,4 +1,5 @@
 // The language of `rules:if`, in three-valued logic.
+import { LIMITS } from "../../limits.ts";
 import { not, some, type Truth } from "../answer.ts";
 import { matches } from "./pattern.ts";
 
@@ -20,6 +21,9 @@ const COMPARISONS = ["==", "!=", "=~", "!~"];
 const MOST_TOKENS = 400;
 
 export function evaluate(expression: string, variables: Variables): Outcome {
+  if (expression.length > LIMITS.automation.expressionCharacters) {
+    return { truth: undefined, doubt: "has an if: that is too long to judge" };
+  }
   const found = [...expression.matchAll(TOKEN)];
   const tokens = found.map((match) => match[1]!);
   let sound = tokens.length <= MOST_TOKENS && found.map(([text]) => text).join("") === expression.trimEnd();

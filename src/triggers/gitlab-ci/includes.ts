@@ -1,4 +1,5 @@
 // Puts a pipeline's configuration together from its files.
+import { LIMITS } from "../../limits.ts";
 import type { FileAt } from "../../review/model.ts";
 import { given, itemsOf, merge, type Node, parseConfig, textOf, Unread } from "./nodes.ts";
 import type { Pipeline } from "./pipelines.ts";
@@ -12,8 +13,7 @@ export interface Config {
   ownsWorkflow: boolean;
 }
 
-/** GitLab's own limit. */
-const MOST_INCLUDES = 150;
+const MOST_INCLUDES = LIMITS.automation.includes;
 /** One plan asks for the same large files in each pipeline, and again whenever more facts are loaded. */
 const PARSED = new WeakMap<FileAt, Node>();
 const ELSEWHERE = {

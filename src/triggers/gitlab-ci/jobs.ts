@@ -1,4 +1,5 @@
 // A configuration's jobs, with `extends`, `!reference` and `default` worked in.
+import { LIMITS } from "../../limits.ts";
 import { entriesOf, get, given, itemsOf, merge, type Node, textOf, textsOf, Unread } from "./nodes.ts";
 
 export interface Job {
@@ -12,11 +13,17 @@ const INHERITED = ["image", "before_script", "after_script"];
 const KEYWORDS = [...INHERITED, "default", "include", "stages", "types", "variables", "workflow", "services", "cache"];
 /** GitLab's own limits are 11 and 10. */
 const DEEPEST = 11;
-const MOST_VALUES = 1_000_000;
 
 export function resolve(root: Node): { jobs: Job[]; workflow: Job; variables: Node | undefined } {
   const extended = new Map<string, Job>();
   let size = 0;
+
+  function merged(under: Node | undefined, over: Node): Node {
+    return merge(under, over, (copied) => {
+      size += copied;
+      if (size > LIMITS.automation.resolvedValues) throw new Unread(`${over.at} extends too much`);
+    });
+  }
 
   function extend(name: string, depth: number): Job | undefined {
     const own = get(root, name);
@@ -26,9 +33,9 @@ export function resolve(root: Node): { jobs: Job[]; workflow: Job; variables: No
     for (const item of itemsOf(given(own, "extends"))) {
       const parent = extend(textOf(item) ?? "", depth + 1);
       gap ??= parent ? parent.gap : `${item.at} extends ${textOf(item)}, which is in no file that was read`;
-      if (parent) node = merge(node, parent.node);
+      if (parent) node = merged(node, parent.node);
     }
-    const job = { name, node: merge(node, own), gap };
+    const job = { name, node: merged(node, own), gap };
     extended.set(name, job);
     return job;
   }
@@ -36,7 +43,9 @@ export function resolve(root: Node): { jobs: Job[]; workflow: Job; variables: No
   function complete(name: string): Job {
     const job = { ...extend(name, 0) ?? { name, node: { at: root.at, value: null } } };
     const follow = (node: Node, depth: number): Node => {
-      if (++size > MOST_VALUES || depth > DEEPEST) throw new Unread(`${node.at} refers in a circle, or to too much`);
+      if (++size > LIMITS.automation.resolvedValues || depth > DEEPEST) {
+        throw new Unread(`${node.at} refers in a circle, or to too much`);
+      }
       if (node.reference) {
         const [first = "", ...keys] = textsOf({ ...node, reference: false });
         const target = get(extend(first, 0)?.node, ...keys);

@@ -1,5 +1,7 @@
 // YAML as GitLab reads it. Every value keeps its place, since jobs are pieced together from many files.
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from "yaml";
+import { isAlias, isMap, isNode, isScalar, isSeq } from "yaml";
+import { ForeignFault, parseDocuments } from "../../document/foreign.ts";
+import { LIMITS } from "../../limits.ts";
 
 export interface Node {
   /** `path:line`. */
@@ -12,8 +14,7 @@ export interface Node {
 /** Something that we cannot follow. The message begins with its place. */
 export class Unread extends Error {}
 
-const PLACEHOLDER = /\$\[\[\s*(.*?)\s*\]\]/g;
-const MOST_VALUES = 200_000;
+const PLACEHOLDER = /\$\[\[((?:(?!\$\[\[)[^]){0,1000}?)\]\]/g;
 
 export function entriesOf(node: Node | undefined): [string, Node][] {
   return node?.value instanceof Map ? [...node.value] : [];
@@ -43,21 +44,19 @@ export function textsOf(node: Node | undefined): string[] {
   return itemsOf(node).flatMap((item) => textOf(item) ?? []);
 }
 
-/** Maps merge at every depth. Anything else is replaced whole. */
-export function merge(under: Node | undefined, over: Node): Node {
+/** Maps merge at every depth. Anything else is replaced whole. `spend` hears how many values are copied. */
+export function merge(under: Node | undefined, over: Node, spend?: (values: number) => void): Node {
   if (!(under?.value instanceof Map) || !(over.value instanceof Map)) return over;
+  spend?.(under.value.size + over.value.size);
   const value = new Map<string, Node>(under.value);
-  for (const [key, node] of over.value) value.set(key, merge(value.get(key), node));
+  for (const [key, node] of over.value) value.set(key, merge(value.get(key), node, spend));
   return { at: over.at, value };
 }
 
 /** A file's map, with the inputs that its `spec:` header declares filled in. Throws `Unread`. */
 export function parseConfig(path: string, text: string, inputs?: Node): Node {
-  const lineCounter = new LineCounter();
-  const at = (offset = 0): string => `${path}:${Math.max(1, lineCounter.linePos(offset).line)}`;
-  const documents = parseAllDocuments(text, { lineCounter, uniqueKeys: false, prettyErrors: false });
-  const [error] = documents.flatMap(({ errors }) => errors);
-  if (error) throw new Unread(`${at(error.pos[0])} does not parse: ${error.message}`);
+  const { documents, lineAt } = documentsOf(path, text);
+  const at = (offset = 0): string => `${path}:${lineAt(offset)}`;
   const [first, second] = documents.map(({ contents }) => toNode(contents, at));
   const spec = second && get(first, "spec");
   const root = spec ? withInputs(second, spec, inputs) : first;
@@ -66,13 +65,21 @@ export function parseConfig(path: string, text: string, inputs?: Node): Node {
   return root;
 }
 
+function documentsOf(path: string, text: string): ReturnType<typeof parseDocuments> {
+  try {
+    return parseDocuments(text);
+  } catch (error) {
+    throw error instanceof ForeignFault ? new Unread(`${path}:${error.line} ${error.message}`) : error;
+  }
+}
+
 function toNode(contents: unknown, at: (offset?: number) => string): Node {
   const anchors = new Map<string, { node: Node; size: number }>();
   // Counts what aliases stand for, because a few lines of them can stand for billions of values.
   let size = 0;
   const convert = (yaml: unknown): Node => {
     const place = at(isNode(yaml) ? yaml.range?.[0] : undefined);
-    if (++size > MOST_VALUES) throw new Unread(`${place} expands to too many values`);
+    if (++size > LIMITS.automation.values) throw new Unread(`${place} expands to too many values`);
     if (isAlias(yaml)) {
       const anchor = anchors.get(yaml.source);
       if (!anchor) throw new Unread(`${place} does not parse: no anchor is named ${yaml.source}`);
@@ -101,13 +108,19 @@ function toNode(contents: unknown, at: (offset?: number) => string): Node {
 
 function withInputs(root: Node, spec: Node, inputs: Node | undefined): Node {
   const input = (expression: string, at: string): Node => {
-    const name = /^inputs\.([\w-]+)$/.exec(expression)?.[1] ?? "";
+    const name = /^inputs\.([\w-]+)$/.exec(expression.trim())?.[1] ?? "";
     const found = get(inputs, name) ?? get(spec, "inputs", name, "default");
     if (!found) throw new Unread(`${at} uses an input whose value cannot be worked out`);
     return found;
   };
+  let added = 0;
   const filled = (text: string, at: string): string =>
-    text.replace(PLACEHOLDER, (_, expression) => textOf(input(expression, at)) ?? "");
+    text.replace(PLACEHOLDER, (_, expression) => {
+      const value = textOf(input(expression, at)) ?? "";
+      added += value.length;
+      if (added > LIMITS.automation.bytes) throw new Unread(`${at} expands its inputs to too much text`);
+      return value;
+    });
   const fill = (node: Node): Node => {
     const { at, value } = node;
     if (value === null) return node;

@@ -1,3 +1,4 @@
+import { LIMITS } from "../../limits.ts";
 import type { Truth } from "../answer.ts";
 
 const LITERAL = /^\/(.*)\/([imsU]*)$/s;
@@ -12,7 +13,7 @@ export function isPattern(text: string): boolean {
 /** Whether `/pattern/flags`, in RE2's syntax, is found in the text. */
 export function matches(literal: string, text: string): Truth {
   const [, written, flags = ""] = LITERAL.exec(literal) ?? [];
-  if (written === undefined) return undefined;
+  if (written === undefined || written.length > LIMITS.automation.patternCharacters) return undefined;
   const source = written.replace(/^\(\?i\)/, "").replace(/\\./gs, (pair) => ({ "\\A": "^", "\\z": "$" })[pair] ?? pair);
   const bare = source.replace(/\\[^pPQECZ1-9]/gs, "x");
   if (FOREIGN.test(bare) || isSlow(bare.replace(/\[[^\]]*\]|\(\?:/g, "x"), text)) return undefined;

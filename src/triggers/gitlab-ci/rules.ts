@@ -135,9 +135,10 @@ function hasChanges(clause: Node, pipeline: Pipeline): Truth {
   const compareTo = written && expand(written, pipeline.variables);
   const paths = written && !compareTo ? undefined : pipeline.changes(compareTo);
   // Ruby's `dir/**` reaches one level only.
-  const found = (glob: string): boolean | undefined =>
-    paths?.some((path) => globMatches(glob.replace(/\*\*(?!\/)/g, "*"), path));
-  return some(globsOf(clause, pipeline).map((glob) => glob === undefined ? undefined : found(glob)));
+  const found = (glob: string): Truth => paths && some(paths.map((path) => globMatches(glob, path)));
+  return some(
+    globsOf(clause, pipeline).map((glob) => glob === undefined ? undefined : found(glob.replace(/\*\*(?!\/)/g, "*"))),
+  );
 }
 
 function hasFiles(clause: Node, pipeline: Pipeline): Truth {
@@ -159,6 +160,6 @@ export function filesMatching(glob: string, pipeline: Pipeline): { paths: string
   const names = pipeline.folder(folder.join("/"));
   return {
     paths: (names ?? []).map((name) => [...folder, name].join("/")).filter((path) => globMatches(glob, path)).sort(),
-    whole: !!names && folder.length === parts.length - 1 && !glob.includes("**"),
+    whole: !!names && folder.length === parts.length - 1 && !glob.includes("**") && globMatches(glob, "") !== undefined,
   };
 }

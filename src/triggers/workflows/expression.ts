@@ -2,6 +2,7 @@
 import { data, Evaluator, type Expr, Lexer, Parser, wellKnownFunctions } from "@actions/expressions";
 import * as ast from "@actions/expressions/ast";
 import { TokenType } from "@actions/expressions/lexer";
+import { LIMITS } from "../../limits.ts";
 import { not, type Truth } from "../answer.ts";
 
 /** A value that only the run will know. Its truth can be certain all the same, as in `vars.X && false`. */
@@ -35,12 +36,11 @@ const FUNCTIONS = [
   ...["success", "failure", "cancelled", "always"].map((name) => ({ name, minArgs: 0, maxArgs: 0 })),
   { name: "hashFiles", minArgs: 1, maxArgs: 255 },
 ];
-const PLACEHOLDER = /\$\{\{((?:'[^']*'|[^'])*?)\}\}/;
 
 /** The value of an `if:`, with or without its `${{ }}`. */
 export function evaluateCondition(source: string, scope: Scope): Value {
   if (!source.includes("${{")) return evaluate(source, scope);
-  const [before, inner = "", ...after] = source.split(PLACEHOLDER);
+  const [before, inner = "", ...after] = splitAtPlaceholders(source);
   if (before === "" && after.length === 1 && after[0] === "") return evaluate(inner, scope);
   // Even a final newline turns the condition into a string, which is true whatever the expression gives.
   return new Unknown("the text around its ${{ }}");
@@ -48,7 +48,7 @@ export function evaluateCondition(source: string, scope: Scope): Value {
 
 /** The value of a string that may hold `${{ }}`. */
 export function interpolate(source: string, scope: Scope): Value {
-  const parts = source.split(PLACEHOLDER).map((part, index) => index % 2 ? evaluate(part, scope) : part);
+  const parts = splitAtPlaceholders(source).map((part, index) => index % 2 ? evaluate(part, scope) : part);
   if (parts.length === 3 && parts[0] === "" && parts[2] === "") return parts[1]!;
   const known = parts.map(toData);
   if (known.every((part) => part !== undefined)) return known.map((part) => part.coerceString()).join("");
@@ -64,7 +64,23 @@ export function doubtIn(values: readonly Value[]): string {
   return values.flat().find((value) => value instanceof Unknown)?.what ?? "a whole object";
 }
 
+/** Text and expressions in turn, beginning and ending with text. A `}}` inside quotes closes nothing. */
+function splitAtPlaceholders(source: string): string[] {
+  const parts: string[] = [];
+  let [done, isQuoted] = [0, false];
+  for (const { 0: mark, index } of source.matchAll(/\$\{\{|\}\}|'/g)) {
+    const isInside = parts.length % 2 === 1;
+    if (isInside && mark === "'") isQuoted = !isQuoted;
+    if (isQuoted || mark !== (isInside ? "}}" : "${{")) continue;
+    parts.push(source.slice(done, index));
+    done = index + mark.length;
+  }
+  const unclosed = parts.length % 2 === 1 ? `${parts.pop()}\${{` : "";
+  return [...parts, unclosed + source.slice(done)];
+}
+
 function evaluate(source: string, scope: Scope): Value {
+  if (source.length > LIMITS.automation.expressionCharacters) return new Unknown("an expression that is too long");
   try {
     return walk(new Parser(new Lexer(source).lex().tokens, CONTEXTS, FUNCTIONS).parse(), scope);
   } catch {

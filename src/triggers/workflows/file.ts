@@ -1,5 +1,6 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { isMap, isNode, isScalar, isSeq, type Pair } from "yaml";
 import { isRecord } from "../../collections.ts";
+import { ForeignFault, parseValue } from "../../document/foreign.ts";
 
 /** A place in a YAML file. Looking below something that is absent gives something absent, on its parent's line. */
 export interface Part {
@@ -14,20 +15,14 @@ export interface Part {
 export type Parsed = { path: string; root: Part } | { path: string; fault: string };
 
 export function parseFile(path: string, text: string): Parsed {
-  const lineCounter = new LineCounter();
   try {
-    const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: "error" });
-    const [error] = document.errors;
-    if (error) {
-      const reason = error.code === "MULTIPLE_DOCS" ? "it holds several YAML documents" : error.message;
-      return { path, fault: `${path}:${lineCounter.linePos(error.pos[0]).line} does not parse: ${reason}` };
-    }
-    const at = (offset: number): string => `${path}:${Math.max(1, lineCounter.linePos(offset).line)}`;
-    const root = partOf({ document, at }, document.toJS({ maxAliasCount: 10_000 }), document.contents, 0);
+    const { document, value, lineAt } = parseValue(text);
+    const root = partOf((offset) => `${path}:${lineAt(offset)}`, value, document.contents, 0);
     const fault = misshapen(root);
     return fault ? { path, fault } : { path, root };
   } catch (error) {
-    return { path, fault: `${path}:1 does not parse: ${error instanceof Error ? error.message : error}` };
+    if (!(error instanceof ForeignFault)) throw error;
+    return { path, fault: `${path}:${error.line} ${error.message}` };
   }
 }
 
@@ -76,28 +71,22 @@ function misshapen(root: Part): string | undefined {
   return faulty && `${faulty.at} has no valid jobs:`;
 }
 
-interface Source {
-  document: Document;
-  at(offset: number): string;
-}
-
-function partOf(source: Source, value: unknown, node: unknown, offset: number): Part {
+function partOf(at: (offset: number) => string, value: unknown, node: unknown, offset: number): Part {
+  let pairs: Map<unknown, Pair> | undefined;
   const children = new Map<string | number, Part>();
   const child = (key: string | number): Part => {
     const below = typeof value === "object" && value !== null && Object.hasOwn(value, key)
       ? (value as Record<string | number, unknown>)[key]
       : undefined;
-    const parent = isAlias(node) ? node.resolve(source.document) : node;
-    const pair = isMap(parent)
-      ? parent.items.find((item) => isScalar(item.key) && `${item.key.value}` === key)
-      : undefined;
-    const item = isSeq(parent) ? parent.get(key, true) : undefined;
+    pairs ??= new Map(isMap(node) ? node.items.map((pair) => [isScalar(pair.key) && `${pair.key.value}`, pair]) : []);
+    const pair = pairs.get(key);
+    const item = isSeq(node) ? node.get(key, true) : undefined;
     const start = pair?.key ?? item;
-    return partOf(source, below, pair?.value ?? item, (isNode(start) ? start.range?.[0] : undefined) ?? offset);
+    return partOf(at, below, pair?.value ?? item, (isNode(start) ? start.range?.[0] : undefined) ?? offset);
   };
   return {
     value,
-    at: source.at(offset),
+    at: at(offset),
     get(key: string | number): Part {
       const part = children.get(key) ?? child(key);
       children.set(key, part);

@@ -1,5 +1,6 @@
 // GitHub's filter patterns. They look like globs, but `?` and `+` repeat the previous character, and `**` crosses
 // slashes even inside a segment.
+import { LIMITS } from "../../limits.ts";
 import { not, some, type Truth } from "../answer.ts";
 
 interface Piece {
@@ -17,6 +18,7 @@ const UNDOCUMENTED_GROUP = /\{[^{}]*\}|[@!+*?]\([^()]*\)/g;
 
 /** Whether a list of patterns picks a name. The last one that matches decides, and a leading `!` excludes. */
 export function selects(patterns: readonly string[], name: string): Truth {
+  if (patterns.reduce((sum, { length }) => sum + length, 0) > LIMITS.automation.filterCharacters) return undefined;
   return patterns.reduce<Truth>(
     (selected, pattern) =>
       pattern.startsWith("!")
@@ -40,7 +42,7 @@ function matchesExactly(pattern: string, name: string): Truth {
   for (const [lexeme] of pattern.matchAll(LEXEME)) {
     const token = tokenOf(lexeme);
     if (token === undefined) return undefined;
-    reached = advance(reached, token, characters);
+    if (reached.includes(true)) reached = advance(reached, token, characters);
   }
   return reached[characters.length];
 }

@@ -1,6 +1,8 @@
 import { isRecord } from "../../../document/schema.ts";
+import { closest, fold } from "../../../document/suggest.ts";
+import { LIMITS } from "../../../limits.ts";
 
-const MAX_TEXT = 50_000;
+const MAX_TEXT = LIMITS.findingCharacters;
 
 /** Names a field and what it should be. It never repeats the value, which could hold a secret. */
 export class BadField extends Error {}
@@ -25,6 +27,13 @@ export class Field {
     return new Field(Object.hasOwn(record, key) ? record[key] : undefined, this.name ? `${this.name}.${label}` : label);
   }
 
+  /** For a field that decides where a finding stands or what it says, so that a slip in its name is not its absence. */
+  getSpelt(key: string): Field {
+    const field = this.get(key);
+    const isMisspelt = !field.isPresent && this.keys().some((name) => name !== key && closest(name, [key]));
+    return isMisspelt ? field.refuse(`is missing, but a similar field is there; did you mean ${key}?`) : field;
+  }
+
   keys(): string[] {
     return Object.keys(this.record());
   }
@@ -32,6 +41,9 @@ export class Field {
   items(): Field[] {
     if (!this.isPresent) return [];
     if (!Array.isArray(this.value)) this.refuse("must be a list");
+    if (this.value.length > LIMITS.reportListItems) {
+      this.refuse(`is longer than the limit of ${LIMITS.reportListItems} items`);
+    }
     return this.value.map((item, index) => new Field(item, `${this.name}[${index}]`));
   }
 
@@ -49,14 +61,18 @@ export class Field {
 
   integer(least: number): number | undefined {
     if (this.value === undefined) return undefined;
-    if (typeof this.value === "number" && Number.isSafeInteger(this.value) && this.value >= least) return this.value;
+    // Protocol buffers may write a number as text, and so do models.
+    const value = typeof this.value === "string" && /^\d+$/.test(this.value) ? Number(this.value) : this.value;
+    if (typeof value === "number" && Number.isSafeInteger(value) && value >= least) return value;
     return this.refuse(`must be a whole number, ${least} or more`);
   }
 
   choice<T extends string>(choices: readonly T[]): T | undefined {
-    const text = this.text()?.toLowerCase();
+    const text = this.text();
     if (text === undefined) return undefined;
-    return choices.find((one) => one.toLowerCase() === text) ?? this.refuse(`must be one of ${choices.join(", ")}`);
+    const meant = closest(text, choices);
+    if (meant && fold(meant) === fold(text)) return meant as T;
+    return this.refuse(`must be one of ${choices.join(", ")}${meant ? `; did you mean ${meant}?` : ""}`);
   }
 
   refuse(what: string): never {

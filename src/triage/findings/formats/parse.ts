@@ -1,5 +1,7 @@
-import { invalidFile, MAX_BYTES, TOO_LARGE } from "../../../document/problems.ts";
+import { debrisIn, invalidFile, TOO_LARGE } from "../../../document/problems.ts";
 import { isRecord } from "../../../document/schema.ts";
+import { closest } from "../../../document/suggest.ts";
+import { LIMITS } from "../../../limits.ts";
 import { BadField, Field } from "./field.ts";
 import { parseJson } from "./json.ts";
 import type { ParsedFile } from "./parsed.ts";
@@ -7,8 +9,8 @@ import { parseDiagnostics, parseRdjson } from "./rdjson.ts";
 import { parseReview } from "./review.ts";
 import { parseSarif } from "./sarif.ts";
 
-const MAX_FINDINGS = 25_000;
-const TOO_MANY = `has more than the limit of ${MAX_FINDINGS} findings`;
+const TOO_MANY = `has more than the limit of ${LIMITS.findings} findings`;
+const CHECK_LESS = "have the tool check fewer files or rules";
 const RUN_AGAIN = "run the tool again, and check that it ends well and writes review JSON, SARIF 2.1.0 or rdjson";
 
 type Refuse = (what: string, line?: number, next?: string) => never;
@@ -21,15 +23,15 @@ export function parseReport(source: string, file: string): ParsedFile {
   const refuse: Refuse = (text, line, next = RUN_AGAIN) => {
     throw invalidFile({ file, next }, [{ line, text }]);
   };
-  if (source.length > MAX_BYTES) refuse(TOO_LARGE, undefined, "have the tool check fewer files or rules");
-  const text = source.replace(/^\uFEFF/, "");
+  if (source.length > LIMITS.fileBytes) refuse(TOO_LARGE, undefined, CHECK_LESS);
+  const text = source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   if (text.trim() === "") {
     refuse("the file is empty", 1, 'check that the tool ran; a clean run is written as {"diagnostics": []}');
   }
   try {
     const parsed = parseText(text, refuse);
     const count = parsed.reports.reduce((sum, { findings }) => sum + findings.length, parsed.rejected.length);
-    return count > MAX_FINDINGS ? refuse(TOO_MANY, undefined, "have the tool check fewer files or rules") : parsed;
+    return count > LIMITS.findings ? refuse(TOO_MANY, undefined, CHECK_LESS) : parsed;
   } catch (error) {
     if (error instanceof BadField) refuse(error.message);
     throw error;
@@ -39,11 +41,12 @@ export function parseReport(source: string, file: string): ParsedFile {
 function parseText(text: string, refuse: Refuse): ParsedFile {
   const first = parseJson(text.trimStart().split("\n", 1)[0]!);
   if ("value" in first && isDiagnostic(first.value)) {
-    return parseDiagnostics(
-      text.split("\n").flatMap((line, index) =>
-        line.trim() ? [new Field(jsonOf(line, index + 1, refuse), `line ${index + 1}`)] : []
-      ),
-    );
+    const lines: Field[] = [];
+    for (const [index, line] of text.split("\n").entries()) {
+      if (line.trim()) lines.push(new Field(jsonOf(line, index + 1, refuse), `line ${index + 1}`));
+      if (lines.length > LIMITS.findings) refuse(TOO_MANY, undefined, CHECK_LESS);
+    }
+    return parseDiagnostics(lines);
   }
   const value = jsonOf(text, 1, refuse);
   const keys = isRecord(value) ? Object.keys(value) : [];
@@ -52,7 +55,9 @@ function parseText(text: string, refuse: Refuse): ParsedFile {
   // Protocol buffers leave an empty list out.
   const isBare = keys.includes("source") && keys.every((key) => key === "source" || key === "severity");
   if (keys.includes("diagnostics") || isBare) return parseRdjson(new Field(value));
-  return refuse("is not a findings report: it has no inline_comments, runs or diagnostics", 1);
+  const meant = keys.map((key) => closest(key, ["inline_comments", "runs", "diagnostics"])).find(Boolean);
+  const hint = meant ? `; did you mean ${meant}?` : "";
+  return refuse(`is not a findings report: it has no inline_comments, runs or diagnostics${hint}`, 1);
 }
 
 /** A message alone is more likely a service's error, which must not pass for a complete report. */
@@ -65,6 +70,8 @@ function jsonOf(text: string, firstLine: number, refuse: Refuse): unknown {
   if ("value" in parsed) return parsed.value;
   const before = text.slice(0, parsed.faultAt).split("\n");
   const isCutOff = text.slice(parsed.faultAt).trim() === "";
-  const what = isCutOff ? "is cut off" : "is not valid JSON";
-  return refuse(`${what} at column ${before.at(-1)!.length + 1}`, firstLine + before.length - 1);
+  const [line, column] = [firstLine + before.length - 1, before.at(-1)!.length + 1];
+  const debris = debrisIn(text.slice(parsed.faultAt - column + 1));
+  if (debris) refuse(debris, line, "correct the file and run the command again");
+  return refuse(`${parsed.what ?? (isCutOff ? "is cut off" : "is not valid JSON")} at column ${column}`, line);
 }

@@ -41,17 +41,17 @@ function levelOf(field: Field): string | undefined {
 }
 
 function findingOf(diagnostic: Field, defaultLevel: string | undefined): ParsedFinding {
-  const location = diagnostic.get("location");
-  const path = location.get("path").text();
+  const location = diagnostic.getSpelt("location");
+  const path = location.getSpelt("path").text();
   const label = levelOf(diagnostic) ?? defaultLevel;
   return {
     file: path ? literalPath(path) : undefined,
-    span: spanOf(location.get("range")),
+    span: spanOf(location.getSpelt("range")),
     side: "new",
     rule: diagnostic.get("code").get("value").text() || undefined,
     severity: SEVERITY[label ?? ""] ?? "minor",
     label,
-    body: diagnostic.get("message").words(),
+    body: diagnostic.getSpelt("message").words(),
     fix: fixOf(diagnostic.get("suggestions").items()),
   };
 }

@@ -27,8 +27,10 @@ export function parseReview(root: Field): ParsedFile {
 }
 
 function findingOf(comment: Field): ParsedFinding {
-  const file = literalPath(comment.get("path").words());
-  const end = comment.get("line").integer(1);
+  const file = literalPath(comment.getSpelt("path").words());
+  // A `link` is no slip for `line`.
+  const hasNumber = comment.keys().some((key) => typeof comment.get(key).value === "number");
+  const end = (hasNumber ? comment.getSpelt("line") : comment.get("line")).integer(1);
   const start = comment.get("start_line").integer(1) ?? end;
   if (start !== undefined && start > (end ?? 0)) comment.get("start_line").refuse("needs a `line` at or after it");
   const side = comment.get("side").choice(["RIGHT", "LEFT"]) === "LEFT" ? "old" : "new";
@@ -40,7 +42,7 @@ function findingOf(comment: Field): ParsedFinding {
     side,
     severity: SEVERITY_WORDS.find(([words]) => words.test(label ?? ""))?.[1] ?? "minor",
     label,
-    body: comment.get("body").words(),
+    body: comment.getSpelt("body").words(),
     // A model fills a field that it has no use for with "", which must not become a deletion.
     suggestion: end && side === "new" && suggestion?.trim() ? suggestion.replace(/(?<=[^\r\n])\r?\n$/, "") : undefined,
   };
