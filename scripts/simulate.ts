@@ -67,7 +67,7 @@ async function work(bundle: string, scratch: string, from: number): Promise<void
     const args = [seed, end, workers, ...flags.replay ? ["--trace"] : [], "--set", flags.set ?? "{}"].map(String);
     const child = spawn(program!, [...options, bundle, ...args], {
       stdio: ["ignore", "pipe", "inherit"],
-      env: { ...process.env, TMPDIR: scratch },
+      env: { ...process.env, TMPDIR: scratch, NODE_ENV: "production" },
     });
     running.add(child);
     const closed = once(child, "close");

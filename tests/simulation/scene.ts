@@ -44,7 +44,7 @@ export async function openScene(scenario: Scenario): Promise<Scene> {
   // Git cannot be handed a transport.
   if (push) await sandbox.listen();
   const hasFolder = push || scenario.onDisk;
-  const dir = hasFolder ? mkdtempSync(join(tmpdir(), "threadplan-simulation-")) : "/nonexistent";
+  const dir = hasFolder ? mkdtempSync(join(tmpdir(), "threadplan-simulation-")) : "/";
   const [author, reviewer] = [sandbox.user("pr-author"), sandbox.user("reviewer")];
   const isCommanded = scenario.rereview && scenario.seed % 2 === 0;
   const bot = sandbox.bot(isCommanded ? "cursor" : isGitHub ? "copilot-pull-request-reviewer" : "GitLabDuo");
@@ -52,7 +52,7 @@ export async function openScene(scenario: Scenario): Promise<Scene> {
   const pr = repo.openPullRequest({ author, title: "Add the cart", files: { [FILE]: source() } });
   const env = {
     PATH: process.env.PATH,
-    HOME: dir,
+    HOME: join(dir, "no-home"),
     XDG_STATE_HOME: join(dir, "state"),
     [isGitHub ? "GH_HOST" : "GITLAB_HOST"]: sandbox.host,
     [isGitHub ? "GH_ENTERPRISE_TOKEN" : "GITLAB_TOKEN"]: sandbox.token(author),

@@ -60,9 +60,15 @@ export class User {
 
   async #finish(): Promise<Ending> {
     if (!this.#commands.current) return this.#scene.pr.state === "OPEN" ? "gave up" : "merged";
+    const isDone = ({ report, flags }: Command): boolean =>
+      report?.exit_code === 0 && !flags.dryRun && !this.#isAnythingLate();
+    // Some run it once more, or plan again, to see that nothing is left.
+    const isThorough = this.#dice.percent(20) || this.#round + 1 < this.#scene.scenario.rounds;
+    if (!isThorough && isDone(this.#recorder.commands.at(-1)!) && !this.#scene.scenario.rival) return "finished";
     for (let applies = 0; applies < PATIENCE; applies++) {
-      const { report } = await this.#apply();
-      const ending = report && await this.#follow(report);
+      const command = await this.#apply();
+      if (!isThorough && isDone(command) && command.report!.notices.length === 0) return "finished";
+      const ending = command.report && await this.#follow(command.report);
       if (ending) return ending;
     }
     return "gave up";
@@ -71,7 +77,8 @@ export class User {
   #apply(): Promise<Command> {
     const { push, lease, prompts } = this.#scene.scenario;
     const flags = { ...this.#flags, ...push && { allowPush: true }, ...lease && { lease } };
-    this.#flags = {};
+    const { allowMerge } = this.#flags;
+    this.#flags = { allowMerge };
     const linger = async (): Promise<void> => {
       await this.#scene.clock.sleep(5000);
       this.#storm.pause();
@@ -93,12 +100,15 @@ export class User {
     } else if (error?.code === "throttled" || /\blease\b/.test(advice)) await clock.sleep(40 * 60_000);
     else if (error?.code === "blocked" && this.#commands.current!.blockers.length > 0) return await this.#unblock();
     else if (duplicates.length > 0 && exit_code !== 0 && !error && reasons.length === 0) {
-      this.#flags = { deleteDuplicates: duplicates.flatMap(({ ids }) => ids.slice(1)) };
+      this.#flags.deleteDuplicates = duplicates.flatMap(({ ids }) => ids.slice(1));
     } else if (!error && /--resume|--allow-merge/.test(advice)) {
       // They are told to look first.
       await this.#storm.wait();
-      this.#flags = { resume: advice.includes("--resume"), allowMerge: advice.includes("--allow-merge") };
-      if (this.#wasAdvisedBefore()) await this.#replan();
+      const { resume, allowMerge } = this.#recorder.commands.at(-1)!.flags;
+      const isMerge = advice.includes("--allow-merge");
+      this.#flags = { resume: advice.includes("--resume") || (isMerge && resume), allowMerge: isMerge || allowMerge };
+      // A flag that did not help last time will not help alone.
+      if (resume && !isMerge) await this.#replan();
     } else if (
       exit_code === 0 || error?.next.includes("threadplan plan") ||
       steps.some(({ status }) => status === "held" || status === "denied") && !error
@@ -109,10 +119,13 @@ export class User {
     return undefined;
   }
 
-  /** A flag that did not help last time will not help alone. */
-  #wasAdvisedBefore(): boolean {
-    const { resume, allowMerge } = this.#recorder.commands.at(-1)!.flags;
-    return !!(resume || allowMerge) && !!resume === this.#flags.resume;
+  /** Whether something may have shown only after the last run, so that it takes another command to notice. */
+  #isAnythingLate(): boolean {
+    const { changes, commands } = this.#recorder;
+    const last = commands.at(-1)!;
+    return changes.some(({ shown, request }) =>
+      shown > last.start && (!request || request.command !== last || shown > last.end)
+    );
   }
 
   /** Planning again settles a blocker that is out of date. Writes that would each wake a bot stay blocked. */

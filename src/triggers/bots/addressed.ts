@@ -1,9 +1,13 @@
+import { recentResults } from "../../recent.ts";
 import type { BotProfile } from "../../review/bot-profile.ts";
 import { BARE_TRIGGER, BOT_COMMAND, BOT_MENTION } from "../../review/live-text.ts";
 import type { Reaction } from "../schema.ts";
 import { type Effect, type ProposedWrite, WRITE_KINDS, type WriteKind } from "../writes.ts";
 
 const WITH_TEXT: readonly WriteKind[] = ["submit", "comment", "edit", "metadata", "command"];
+
+// Many writes share one text, and each is searched for every bot.
+const recentEffects = recentResults<Effect[]>(1000);
 
 /** The rows for the writes that name this bot: by a request, a command or a mention. */
 export function addressedRows(bot: BotProfile, writes: readonly ProposedWrite[]): Reaction[] {
@@ -38,7 +42,9 @@ export function commandPattern(command: string): RegExp {
 }
 
 function effectsOf(bot: BotProfile, write: ProposedWrite): Set<Effect> {
-  const effects = new Set(textsOf(write).flatMap((text) => effectsOfText(bot, text)));
+  const effects = new Set(
+    textsOf(write).flatMap((text) => recentEffects(`${bot.id} ${text}`, () => effectsOfText(bot, text))),
+  );
   const isForIt = write.bot === bot.id && (write.kind === "request-review" || write.kind === "command");
   return isForIt && effects.size === 0 ? new Set(["review"]) : effects;
 }

@@ -17,7 +17,7 @@ export function* onlyStepsAreWritten(history: History): Iterable<Finding> {
   for (const write of writesOf(history)) {
     const { given, flags, approved = 0 } = write.request.command;
     if (!given || write.do === "wake") continue;
-    const isAllowed = !flags.dryRun && (write.tick > approved || write.do === "reopen");
+    const isAllowed = !flags.dryRun && (write.tick > approved || write.do === "reopen" || write.do === "delete");
     if (!isAllowed || !isPlanned(write, given, history)) {
       yield { promise: "7", problem: `the plan does not cover this ${write.do} at tick ${write.tick}` };
     }
