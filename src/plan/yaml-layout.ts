@@ -1,112 +1,70 @@
-// Lays a plan out as YAML: what stands on one line, what takes a block, and where each comment goes.
-import { Document, isScalar, Pair, Scalar, YAMLMap, YAMLSeq } from "yaml";
-import { isRecord } from "../document/schema.ts";
+// Lays a plan out as YAML: what stands on one line, what takes a block, and where each comment goes. The lines are
+// joined here, because the library's tree of nodes costs many times as much; it still spells each text.
 import type { Entry } from "../triage/schema.ts";
 import type { Plan } from "./schema.ts";
-import { type Address, type Annotations, identities } from "./yaml-comments.ts";
-import { commentString, withTextTag } from "./yaml-text.ts";
-
-/** A value of the plan, with the comments that stand around it. */
-interface Part {
-  value: unknown;
-  /** The fields that lead to it, with `*` for a list item, such as `ledger.*.actions`. */
-  role: string;
-  children: Map<string, Part>;
-  above: string[];
-  beside?: string;
-  below: string[];
-  isBlockText?: boolean;
-}
+import type { Annotations } from "./yaml-comments.ts";
+import { type Notes, notesOn } from "./yaml-notes.ts";
+import { commentString, type Place, spell, withComment } from "./yaml-text.ts";
 
 const SHORT_LIST_CHARACTERS = 120;
 
-/** Writes `[a]` beside `{ a: 1 }`, as formatters do. The library pads both kinds of bracket or neither. */
-class TightList extends YAMLSeq {
-  override toString(...args: Parameters<YAMLSeq["toString"]>): string {
-    const text = super.toString(...args);
-    return this.flow && this.items.length > 0 ? `[${text.slice(2, -2)}]` : text;
-  }
-}
-
 /** Fields come out in the order in which the objects hold them. */
 export function layOut(plan: Plan, annotations: Annotations): string {
-  const root = partOf(plan, "");
-  annotate(root, annotations);
   const stepped = new Set(plan.steps.map((step) => step.entry));
-  const contents = nodeOf(root, stepped);
-  const document = new Document(null, { compat: "yaml-1.1", customTags: withTextTag });
-  document.contents = Object.assign(contents, { commentBefore: lines(root.above) });
-  return document.toString({ lineWidth: 0, blockQuote: "literal", doubleQuotedAsJSON: true, commentString });
-}
+  const [keyOf, textInFlow, textInLine] = [speller({ isKey: true }), speller({ inFlow: true }), speller({})];
 
-function partOf(value: unknown, role: string): Part {
-  const children = new Map<string, Part>();
-  if (Array.isArray(value)) {
-    identities(value).forEach((name, at) => children.set(name, partOf(value[at], `${role}.*`)));
-  } else if (isRecord(value)) {
-    for (const [name, field] of Object.entries(value)) {
-      children.set(name, partOf(field, role ? `${role}.${name}` : name));
+  /** `role` is the fields that lead to the value, with `*` for a list item, such as `ledger.*.actions`. */
+  function block(value: object, role: string, notes: Notes | undefined, indent: string): string {
+    const [isList, inner] = [Array.isArray(value), `${indent}  `];
+    const lines: string[] = [];
+    for (const name of Object.keys(value)) {
+      const member = value[name as keyof object];
+      const own = notes?.children.get(name);
+      const ownRole = `${role}${role && "."}${isList ? "*" : name}`;
+      const comment = own?.beside;
+      const line = inLine(member, ownRole, own, inner);
+      if (own) lines.push(...own.above.map(commentString));
+      if (line !== undefined) {
+        lines.push(isList ? `- ${line}` : `${keyOf(name)}: ${line}`);
+      } else if (isList) {
+        lines.push(...comment ? [commentString(comment)] : [], `- ${block(member, ownRole, own, inner)}`);
+      } else {
+        const key = withComment(`${comment ? spell(name, { isKey: true, comment }) : keyOf(name)}:`, comment);
+        lines.push(`${key}\n${inner}${block(member, ownRole, own, inner)}`);
+      }
     }
+    return lines.concat(notes?.below.map(commentString) ?? []).join(`\n${indent}`);
   }
-  return { value, role, children, above: [], below: [] };
+
+  /** Undefined for a collection that takes lines of its own. */
+  function inLine(value: unknown, role: string, notes: Notes | undefined, indent: string): string | undefined {
+    if (typeof value === "string" && !notes && !value.includes("\n")) return textInLine(value);
+    if (typeof value === "string") return spell(value, { indent, isBlock: notes?.isBlockText, comment: notes?.beside });
+    const isFlow = typeof value !== "object" || value === null || Object.keys(value).length === 0 ||
+      (prefersOneLine(value, role, stepped) && (!notes || fitsOneLine(notes)));
+    return isFlow ? withComment(flow(value), notes?.beside) : undefined;
+  }
+
+  /** Writes `[a]` beside `{ a: 1 }`, as formatters do. */
+  function flow(value: unknown): string {
+    if (typeof value === "string") return textInFlow(value);
+    if (typeof value !== "object" || value === null) return String(value);
+    if (Array.isArray(value)) return `[${value.map(flow).join(", ")}]`;
+    const fields = Object.keys(value).map((name) => `${keyOf(name)}: ${flow(value[name as keyof object])}`);
+    return fields.length > 0 ? `{ ${fields.join(", ")} }` : "{}";
+  }
+
+  const root = notesOn(plan, annotations);
+  return [...root.above.map(commentString), block(plan, "", root, ""), ""].join("\n");
 }
 
-function annotate(root: Part, { comments, blocks }: Annotations): void {
-  for (const address of blocks) {
-    const { part, isExact } = nearest(root, address);
-    if (isExact && typeof part.value === "string") part.isBlockText = true;
-  }
-  for (const { text, address, place } of comments) {
-    const { part, isExact } = nearest(root, address);
-    if (isExact && place === "beside" && part.beside === undefined) part.beside = text;
-    else if (isExact && place === "below" && part.children.size > 0) part.below.push(text);
-    else part.above.push(text);
-  }
-  hoist(root);
+/** Most keys and words of a plan stand in it many times. */
+function speller(place: Place): (text: string) => string {
+  const known = new Map<string, string>();
+  return (text: string): string => known.get(text) ?? known.set(text, spell(text, place)).get(text)!;
 }
 
-function nearest(root: Part, address: Address): { part: Part; isExact: boolean } {
-  let part = root;
-  for (const name of address) {
-    const child = part.children.get(name);
-    if (!child) return { part, isExact: false };
-    part = child;
-  }
-  return { part, isExact: true };
-}
-
-/** An item's first field shares the line of its dash, so a comment above the one is above the other. */
-function hoist(part: Part): void {
-  part.children.forEach(hoist);
-  const [first] = part.children.values();
-  if (first && part.role.endsWith("*")) part.above = part.above.concat(first.above.splice(0));
-}
-
-function nodeOf(part: Part, stepped: ReadonlySet<unknown>, inFlow = false): Scalar | YAMLMap | YAMLSeq {
-  const { value, children } = part;
-  if (typeof value !== "object" || value === null) {
-    return Object.assign(new Scalar(value), part.isBlockText ? { type: Scalar.BLOCK_LITERAL } : {});
-  }
-  const node = Array.isArray(value) ? new TightList() : new YAMLMap();
-  node.flow = inFlow || children.size === 0 || (prefersOneLine(part, stepped) && fitsOneLine(part));
-  node.comment = lines(part.below);
-  for (const [name, child] of children) {
-    const item = nodeOf(child, stepped, node.flow);
-    const endsItsLine = isScalar(item) || item.flow;
-    if (endsItsLine) item.comment = child.beside;
-    if (node instanceof YAMLSeq) {
-      item.commentBefore = lines(endsItsLine || !child.beside ? child.above : [...child.above, child.beside]);
-      node.items.push(item);
-    } else {
-      const key = Object.assign(new Scalar(name), { commentBefore: lines(child.above) });
-      if (!endsItsLine) key.comment = child.beside;
-      node.items.push(new Pair(key, item));
-    }
-  }
-  return node;
-}
-
-function prefersOneLine({ value, role }: Part, stepped: ReadonlySet<unknown>): boolean {
+function prefersOneLine(value: object, role: string, stepped: ReadonlySet<unknown>): boolean {
   switch (role) {
     case "ledger.*":
       return isQuiet(value as Entry, stepped);
@@ -137,13 +95,9 @@ function isQuiet({ key, state, note, actions }: Entry, stepped: ReadonlySet<unkn
   return state !== "open" && actions.every(({ verdict }) => verdict !== "undecided");
 }
 
-function fitsOneLine(part: Part): boolean {
-  return part.below.length === 0 &&
-    [...part.children.values()].every((child) =>
+function fitsOneLine(notes: Notes): boolean {
+  return notes.below.length === 0 &&
+    [...notes.children.values()].every((child) =>
       child.above.length === 0 && child.beside === undefined && !child.isBlockText && fitsOneLine(child)
     );
-}
-
-function lines(comments: readonly string[]): string | undefined {
-  return comments.join("\n") || undefined;
 }
