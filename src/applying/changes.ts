@@ -1,11 +1,13 @@
 // What a report says about the review beyond the plan's own steps. Pure.
 import type { Plan } from "../plan/schema.ts";
 import { itemsOf } from "../plan/steps.ts";
-import { withBotList } from "../review/actors.ts";
+import { sameActor, withBotList } from "../review/actors.ts";
 import { textHash } from "../review/hash.ts";
 import type { Conversation } from "../review/model.ts";
 import { changesSince } from "../triage/observe.ts";
 import { isActionable, wantedState } from "../triage/policy.ts";
+import { wasRequested } from "../triage/rereview.ts";
+import { commandsSince } from "./guards.ts";
 import type { Report } from "./schema.ts";
 import type { View } from "./view.ts";
 
@@ -34,6 +36,20 @@ export function changesAround(plan: Plan, { conversations }: View): string[] {
     ...changed,
     ...added.map(({ kind, opening }) => `new ${kind} by ${opening.author.login}: ${opening.comment.url}`),
   ];
+}
+
+/** The bots that this account has asked more than once about the final commit. */
+export function repeatedRequests({ steps, snapshot, target }: Plan, view: View): string[] {
+  return steps.flatMap(({ do: kind, bot }) => {
+    if (!bot) return [];
+    const ids = commandsSince(bot, snapshot, view).map(({ number }) => number);
+    const requests = (view.requests ?? []).filter((one) =>
+      sameActor(one.by, view.viewer) && wasRequested(bot, [one], target.final_sha)
+    );
+    const count = kind === "command" ? ids.length : requests.length;
+    const where = kind === "command" ? `, in comments ${ids.join(", ")}` : "";
+    return count > 1 ? [`${bot} was asked ${count} times to review this commit${where}.`] : [];
+  });
 }
 
 export function duplicatesIn(plan: Plan, { conversations }: View): Report["duplicates"] {

@@ -101,12 +101,15 @@ export function hasUnmatchedThread({ entry }: Item, { snapshot }: Plan, { conver
 export function hasTakenEffect({ do: kind, bot = "" }: Step, { target, snapshot }: Plan, view: View): boolean {
   if (kind === "push") return view.pull.tipSha === target.final_sha;
   if (kind === "request-review") return wasRequested(bot, view.requests ?? [], target.final_sha);
-  // A command has to be exact, so it has no marker: it is ours if it is new since the plan.
-  return kind === "command" &&
-    generalComments(view).some(({ kind, id, number, body, author }) =>
-      kind === "comment" && body.trim() === summonsOf(bot) && sameActor(author, view.viewer) &&
-      !snapshot.some((known) => known.id === id || known.comments.some((one) => one.id === number))
-    );
+  return kind === "command" && commandsSince(bot, snapshot, view).length > 0;
+}
+
+/** A command has to be exact, so it has no marker: it is ours if it is new since the plan. */
+export function commandsSince(bot: string, snapshot: Plan["snapshot"], view: View): Comment[] {
+  return generalComments(view).filter(({ kind, id, number, body, author }) =>
+    kind === "comment" && body.trim() === summonsOf(bot) && sameActor(author, view.viewer) &&
+    !snapshot.some((known) => known.id === id || known.comments.some((one) => one.id === number))
+  );
 }
 
 /** How a conversation differs from the one that was decided. Our own writes and bots' status edits do not count. */

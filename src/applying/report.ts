@@ -2,7 +2,7 @@ import { EXIT, exitCodeOf, type ThreadplanError } from "../errors.ts";
 import { itemsOf } from "../plan/steps.ts";
 import { isInScope } from "../triage/policy.ts";
 import { isSpoken } from "../triage/verdicts.ts";
-import { changesAround, duplicatesIn } from "./changes.ts";
+import { changesAround, duplicatesIn, repeatedRequests } from "./changes.ts";
 import type { Run } from "./run.ts";
 import type { Report, StepReport } from "./schema.ts";
 import { carriesText, isComplete, isInReview, type Task } from "./task.ts";
@@ -71,6 +71,7 @@ export function reportOf(run: Run, mode: Report["mode"], notices: readonly strin
     notices: [
       ...notices,
       ...run.notices,
+      ...repeatedRequests(plan, run.view),
       ...changesAround(plan, run.view).filter((change) => !isExplained(change, steps)),
     ],
     error: stop && errorOf(stop, run.published ? partialState(run) : undefined),

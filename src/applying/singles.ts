@@ -40,6 +40,8 @@ export async function publishEach(run: Run, own: OwnDraft, tasks: readonly Task[
   const kind = first.step.do;
   const { label, adds } = MANNERS[kind]!;
   if (adds && run.setup.forge.capabilities.batchesReplies && !await own.catchUp(tasks)) return;
+  // A request for a review has no marker, and is too loud to be the write that shows whether reads have caught up.
+  if (!hasEntry(first) && !run.caughtUp) await run.lookFor("any earlier run's request", () => pending().length === 0);
   const isLoud = tasks.some(({ step }) => wakes(step));
   const size = isLoud || !hasEntry(first) ? 1 : WINDOW;
   const waiting = (): Task[] => pending().filter((task) => !task.acknowledged && task.sends < (adds || isLoud ? 1 : 2));

@@ -44,8 +44,8 @@ export class Recorder {
     this.notes.push({ tick: ++this.#tick, kind });
   }
 
-  arrived({ index, isWrite, operations }: LoggedRequest, command: Command): Request {
-    const request = { tick: this.tick(), at: this.#scene.clock.now(), command, isWrite, operations };
+  arrived({ index, at, isWrite, operations }: LoggedRequest, command: Command): Request {
+    const request = { tick: this.tick(), at, command, isWrite, operations };
     this.requests.push(request);
     this.#byIndex.set(index, request);
     return request;

@@ -51,9 +51,9 @@ export function scenarioOf(seed: number): Scenario {
   };
   const forge = dice.pick(["github", "gitlab"] as const);
   const isGitHub = forge === "github";
-  const push = dice.percent(1.5);
-  const onDisk = dice.percent(3) && !push;
-  const paging = dice.percent(0.3) ? "crowd" : maybe(4, "small" as const);
+  const push = dice.percent(1);
+  const onDisk = dice.percent(2) && !push;
+  const paging = dice.percent(0.1) ? "crowd" : maybe(4, "small" as const);
   const switches = Object.entries(isGitHub ? DEFAULT_SWITCHES : GITLAB_SWITCHES).flatMap(([name, value]) =>
     typeof value === "boolean" && !FIXED.includes(name) && dice.percent(20) ? [[name, !value]] : []
   );

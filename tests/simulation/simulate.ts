@@ -39,8 +39,7 @@ export async function simulate(seed: number, changes: Partial<Scenario> = {}): P
       forge: scenario.forge,
       account: scene.author.login,
       read: (sha, path) => scene.repo.read(sha, path),
-      hasDraft: changes.some(({ request }) => request) && scenario.forge === "github" &&
-        !!scene.pr.draftOf(scene.author),
+      draftSize: scenario.forge === "github" ? scene.pr.draftOf(scene.author)?.comments.length : undefined,
     };
     const findings = check(history);
     const failures = findings.flatMap((one) => "promise" in one ? [`promise ${one.promise}: ${one.problem}`] : []);

@@ -12,6 +12,7 @@ import type { Storm } from "./storm.ts";
 /** How many applies a user will try once the faults have stopped. */
 const PATIENCE = 8;
 const MOST_TRIES = 8;
+const MARKER = "<!-- threadplan:v1";
 
 type Ending = History["ending"];
 
@@ -97,6 +98,15 @@ export class User {
       const draft = pr.draftOf(author);
       this.#recorder.byOthers(() => this.#dice.percent(50) ? draft?.submit() : draft?.delete());
       await this.#storm.wait();
+    } else if (advice.includes("reword it on the forge")) {
+      const review = pr.reviews.findLast(({ body }) => body.split(MARKER).length > 2)!;
+      this.#recorder.byOthers(() => review.edit(author, review.body.replaceAll(MARKER, `Reworded.\n\n${MARKER}`)));
+      await this.#replan();
+    } else if (advice.includes("can be deleted")) {
+      const copies = duplicates.flatMap(({ ids }) => ids.slice(1));
+      const comments = [...pr.comments, ...pr.threads.flatMap((thread) => thread.comments)];
+      this.#recorder.byOthers(() => comments.find(({ databaseId }) => copies.includes(`${databaseId}`))?.delete());
+      await this.#replan();
     } else if (error?.code === "throttled" || /\blease\b/.test(advice)) await clock.sleep(40 * 60_000);
     else if (error?.code === "blocked" && this.#commands.current!.blockers.length > 0) return await this.#unblock();
     else if (duplicates.length > 0 && exit_code !== 0 && !error && reasons.length === 0) {

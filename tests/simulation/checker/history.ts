@@ -13,8 +13,8 @@ export interface History {
   read(sha: string, path: string): string | undefined;
   /** Why the user stopped. */
   ending: "finished" | "merged" | "blocked" | "gave up";
-  /** Whether a draft review of the account's is left on the server. */
-  hasDraft: boolean;
+  /** How many comments are in the draft review that is left on the server, if one is. */
+  draftSize?: number;
 }
 
 /** `start`, `end` and every `tick` count on one scale, which orders all that happens. */

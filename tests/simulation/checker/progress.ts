@@ -2,9 +2,10 @@
 import type { Command, Finding, History } from "./history.ts";
 import { partsOf, writesOf } from "./log.ts";
 
-export function* runsFinish({ ending, hasDraft, commands, watchers }: History): Iterable<Finding> {
+export function* runsFinish(history: History): Iterable<Finding> {
+  const { ending, commands, watchers } = history;
   if (ending === "gave up") yield { promise: "liveness", problem: "the user followed the advice and never finished" };
-  if (ending === "finished" && hasDraft) yield { promise: "liveness", problem: "a draft review was left behind" };
+  if (ending === "finished") yield* draftsAreTidied(history);
   if (ending === "blocked" && watchers.length === 0) {
     yield { promise: "liveness", problem: "blocked with no bot to wake" };
   }
@@ -13,6 +14,21 @@ export function* runsFinish({ ending, hasDraft, commands, watchers }: History): 
       yield { promise: "liveness", problem: `${name} failed: ${error ?? report?.error?.problem}` };
     }
   }
+}
+
+/** An empty draft is harmless, and cannot be told from the person's own without the journal that saw it opened. */
+function* draftsAreTidied({ draftSize, changes, commands }: History): Iterable<Finding> {
+  const opened = changes.findLast((change) => change.do === "draft" && change.comment.verdict);
+  if (draftSize === undefined || !opened?.request) return;
+  const last = commands.findLast(({ name }) => name === "apply")!;
+  const isOurs = changes.every((change) => change.tick < opened.tick || change.do !== "draft" || change.request);
+  if (!isOurs) return;
+  if (
+    draftSize === 0 &&
+    (opened.request.command.machine !== last.machine || opened.shown > last.start && !!opened.request.fault)
+  ) {
+    yield { limit: "an empty draft stays" };
+  } else yield { promise: "liveness", problem: "a draft review was left behind" };
 }
 
 export function* reportsAreTrue(history: History): Iterable<Finding> {
