@@ -9,6 +9,7 @@ import process from "node:process";
 import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
+import { bundle } from "./build/bundle.mjs";
 import { BUNDLE_OPTIONS } from "./bundle-options.mjs";
 
 const ROOT = dirname(import.meta.dirname);
@@ -72,8 +73,7 @@ const files = testFiles(args);
 mkdirSync(join(ROOT, ".cache"), { recursive: true });
 const work = mkdtempSync(join(ROOT, ".cache", "tests-"));
 try {
-  const cli = join(work, "cli.js");
-  await build({ ...BUNDLE_OPTIONS, entryPoints: [join(ROOT, "src/cli.ts")], outdir: work, splitting: true });
+  const cli = await bundle(join(work, "dist"));
   const batches = [];
   for (const runtime of runtimes) {
     for (let index = 0; index < Math.min(BATCHES_PER_RUNTIME, files.length); index++) {

@@ -20,7 +20,7 @@ export function validator(schema: Schema, kind: "quick" | "full"): ValidateFunct
   return validate;
 }
 
-/** Called by the code that scripts/bundle-plugins.mjs adds to each schema. */
+/** Called by the code that scripts/build/plugins.mjs adds to each schema. */
 export function usePrecompiled(schema: Schema, quick: ValidateFunction): void {
   validators.quick.set(schema, quick);
 }

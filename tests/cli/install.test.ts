@@ -12,7 +12,7 @@ import { parse } from "yaml";
 import { workflow } from "../../src/cli/init/workflow.ts";
 import { parsePlan } from "../../src/plan/codec.ts";
 import { exec, ROOT } from "../support/process.ts";
-import { openStage } from "../support/stage.ts";
+import { openStage, source } from "../support/stage.ts";
 
 const MODULES = join(ROOT, "node_modules");
 const RUNTIME = "Deno" in globalThis ? [join(MODULES, ".bin", "deno"), "run", "-A"] : ["node"];
@@ -60,7 +60,7 @@ describe("the tarball", () => {
     };
     // Packing builds, and the checkout's own dist/ may be in use.
     const copy = join(home, "source");
-    for (const name of ["package.json", "tsconfig.json", "tsconfig.build.json", "src", "schemas", "scripts"]) {
+    for (const name of ["package.json", "tsconfig.json", "tsconfig.build.json", "src", "schemas", "scripts", "plans"]) {
       cpSync(join(ROOT, name), join(copy, name), { recursive: true });
     }
     symlinkSync(MODULES, join(copy, "node_modules"));
@@ -88,6 +88,29 @@ describe("the tarball", () => {
     assertStringIncludes(stdout, "The forge received 0 writes.");
     assertStringIncludes(stdout, "The push wakes CodeRabbit, so it comes after every reply.");
     assertMatch(stdout, /CodeRabbit woke at \w+, and could see 5 replies of ours/);
+  });
+
+  it("runs the offline commands as the source does, also where they explain a fault or go online", async (t) => {
+    const stage = await openStage(t);
+    const thread = stage.thread(1);
+    stage.pr.push({ "src/cart.ts": source(100, { 1: "const fixed = 0;" }) });
+    await stage.plan();
+    const planned = stage.text();
+    writeFileSync(join(stage.dir, "faulty.yaml"), planned.replace("verdict: undecided", "verdict: fixd"));
+    const installed = [...RUNTIME, join(project, "node_modules/threadplan/dist/cli.js")];
+    const commands = [
+      ["--help"],
+      ["show", stage.planPath],
+      ["check", "faulty.yaml"],
+      ["decide", stage.planPath, thread.id, "fixed", "--cite", "src/cart.ts:1"],
+    ];
+    for (const argv of commands) {
+      const expected = { ...await stage.run(argv), text: stage.text() };
+      stage.edit(() => planned);
+      const result = await exec([...installed, ...argv], { cwd: stage.dir, env: stage.env });
+      assertEquals({ ...result, text: stage.text() }, expected);
+    }
+    assertStringIncludes(stage.text(), "verdict: fixed");
   });
 
   it("gives a library that runs, with types that tell right from wrong", async () => {

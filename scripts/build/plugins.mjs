@@ -1,0 +1,51 @@
+// Moves work from each start of the command line to the build. The source runs without any of this, only slower.
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import standaloneCode from "ajv/dist/standalone/index.js";
+
+const require = createRequire(import.meta.url);
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const VALIDATORS = join(ROOT, "src/document/validators.ts");
+
+/** Each schema brings its validator, and the compiler starts only to explain a file that fails. */
+const precompiledSchemas = {
+  name: "precompiled-schemas",
+  setup(build) {
+    build.onLoad({ filter: /[\\/]schemas[\\/]\w+\.schema\.json$/ }, async ({ path }) => {
+      const schema = JSON.parse(await readFile(path, "utf8"));
+      const ajv = new Ajv2020({ strict: false, messages: false, code: { source: true, esm: true } });
+      const code = standaloneCode(ajv, ajv.compile(schema)).replace(/export default \w+;/, "");
+      const contents = `import { usePrecompiled } from ${JSON.stringify(VALIDATORS)};
+        const json = JSON.parse(${JSON.stringify(JSON.stringify(schema))});
+        ${code}
+        usePrecompiled(json, validate);
+        export default json;`;
+      return { contents, resolveDir: ROOT, loader: "js" };
+    });
+    build.onResolve(
+      { filter: /^ajv\/dist\/2020\.js$/ },
+      ({ importer, path }) => importer === VALIDATORS ? { path, namespace: "late" } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: "late" }, ({ path }) => ({
+      contents: `export function Ajv2020(options) { return new (require("${path}").Ajv2020)(options); }`,
+      resolveDir: ROOT,
+    }));
+  },
+};
+
+/** The library's other build: it can be pruned, and does not look at the environment for each token. */
+const yamlAsModules = {
+  name: "yaml-as-modules",
+  setup(build) {
+    const folder = dirname(require.resolve("yaml/package.json"));
+    const { exports } = require("yaml/package.json");
+    build.onResolve({ filter: /^yaml(\/util)?$/ }, ({ path }) => ({
+      path: join(folder, exports[path.replace("yaml", ".")].default),
+    }));
+  },
+};
+
+export const PLUGINS = [precompiledSchemas, yamlAsModules];
