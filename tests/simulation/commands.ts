@@ -61,6 +61,7 @@ export class Commands {
         command.approved = Infinity;
         options.ask = async (question) => {
           await atPrompt();
+          if (flags.declines) return false;
           command.approved = this.#recorder.tick();
           return !question.includes("merge");
         };
@@ -74,7 +75,8 @@ export class Commands {
 
   async applyElsewhere(): Promise<void> {
     this.#recorder.note("a second apply at once");
-    await this.apply(this.running!.flags, undefined, this.#journals.push([]) - 1);
+    const { flags, machine } = this.running!;
+    await this.apply(flags, undefined, this.#scene.scenario.rivalIsLocal ? machine : this.#journals.push([]) - 1);
   }
 
   loseJournal(): void {
@@ -102,7 +104,11 @@ export class Commands {
         // A killed process does nothing more: whatever it next asks of the outside never answers.
         const ifAlive = <T>(act: () => T | Promise<T>): Promise<T> =>
           command.wasKilled ? new Promise(() => resolve({})) : Promise.resolve(act());
-        body(this.#world(ifAlive), this.#inMemory(this.#journals[machine]!, ifAlive), command).then(resolve, reject);
+        body(
+          this.#world(ifAlive),
+          this.#inMemory(this.#journals[machine]!, ifAlive, outer?.machine === machine),
+          command,
+        ).then(resolve, reject);
       });
       Object.assign(command, result);
     } catch (error) {
@@ -136,10 +142,13 @@ export class Commands {
     };
   }
 
-  #inMemory(lines: JournalLine[], ifAlive: (act: () => void) => Promise<void>): Machine {
+  #inMemory(lines: JournalLine[], ifAlive: (act: () => void) => Promise<void>, isLocked: boolean): Machine {
     return {
       journal: () => Promise.resolve(journalOf(lines, (added) => ifAlive(() => void lines.push(...added)))),
-      lock: () => Promise.resolve(() => Promise.resolve()),
+      lock: () =>
+        isLocked
+          ? Promise.reject(new ThreadplanError("blocked", { problem: "Another apply is publishing", next: "wait" }))
+          : Promise.resolve(() => Promise.resolve()),
     };
   }
 

@@ -12,10 +12,11 @@ export function typed({ words }: Scene, dice: Dice): string {
 }
 
 /** A verdict for most entries that have none. The evidence is a guess, which `decide` may refuse. */
-export function firstDecisions({ ledger }: Plan, scene: Scene, dice: Dice): Request[] {
+export function firstDecisions({ ledger, snapshot }: Plan, scene: Scene, dice: Dice): Request[] {
   const isStrict = scene.scenario.policy === "strict";
   let general = 0;
-  return ledger.filter(({ kind, actions, state }) => {
+  return ledger.filter(({ key, kind, actions, state }) => {
+    if (snapshot.some(({ entry, internal }) => internal && entry === key)) return false;
     if (!["thread", "comment", "review"].includes(kind) || state === "deleted") return false;
     const isOpen = actions.some(({ verdict }) => verdict === "undecided");
     return isOpen

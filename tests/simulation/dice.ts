@@ -27,8 +27,8 @@ export class Dice {
     return choices[this.below(choices.length)]!;
   }
 
-  weighted<Name extends string>(weights: Partial<Record<Name, number>>): Name {
-    const entries = Object.entries(weights) as [Name, number][];
+  weighted<Name extends string>(weights: Partial<Record<Name, number>>, only?: readonly string[]): Name {
+    const entries = Object.entries(weights).filter(([name]) => only?.includes(name) ?? true) as [Name, number][];
     let roll = this.below(entries.reduce((sum, [, weight]) => sum + weight, 0));
     return entries.find(([, weight]) => (roll -= weight) < 0)![0];
   }

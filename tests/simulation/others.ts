@@ -37,6 +37,8 @@ const WEIGHTS = {
   "push": 6,
   "new title": 4,
   "merge": 2,
+  "deletion of a general comment": 2,
+  "stranger's comment with our marker": 3,
 };
 
 /** Does one thing, to the thread that a request names if there is one. */
@@ -44,7 +46,7 @@ export function interrupt(scene: Scene, recorder: Recorder, dice: Dice, request:
   const { pr } = scene;
   const thread = dice.percent(75) && pr.threads.find(({ id }) => request.includes(id)) || dice.pick(pr.threads);
   for (let tries = 0; tries < 5 && pr.state === "OPEN"; tries++) {
-    const kind = dice.weighted(WEIGHTS);
+    const kind = dice.weighted(WEIGHTS, scene.scenario.onlyDeeds);
     const act = deedOf(kind, thread, scene, dice);
     if (!act) continue;
     recorder.byOthers(act);
@@ -74,6 +76,14 @@ function deedOf(
       const comment = theirs.at(-1);
       return comment && comment !== thread.comments[0] && (() => comment.delete());
     }
+    case "deletion of a general comment": {
+      const comment = pr.comments.find((one) => one.author === reviewer);
+      return comment && (() => comment.delete());
+    }
+    case "stranger's comment with our marker": {
+      const marker = JSON.stringify({ item_id: thread.id, disposition: "*", seen: "0", text: "0" });
+      return () => thread.reply(scene.sandbox.user("stranger"), `See ${words()}.\n\n<!-- threadplan:v1 ${marker} -->`);
+    }
     case "new thread":
       return () => pr.thread(dice.pick([reviewer, bot]), { path: FILE, line: 13, body: `Check ${words()}.` });
     case "general comment":
@@ -90,7 +100,9 @@ function deedOf(
     }
     case "correction of our reply": {
       const reply = [...pr.comments, ...pr.threads.flatMap(({ comments }) => comments)]
-        .findLast((comment) => comment.body.includes("<!-- threadplan:v1") && comment.isVisible());
+        .findLast((comment) =>
+          comment.author === author && comment.body.includes("<!-- threadplan:v1") && comment.isVisible()
+        );
       return reply && (() => reply.edit(author, `Correction, ${words()}. ${reply.body}`));
     }
     case "words in the draft":

@@ -1,6 +1,7 @@
 // The shape of one simulation. What costs much CPU is rare, so that many seeds can run.
 import { DEFAULT_SWITCHES, GITLAB_SWITCHES, type Lag } from "../../src/sandbox/mod.ts";
 import { Dice } from "./dice.ts";
+import { SLIPS } from "./slips.ts";
 
 export type Heard = "push" | "reply" | "comment" | "metadata" | "resolve";
 
@@ -38,6 +39,13 @@ export interface Scenario {
   losesJournals: boolean;
   /** Another machine applies the same plan in the middle of a run. */
   rival: boolean;
+  /** The rival is a second terminal on the same machine. */
+  rivalIsLocal: boolean;
+  slip?: keyof typeof SLIPS;
+  /** No seed sets these. They aim a search: only these faults, only these deeds, and this many times as often at reads. */
+  onlyFaults?: string[];
+  onlyDeeds?: string[];
+  atReads?: number;
 }
 
 /** Switches that take away a feature which the scenarios rely on. */
@@ -91,5 +99,7 @@ export function scenarioOf(seed: number): Scenario {
     lag: maybe<Lag>(30, { ms: 1500 }, { ms: 1500 }, { ms: 8000 }, { ms: 20_000 }, { reads: 2 }),
     losesJournals: dice.percent(35),
     rival: dice.percent(3) && !onDisk && !push,
+    rivalIsLocal: dice.percent(25),
+    slip: maybe(onDisk ? 0 : 6, ...Object.keys(SLIPS) as (keyof typeof SLIPS)[]),
   };
 }

@@ -88,7 +88,10 @@ export function holdReview(scene: Scene): void {
     if (dice.percent(10)) thread.resolve(dice.pick([reviewer, bot]));
   }
   for (let count = 0; count < scenario.comments; count++) pr.comment(reviewer, `Why ${words()}?`);
-  if (scenario.reviews > 0) pr.review(reviewer, { body: `Please explain ${words()}.` });
+  for (let count = 0; count < scenario.reviews; count++) pr.review(reviewer, { body: `Please explain ${words()}.` });
+  if (scenario.slip === "answers an internal note" && scenario.forge === "gitlab") {
+    pr.thread(reviewer, { body: `Internally, ${words()}.`, ...{ internal: true } as object });
+  }
   const extra = scenario.paging === "crowd" ? 101 : scenario.paging ? 6 : 0;
   const isNested = dice.percent(50);
   for (let count = 0; count < extra; count++) {

@@ -7,6 +7,7 @@ import { firstDecisions, secondThoughts, typed, withForgedEvidence } from "./dec
 import { Dice } from "./dice.ts";
 import type { Recorder } from "./recorder.ts";
 import { FILE, type Scene } from "./scene.ts";
+import { SLIPS } from "./slips.ts";
 import type { Storm } from "./storm.ts";
 
 /** How many applies a user will try once the faults have stopped. */
@@ -45,6 +46,7 @@ export class User {
     this.#storm.begin();
     if ((this.#round === 0 || scenario.findings) && !await this.#plan()) return;
     await this.#decide((this.#round === 0 ? firstDecisions : secondThoughts)(commands.current!, scene, dice));
+    if (scenario.slip && this.#round === 0) await SLIPS[scenario.slip](commands, commands.current!);
     if (scenario.forges) commands.current = withForgedEvidence(commands.current!, dice);
     if (dice.percent(2)) await commands.apply({ dryRun: true });
     for (let applies = 1; applies <= scenario.stormyApplies; applies++) {

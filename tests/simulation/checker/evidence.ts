@@ -17,7 +17,12 @@ export function* resolvesHaveEvidence(history: History): Iterable<Finding> {
   }
 }
 
-function settles(action: Action, { bot, anchor, reviewed }: Observation, sha: string, { read }: History): boolean {
+function settles(
+  action: Action,
+  { bot, anchor, reviewed, comments }: Observation,
+  sha: string,
+  { read }: History,
+): boolean {
   const { verdict, evidence = [], accepted } = action;
   const lineAt = (commit: string, place: string): string | undefined => {
     const [path, line] = place.split(":") as [string, string];
@@ -32,7 +37,7 @@ function settles(action: Action, { bot, anchor, reviewed }: Observation, sha: st
     const path = anchor?.split(":")[0];
     return piece.sha === sha || (!!piece.attest && (!path || read(piece.sha!, path) === read(sha, path)));
   });
-  if (action.stale || !holds) return false;
+  if (action.stale || !holds || (accepted?.comment && accepted.comment === comments[0]?.id)) return false;
   if (["fixed", "superseded", "rejection-upheld"].includes(verdict)) return evidence.length > 0;
   if (verdict === "incorrect") return evidence.length > 0 && (!!bot || !!accepted);
   return ["declined", "answered"].includes(verdict) && (!!accepted || (!!bot && evidence.some(({ attest }) => attest)));

@@ -38,6 +38,8 @@ export interface Command {
 
 export interface Flags {
   dryRun?: boolean;
+  /** The person says no at the prompt. */
+  declines?: boolean;
   resume?: boolean;
   lease?: boolean;
   allowPush?: boolean;
@@ -95,6 +97,7 @@ export interface Entry {
   key: string;
   kind: string;
   state: string;
+  url: string;
   at?: string;
   reply?: string;
   actions: Action[];
@@ -105,7 +108,7 @@ export interface Action {
   stale?: string;
   decided_by?: string;
   evidence?: Partial<Record<"at" | "quote" | "attest" | "gone" | "from" | "sha" | "suggestion" | "check", string>>[];
-  accepted?: object;
+  accepted?: { comment?: string; resolved_by?: string };
 }
 
 export interface Observation {

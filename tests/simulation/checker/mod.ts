@@ -6,6 +6,7 @@ import { noReviewStartsEarly } from "./order.ts";
 import { nothingIsMissed, planningNeverWrites, typedRepliesSurvive } from "./planning.ts";
 import { reportsAreTrue, runsFinish } from "./progress.ts";
 import { onlyStepsAreWritten, wordsAreNeverLost, writesAreTimely } from "./steps.ts";
+import { targetsAreRight } from "./targets.ts";
 import { nothingUnreadIsAnswered, nothingUnreadIsClosed } from "./unread.ts";
 
 const RULES = [
@@ -18,6 +19,7 @@ const RULES = [
   noReviewStartsEarly,
   onlyStepsAreWritten,
   writesAreTimely,
+  targetsAreRight,
   wordsAreNeverLost,
   typedRepliesSurvive,
   reportsAreTrue,

@@ -41,14 +41,15 @@ function unreadIn(history: History, thread: string, write: Write): Words[] {
   const read = planRead(history, thread, write.request.command);
   const listed = new Set(itemOf(read.wrote!, thread)?.observation.comments.map(({ id }) => id));
   const standing = publishedAt(history, write.tick);
+  const isOurs = (comment: Comment): boolean => isMarked(comment) && comment.author === history.account;
   return history.changes.filter((change): change is Words => {
     if (change.request || change.tick > write.tick || !("comment" in change)) return false;
     const { comment } = change;
     if (comment.thread !== thread || comment.isDraft) return false;
-    if (change.do === "post") return !listed.has(comment.id) && standing.has(comment.id) && !isMarked(comment);
+    if (change.do === "post") return !listed.has(comment.id) && standing.has(comment.id) && !isOurs(comment);
     // An edit of a comment that reads do not show yet is covered by its post.
     if (change.do === "edit") return change.tick > read.end && standing.has(comment.id);
-    return change.do === "delete" && change.tick > read.end && listed.has(comment.id) && !isMarked(comment);
+    return change.do === "delete" && change.tick > read.end && listed.has(comment.id) && !isOurs(comment);
   });
 }
 

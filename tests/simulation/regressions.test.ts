@@ -1,0 +1,48 @@
+// Faults that the simulation found or covers, each played by script, since a seed's meaning moves with the generator.
+import { assert, assertEquals } from "@std/assert";
+import { contractCase } from "../contract/forges.ts";
+import { applies } from "../contract/setup.ts";
+import { sends } from "../contract/writes.ts";
+import type { RequestInfo } from "../../src/sandbox/mod.ts";
+import { killApply, LAG } from "../support/crash.ts";
+import { openStage, type Stage } from "../support/stage.ts";
+
+const COMMAND = "bugbot run";
+
+const ASKS = {
+  "a bot command": {
+    bot: ({ sandbox }: Stage) => sandbox.bot("cursor"),
+    isIt: ({ isWrite, input }: RequestInfo) => isWrite && JSON.stringify(input).includes(COMMAND),
+    count: ({ pr }: Stage) => pr.comments.filter(({ body }) => body === COMMAND).length,
+    repeat: ({ pr, author }: Stage) => pr.comment(author, COMMAND),
+  },
+  "a review request": {
+    bot: ({ bot }: Stage) => bot,
+    isIt: sends("request-review"),
+    count: ({ pr }: Stage) => pr.reviewRequests.length,
+    repeat: ({ pr, author, bot }: Stage) => pr.requestReview(author, bot),
+  },
+};
+
+for (const [name, { bot, isIt, count, repeat }] of Object.entries(ASKS)) {
+  contractCase(
+    `${name} that reads do not show yet is not repeated without the journal; a repeat is reported`,
+    async (t) => {
+      const stage = await openStage(t, { base: { ".threadplan.yaml": "commands: [bugbot]\n" } });
+      const thread = stage.thread(1, bot(stage));
+      stage.pr.push({ "other.ts": "other\n" });
+      await stage.plan("--rereview");
+      await stage.decide(thread, "declined");
+      stage.sandbox.faults.lag = LAG;
+      await killApply(stage, isIt, "after");
+      stage.loseJournal();
+      assertEquals((await applies(stage, 0)).report.notices, []);
+      assertEquals(count(stage), 1);
+
+      stage.sandbox.faults.heal();
+      repeat(stage);
+      const { notices } = (await applies(stage, 0)).report;
+      assert(notices.some((notice: string) => notice.includes("was asked 2 times")), notices.join());
+    },
+  );
+}
