@@ -127,7 +127,7 @@ function decideAction(action: Action, item: Item, choice: Choice, bench: Bench):
     : holds(keepsVerdict(action, choice) ? action.accepted : undefined);
   if (!accepted.holds) return accepted;
   const { seen } = observation;
-  const { claim, id, at, was, anchor, group } = action;
+  const { claim, id, at, was, anchor, group, contradicts } = action;
   const reason = standingReason(action, choice);
   return holds({
     claim,
@@ -136,6 +136,7 @@ function decideAction(action: Action, item: Item, choice: Choice, bench: Bench):
     was,
     anchor,
     group,
+    contradicts,
     reason,
     verdict,
     seen,

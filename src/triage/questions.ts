@@ -82,7 +82,8 @@ export function withoutSpentAdvice({ entry, observation }: Item): Item {
   const isLive = ({ verdict, stale }: Action): boolean => verdict === "undecided" || verdict === "confirmed" || !!stale;
   const actions = entry.actions.map((action): Action => {
     if (action.verdict === "undecided") return action;
-    const decided = { ...action, proposal: undefined, contradicts: undefined, severity: undefined };
+    const contradicts = action.verdict === "confirmed" ? action.contradicts : undefined;
+    const decided = { ...action, proposal: undefined, contradicts, severity: undefined };
     return isLive(action) ? decided : { ...decided, anchor: undefined, group: undefined };
   });
   return { entry: { ...entry, actions, anchor: entry.actions.some(isLive) ? entry.anchor : undefined }, observation };

@@ -129,3 +129,15 @@ test("a reply typed for confirmed is kept in the file and not published, and no 
   assertStringIncludes(shop.entry(thread).reply!, "Addressed in");
   assertStringIncludes(shop.text(), "# I will look next week.");
 });
+
+test("of two confirmed suggestions that contradict each other, neither is committed", async (t) => {
+  const shop = await openShop(t);
+  const asking = (words: string, line: string) => suggestion(line).replace("This is wrong.", words);
+  const threads = [
+    shop.thread(10, shop.bot, asking("Increase the retry timeout.", "const value10 = 60;")),
+    shop.thread(10, shop.reviewer, asking("Reduce the retry timeout.", TEN)),
+  ];
+  await shop.confirm(...threads);
+  assertStringIncludes(await shop.fix(5), `it contradicts ${shop.keyOf(threads[1]!)}, which is confirmed too`);
+  assertEquals([await shop.subjects(), shop.verdicts(...threads)], [[], ["confirmed", "confirmed"]]);
+});
