@@ -15,10 +15,7 @@ interface SuggestedChange {
 export function isSuggestionApplied(change: SuggestedChange): boolean {
   const { before, anchor, suggestion } = change;
   if (anchor.end > before.length || sliceLines(before, anchor).join("\n") === suggestion.join("\n")) return false;
-  // A deletion is often written as one blank line.
-  const readings = suggestion.length === 1 && !suggestion[0]?.trim() ? [suggestion, []] : [suggestion];
-  return readings.some((lines) => standsBetweenItsNeighbours({ ...change, suggestion: lines })) ||
-    standsInTheChangedStretch(change);
+  return standsBetweenItsNeighbours(change) || standsInTheChangedStretch(change);
 }
 
 function standsBetweenItsNeighbours({ before, after, anchor, suggestion }: SuggestedChange): boolean {

@@ -60,7 +60,12 @@ export function citedEvidence(
     if (!quote.holds) return quote;
     evidence.push({ gone: quote.value, from: place.path });
   }
-  if (choice.suggestion) evidence.push({ suggestion: conversation?.opening.comment.number ?? "" });
+  if (choice.suggestion) {
+    if (!conversation) {
+      return fails("this conversation is no longer there, so its suggestion cannot be read; plan again");
+    }
+    evidence.push({ suggestion: conversation.opening.comment.number });
+  }
   for (const check of choice.check ?? []) evidence.push({ check });
   if (choice.attest !== undefined) {
     if (!choice.attest.trim()) return fails("an attestation has to say what you checked");

@@ -419,3 +419,58 @@ test("the position of a syntax fault is where valid JSON stops", () => {
     { seed: 6, numRuns: 500 },
   );
 });
+
+test("a SARIF fix becomes a suggestion only where it is text that can be placed for certain", async () => {
+  const files = { "src/cart.ts": CART, "marked.ts": `\uFEFF${CART}` };
+  const suggested = async (replacements, { uri = "src/cart.ts", startLine = 2 } = {}) => {
+    const fixes = [{ artifactChanges: [{ artifactLocation: { uri }, replacements }] }];
+    return (await first(sarif([result({ ...at({ uri }, { startLine }), fixes })]), { files })).suggestion;
+  };
+  const deletion = { deletedRegion: { startLine: 2, startColumn: 1, endColumn: 5 } };
+  const offsets = (charOffset) => [{ deletedRegion: { charOffset, charLength: 1 } }];
+  assertEquals([await suggested([deletion]), await suggested(offsets(15))], ["bb = 2;", "let b = 2;"]);
+  const unsure = [
+    [[]],
+    [[{ ...deletion, insertedContent: { binary: "AA==" } }]],
+    [[{ deletedRegion: { byteOffset: 3 } }]],
+    [[deletion], { uri: "marked.ts" }],
+    [offsets(999)],
+    [offsets(CART.indexOf("4")), { startLine: 5 }],
+  ];
+  for (const [replacements, where] of unsure) assertEquals(await suggested(replacements, where), undefined);
+});
+
+test("a SARIF rule is found in the extension that the result names", async () => {
+  const rules = (level) => [{ id: "R", defaultConfiguration: { level } }];
+  const tool = {
+    driver: { name: "Lint", rules: rules("note") },
+    extensions: [{ name: "pack", rules: rules("error") }],
+  };
+  const named = result({ rule: { id: "R", toolComponent: { name: "pack" } } });
+  assertEquals((await first(sarif([named], { tool }))).severity, "major");
+});
+
+test("a SARIF message that its arguments blow up is left out, and the report settles nothing", async () => {
+  const { findings, incomplete } = await read(
+    sarif([result({ message: { text: "{0}".repeat(60), arguments: ["x".repeat(1000)] } }), result()]),
+  );
+  assertEquals([findings.length, incomplete], [1, "a finding could not be read"]);
+});
+
+test("a SARIF run that names a repository but no commit is taken for this one", async () => {
+  const { otherCommit, incomplete } = await read(
+    sarif([result()], { versionControlProvenance: [{ repositoryUri: "r" }] }),
+  );
+  assertEquals([otherCommit, incomplete], [undefined, undefined]);
+});
+
+test("a file: URI is decoded where a path belongs, and a root that is no folder is passed over", async () => {
+  const where = { roots: ["https://example.com/shop", "/w"], files: { "a b.ts": "", "%ff.ts": "" } };
+  for (const [name, path] of [["a%20b.ts", "a b.ts"], ["%ff.ts", "%ff.ts"]]) {
+    assertEquals((await first(rdjson([diagnostic({}, `file:///w/${name}`)]), where)).path, path);
+  }
+});
+
+test("a finding on a whole file outside the repository names that file in its words", async () => {
+  assertEquals((await first(sarif([result(at({ uri: "dist/out.js" }))]))).body, "M\n\nReported at `dist/out.js`.");
+});

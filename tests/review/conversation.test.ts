@@ -204,3 +204,27 @@ test("our general comment is no feedback after a reply has turned what it answer
   });
   assertEquals(found.map(roles), [["feedback", "feedback"], ["ours"]]);
 });
+
+test("a reply of ours into which another thread's was pasted counts as corrected", () => {
+  const pasted = comment(2, VIEWER, `${marked("T9")}\n\n${marked("T1")}`, { edited: true });
+  const conversation = thread([BY_BOT, pasted]);
+  assertEquals([roles(conversation), conversation.replies[0].condition], [["feedback", "feedback"], "corrected"]);
+});
+
+test("two answers to one remark in one comment are one turn", () => {
+  const both = general(2, VIEWER, `${marked("C1", { text: "First." })}\n\n${marked("C1", { text: "Second." })}`);
+  const found = read({ comments: [general(1, PERSON, "Check the total."), both] });
+  assertEquals([numbers(found), found[0].replies.map(({ text }) => text)], [[["1", "2"]], ["First.", "Second."]]);
+});
+
+test("an older tool's marker without a disposition is no reply", () => {
+  const body = 'Done.\n\n<!-- resolve-review-comments:v1 {"item_id":"T1"} -->';
+  assertEquals(thread([BY_BOT, comment(2, VIEWER, body)]).replies, []);
+});
+
+test("a finding's thread gives back the rule and the fingerprint that it was opened with", () => {
+  const fields = { itemId: "finding:lint:0", disposition: "confirmed", seen: "1-0", rule: "eqeq", fingerprint: "abc" };
+  const comments = [comment(1, VIEWER, withMarker("Use ===.", fields))];
+  const [{ finding }] = read({ threads: [{ id: "T1", path: "cart.ts", comments }] });
+  assertEquals([finding.tool, finding.rule, finding.fingerprint], ["lint", "eqeq", "abc"]);
+});

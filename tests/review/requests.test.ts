@@ -307,3 +307,22 @@ test("a huge body is read, and a pathological one stays whole", () => {
     assertEquals(read(PERSON, `${piece.repeat(80_000 / piece.length)}x`), undefined, piece);
   }
 });
+
+test("a linter's link gives the line, and line 0 is the whole file", () => {
+  const items = ["[a.ts|7 col 2|](u) Unused.", "[b.ts [3-5]](u) Too long.", "[c.ts:0](u) No licence."];
+  const body = ["Remaining comments which cannot be posted as a review comment", ...items.map((one) => `- ${one}`)];
+  assertEquals(brief("github-actions", body.join("\n")), [
+    "a.ts:7 | Unused.",
+    "b.ts:3-5 | Too long.",
+    "c.ts | No licence.",
+  ]);
+});
+
+test("a section runs past a lower heading, and ends at one of its own rank", () => {
+  const body = "## Additional findings\n- Close the file.\n### More\n- Free the lock.\n## Next\n- Rename it.";
+  assertEquals(brief("claude", body), ["Close the file.", "Free the lock.", "Next: Rename it."]);
+});
+
+test("a bot's body of code alone is a request, and no notice", () => {
+  assertEquals(read("linter", fence("", "error: unused value")), undefined);
+});

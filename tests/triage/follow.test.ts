@@ -133,3 +133,17 @@ test("followPlace() calls a place unchanged only where the same text stands, and
     { seed: 1, numRuns: 2000 },
   );
 });
+
+test("among hundreds of changed files, code is looked for only in its own folder, if that has few enough", () => {
+  const many = (folder: string) =>
+    Object.fromEntries(filler("x", 301).map((line, at) => [`${folder}/${at}.ts`, [line]]));
+  const moved = (to: string, folder: string) =>
+    follow({ "src/cart.ts": CART }, { "src/cart.ts": WITHOUT, [to]: TOTAL, ...many(folder) }, "src/cart.ts:10");
+  assertEquals(moved("src/total.ts", "lib"), "src/total.ts:2");
+  assertEquals(moved("lib/cart.ts", "lib"), "lib/cart.ts:2");
+  assertEquals([moved("lib/total.ts", "lib"), moved("src/total.ts", "src")], ["lost", "lost"]);
+});
+
+test("a deleted blank line is lost, whatever operator the remark quotes", () => {
+  assertEquals(follow({ "a.ts": [...TOP, "", ...END] }, { "a.ts": WITHOUT }, "a.ts:9", "Use `??`."), "lost");
+});

@@ -1,6 +1,7 @@
 import { test } from "node:test";
 import { assert, assertEquals } from "@std/assert";
-import { classOf, isReviewRun, outputsOf, replacementOf } from "../../src/triage/outputs.ts";
+import { withOutputHistory } from "../../src/triage/output-history.ts";
+import { classOf, isReviewRun, outputsOf, replacementOf, reviewerOfRun } from "../../src/triage/outputs.ts";
 
 const [OLD, FINAL] = ["a".repeat(40), "b".repeat(40)];
 const run = (number, more = {}) => ({
@@ -80,4 +81,58 @@ test("a review run is known by its workflow, its app or its name", () => {
   assert(!isReviewRun(run(1, { workflow }), [{ name: workflow, effect: "ci" }]));
   assert(isReviewRun(run(1, { app: "cursor" }), []));
   assert(isReviewRun(run(1, { app: undefined, name: "CodeRabbit" }), []));
+});
+
+test("an annotation shows its title once, and its level and details in the body", () => {
+  const annotations = [
+    { ...note(1, "Never read."), title: "unused", level: "warning", details: "Remove it." },
+    { ...note(2, "shadow: hides a name."), title: "shadow" },
+  ];
+  assertEquals(outputs([run(1, { annotations })])[0].body.split("\n\n").slice(1), [
+    "cart.ts:1 (warning): unused: Never read.\nRemove it.",
+    "cart.ts:2: shadow: hides a name.",
+  ]);
+});
+
+test("an annotation on a whole file comes first, and only a thread on the whole file covers it", () => {
+  const annotations = [note(2, "Too long."), { ...note(1, "Too long."), lines: undefined }, note(3, "Too long.")];
+  const covered = (reviewedLines) =>
+    outputs([run(1, { annotations })], [{
+      path: "cart.ts",
+      reviewedLines,
+      comments: [{ url: "u", body: "Too long." }],
+    }])[0]
+      .requests.map(({ at, coveredBy }) => [at, !!coveredBy]);
+  assertEquals(covered(undefined), [["cart.ts", true], ["cart.ts:2", false], ["cart.ts:3", false]]);
+  assertEquals(covered({ start: 2, end: 2 }), [["cart.ts", false], ["cart.ts:2", true], ["cart.ts:3", false]]);
+});
+
+test("only a bot's review check shows that it has reviewed", () => {
+  const reviewer = (name) => reviewerOfRun(run(1, { app: "cursor", name }))?.checks;
+  assertEquals([reviewer("Cursor Bugbot"), reviewer("Autofix")], [["Cursor Bugbot"], undefined]);
+});
+
+test("a commit status is by its own name, and replaces an output of that name", () => {
+  const status = run(1, { app: undefined });
+  assertEquals(replacementOf({ name: "lint", by: "lint" }, [status], FINAL), status);
+});
+
+test("an output that is gone has expired, unless a later run says the same", () => {
+  const item = (number, state, hash, check?) => ({
+    entry: {
+      key: `lint-${number}`,
+      kind: "output",
+      by: "github-actions",
+      state,
+      check,
+      actions: [{ verdict: "declined" }],
+    },
+    observation: { id: `CR_${number}`, comments: [{ id: `${number}`, hash }] },
+  });
+  const note = (hash, check) => {
+    const gone = item(1, "deleted", "A", check);
+    return withOutputHistory([gone, item(2, "open", hash)], [gone], [run(2)], FINAL)[0].entry.note;
+  };
+  const expired = "This output has expired or was deleted.";
+  assertEquals([note("A", "lint"), note("B", "lint"), note("A", undefined)], [undefined, expired, expired]);
 });

@@ -8,6 +8,8 @@ const boilerplate = (words: string) =>
   `_⚠️ Potential issue_ | _🟠 Major_\n\n**${words}**\n\n<details><summary>Prompt for AI agents</summary>\n\n` +
   "Verify each finding against the repository, apply minimal edits, and validate afterwards.\n</details>";
 
+const SURROUNDINGS = "Checkout reads items, prices, coupons, taxes, currency and shipping zones.";
+
 const PAIRS: [behaviour: string, relation: "same" | "unrelated" | "conflict", a: string, b: string][] = [
   [
     "joins one problem in two voices",
@@ -52,6 +54,24 @@ const PAIRS: [behaviour: string, relation: "same" | "unrelated" | "conflict", a:
     "The parser drops curly quotes.",
     "The parser has gaps:\n\n1. It drops curly quotes.\n2. It leaks the file handle.\n3. It rejects tabs.",
   ],
+  [
+    "tells near-identical remarks apart by the name in their titles",
+    "unrelated",
+    "`price` is unchecked in `total`. Negative amounts reach the ledger, corrupt invoices and break refunds.",
+    "`weight` is unchecked in `total`. Negative amounts reach the ledger, break refunds and corrupt invoices.",
+  ],
+  [
+    "asks more of long remarks, which share the words of the code around them",
+    "unrelated",
+    `The cart total rounds badly. ${SURROUNDINGS} Floats drift, cents vanish, auditors complain, refunds mismatch, banks reject transfers, reports diverge.`,
+    `The cart total loads slowly. ${SURROUNDINGS} Queries repeat, caches miss, latency climbs, timeouts trigger, users abandon sessions, servers overheat.`,
+  ],
+  [
+    "sees a quoted operator as no name",
+    "same",
+    "The total ignores the discount after `??`, so customers are overcharged.",
+    "Customers end up overcharged: the discount is ignored when the total adds up.",
+  ],
   ["finds nothing in remarks that name no problem", "unrelated", "This looks wrong.", "This looks wrong."],
   ["sees adding against removing", "conflict", "Add a null check for `cart`.", "Remove the null check for `cart`."],
   ["sees raising against lowering", "conflict", "Increase the retry timeout.", "Reduce the retry timeout."],
@@ -63,6 +83,7 @@ const PAIRS: [behaviour: string, relation: "same" | "unrelated" | "conflict", a:
     suggest("Round to cents.", "return round(sum);"),
     suggest("Log the order.", "return log(sum);"),
   ],
+  ["sees two bare suggestions that differ", "conflict", suggest("", "a;"), suggest("", "b;")],
   [
     "lets two suggestions for one problem differ",
     "same",
