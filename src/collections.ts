@@ -21,6 +21,17 @@ export function grouped<T>(items: Iterable<T>, keyOf: (item: T) => unknown): [T,
   return [...groupBy(items, (item) => JSON.stringify(keyOf(item))).values()];
 }
 
+/** Finds the items that have a key, in their order. A list is indexed when first searched, and must not change later. */
+export function finder<T>(keysOf: (item: T) => readonly unknown[]): (list: readonly T[], key: unknown) => T[] {
+  const indexes = new WeakMap<readonly T[], Map<unknown, { item: T }[]>>();
+  return (list, key) => {
+    const index = indexes.get(list) ??
+      groupBy(list.flatMap((item) => keysOf(item).map((key) => ({ item, key }))), (one) => one.key);
+    indexes.set(list, index);
+    return index.get(key)?.map(({ item }) => item) ?? [];
+  };
+}
+
 export function tally<T>(values: readonly T[]): Map<T, number> {
   const counts = new Map<T, number>();
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);

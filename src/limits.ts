@@ -37,6 +37,9 @@ export const LIMITS = {
   /** Past these, a body's markers are found without the Markdown parser. */
   exactMarkers: { characters: 66_000, lines: 1000, containers: 500, nesting: 16, delimiters: 2000 },
 
+  /** A file with more open remarks gets no advice on which are twins or contradict each other. */
+  comparedRemarks: 1000,
+
   responseBytes: 128 * MB,
   /** Of any list that a forge sends in pages. */
   listItems: 50_000,

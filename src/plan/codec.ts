@@ -110,6 +110,6 @@ function assertReadsBack(text: string, plan: Plan): void {
   throw new ThreadplanError("invalid-plan", {
     problem: "The new plan would not read back as it was meant",
     details,
-    next: "check any value named above; if you did not give it, report this as a bug in threadplan",
+    next: "check any value or limit named above; if it is not of your making, report this as a bug in threadplan",
   });
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../collections.ts";
 import { closest } from "../document/suggest.ts";
 import { ThreadplanError } from "../errors.ts";
 import { parsePullUrl } from "../forge/address.ts";
@@ -94,10 +95,10 @@ function answersIn(
   before: ReadonlyMap<string, Item>,
   after: ReadonlyMap<string, Item>,
 ): Answers {
+  const byKey = groupBy(orders, ({ key }) => key);
   return {
     isDecided: (entry, action) =>
-      orders.some(({ key, actions, choice }) => {
-        if (key !== entry) return false;
+      (byKey.get(entry) ?? []).some(({ key, actions, choice }) => {
         const all = before.get(key)!.entry.actions;
         // The action may be gone from an edited comment, and its disagreement still needs a way out.
         const index = Math.min(action, all.length) - 1;
@@ -109,7 +110,7 @@ function answersIn(
       }),
     isReworded: (entry) =>
       before.get(entry)?.entry.reply !== after.get(entry)?.entry.reply ||
-      orders.some(({ key, choice }) => key === entry && choice.reply !== undefined),
+      (byKey.get(entry) ?? []).some(({ choice }) => choice.reply !== undefined),
   };
 }
 

@@ -1,4 +1,5 @@
 import { groupBy } from "../collections.ts";
+import { LIMITS } from "../limits.ts";
 import type { LineRange } from "../review/model.ts";
 import { isOpen, type Question, questionsOf, type Setting, withActions } from "./questions.ts";
 import type { Item } from "./replies.ts";
@@ -48,13 +49,15 @@ function isAsked(question: Question): boolean {
   return question.item.entry.state === "open" && (isOpen(question) || question.action.verdict === "confirmed");
 }
 
-/** Remarks whose lines are lost can still be compared where they were made. */
+/** Remarks whose lines are lost can still be compared where they were made. Each is compared with each. */
 function byFile(questions: readonly Question[]): Member[][] {
   const files = groupBy(
     questions,
     ({ place, origin, item }) => place?.path ?? (origin && `${item.observation.reviewed}\0${origin.path}`),
   );
-  return [...files].filter(([file, { length }]) => file && length > 1).map(([, inFile]) =>
+  return [...files].filter(([file, { length }]) => file && length > 1 && length <= LIMITS.comparedRemarks).map((
+    [, inFile],
+  ) =>
     inFile.map((question) => ({
       question,
       lines: (question.place ?? question.origin)!.lines,

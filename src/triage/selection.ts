@@ -1,4 +1,5 @@
 import { minimatch } from "minimatch";
+import { finder } from "../collections.ts";
 import { isNamed } from "../review/actors.ts";
 import { parsePlace } from "../review/place.ts";
 import { type Item, openerOf } from "./replies.ts";
@@ -16,14 +17,15 @@ export interface Filter {
   match?: string;
 }
 
+const byKey = finder<Item>(({ entry }) => [entry.key]);
+const byId = finder<Item>(({ observation }) => [observation.id, ...observation.comments.map(({ node }) => node)]);
+const byComment = finder<Item>(({ observation }) => observation.comments.map(({ id }) => id));
+
 /** Finds a key, one of its actions (`KEY.3`), or any id or URL of a thread or its comments. */
 export function selectById(items: readonly Item[], id: string): Selected | undefined {
   const [, key = id, number] = /^(.+)\.(\d+)$/.exec(id) ?? [];
-  const commentId = commentIdOf(id);
-  const entry = (items.find((item) => item.entry.key === key.toLowerCase()) ??
-    items.find(({ observation }) =>
-      observation.id === id || observation.comments.some((comment) => comment.id === commentId || comment.node === id)
-    ))?.entry;
+  const entry = (byKey(items, key.toLowerCase())[0] ?? byId(items, id)[0] ?? byComment(items, commentIdOf(id))[0])
+    ?.entry;
   if (!entry) return undefined;
   const all = entry.actions.map((_, index) => index);
   const actions = number ? all.filter((index) => index + 1 === Number(number)) : all;

@@ -83,7 +83,9 @@ function differInOneSpot(a: readonly string[], b: readonly string[]): boolean {
 }
 
 function sharedCount(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
-  return [...a].filter((one) => b.has(one)).length;
+  let count = 0;
+  for (const one of a) if (b.has(one)) count++;
+  return count;
 }
 
 export function cosine(a: ReadonlySet<string>, b: ReadonlySet<string>): number {

@@ -6,6 +6,7 @@ import type { Policy } from "./schema.ts";
 
 /** The review with the separate requests of each remark that has no place. A guard has no need of them. */
 export function withRequests(review: Review, { bots = [] }: Policy): Review {
+  const placed = review.threads.filter(({ path }) => path !== undefined);
   const split = (comment: Comment, threads = review.threads): Comment => ({
     ...comment,
     requests: requestsOf(comment, withBotList(comment.author, bots), threads),
@@ -15,7 +16,7 @@ export function withRequests(review: Review, { bots = [] }: Policy): Review {
   function splitThread(thread: Thread): Thread {
     const [first, ...replies] = thread.comments as [Comment, ...Comment[]];
     if (thread.path !== undefined || first.internal || readMarked(first.body).length > 0) return thread;
-    const opening = split(first, review.threads.filter(({ path }) => path !== undefined));
+    const opening = split(first, placed);
     // Where the opening asks for nothing, a reply still may.
     return opening.requests?.some(({ coveredBy }) => !coveredBy)
       ? { ...thread, comments: [opening, ...replies] }

@@ -40,10 +40,11 @@ export function differenceAsMarkdown(difference: Difference): string {
 /** Empty when the plan has none. */
 export function disagreementLines({ disagreements = [], ledger }: Plan): string[] {
   if (disagreements.length === 0) return [];
+  const actionsOf = new Map(ledger.map(({ key, actions }) => [key, actions]));
   return [
     `${counted(disagreements.length, "disagreement")}: yours stands, and deciding the action again clears it`,
     ...disagreements.flatMap(({ entry, action, source, evidence = [], reply, ...theirs }) => {
-      const actions = ledger.find(({ key }) => key === entry)?.actions ?? [];
+      const actions = actionsOf.get(entry) ?? [];
       const ours = actions[action - 1]?.verdict;
       const verdict = verdictLabel({ claim: "", seen: "", ...theirs });
       const says = ours === theirs.verdict

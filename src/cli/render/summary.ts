@@ -1,4 +1,5 @@
 import { tally } from "../../collections.ts";
+import { finder } from "../../collections.ts";
 import type { Plan, Taken } from "../../plan/schema.ts";
 import { nounAt } from "../../review/noun.ts";
 import { actionId } from "../../triage/questions.ts";
@@ -39,9 +40,11 @@ export function summaryLines(plan: Plan): string[] {
   ];
 }
 
+const byKey = finder<Plan["ledger"][number]>(({ key }) => [key]);
+
 /** What came from other plans would be published as the person's own, so it is named until they decide it. */
 export function takenLines(plan: Plan): string[] {
-  const taken = (plan.taken ?? []).filter(({ entry }) => plan.ledger.some(({ key }) => key === entry));
+  const taken = (plan.taken ?? []).filter(({ entry }) => byKey(plan.ledger, entry).length > 0);
   return [...new Set(taken.map(({ source }) => source))].flatMap((source) =>
     Object.entries(TAKEN_NOUNS).flatMap(([part, [one, many]]) => {
       const ids = taken.filter((it) => it.source === source && it.part === part).map((it) => idOf(it, plan));
@@ -51,13 +54,14 @@ export function takenLines(plan: Plan): string[] {
 }
 
 function idOf({ entry, action }: Pick<Taken, "entry" | "action">, { ledger }: Plan): string {
-  const count = ledger.find(({ key }) => key === entry)?.actions.length ?? 1;
+  const count = byKey(ledger, entry)[0]?.actions.length ?? 1;
   return action ? actionId(entry, action - 1, count) : entry;
 }
 
 export function decisionLines(plan: Plan, keys: readonly string[]): string[] {
   const steps = stepsByEntry(plan.steps);
-  return plan.ledger.filter((entry) => keys.includes(entry.key)).map(({ key, actions }) => {
+  const wanted = new Set(keys);
+  return plan.ledger.filter((entry) => wanted.has(entry.key)).map(({ key, actions }) => {
     const writes = steps.get(key)?.map((step) => step.do).join(", ") ?? "nothing to write";
     return `${key}: ${verdictsLabel(actions)} -> ${writes}`;
   });

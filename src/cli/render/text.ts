@@ -1,3 +1,4 @@
+import { finder } from "../../collections.ts";
 import type { Plan } from "../../plan/schema.ts";
 import { publishesText } from "../../plan/steps.ts";
 import { shortSha } from "../../review/place.ts";
@@ -28,8 +29,10 @@ export function heading(entry: Entry): string {
   return `${entry.key}  ${placeLabel(entry)}  by ${entry.by}`;
 }
 
+const observationsOf = finder<Plan["snapshot"][number]>(({ entry }) => [entry]);
+
 function quietLine({ entry }: Row, { snapshot }: Plan): string {
-  const isInternal = snapshot.some((one) => one.internal && one.entry === entry.key);
+  const isInternal = observationsOf(snapshot, entry.key).some(({ internal }) => internal);
   return `${heading(entry)}: ${
     isInternal ? `an internal note, left to you: ${entry.url}` : verdictsLabel(entry.actions)
   }`;

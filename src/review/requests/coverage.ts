@@ -1,4 +1,6 @@
 // Finds the thread that already says what a finding says. A covered finding is never asked about, so doubt means no.
+import { finder } from "../../collections.ts";
+import { recentResults } from "../../recent.ts";
 import { excerptOf } from "../excerpt.ts";
 import type { Comment, Thread } from "../model.ts";
 import type { Finding } from "./findings.ts";
@@ -6,11 +8,17 @@ import type { Finding } from "./findings.ts";
 const NEARBY_LINES = 5;
 const POINTER = /^(?:(?:see|same as|as in|duplicate of|also) )*$/;
 
+const byAnchor = finder<Thread>((thread) => [anchorOf(thread)]);
+const byPath = finder<Thread>(({ path }) => [path]);
+const recentWords = recentResults<string>(10_000);
+
 export function coveringThread(finding: Finding, comment: Comment, threads: readonly Thread[]): string | undefined {
   const links = new Set(finding.text.match(/#(?:discussion_r|r|note_)\d+/g));
-  const covering = threads.find((thread) => {
+  const linked = [...links].flatMap((link) => byAnchor(threads, link));
+  const inFile = finding.lines ? byPath(threads, finding.path) : [];
+  const covering = [...linked, ...inFile].find((thread) => {
     const opening = thread.comments[0]!;
-    if (links.has(opening.url.slice(opening.url.indexOf("#")))) {
+    if (links.has(anchorOf(thread))) {
       return onlyPoints(finding.text) || saysTheSame(finding, opening.body);
     }
     // A thread that was closed on older code does not speak for what a later review found again.
@@ -18,6 +26,10 @@ export function coveringThread(finding: Finding, comment: Comment, threads: read
     return isCurrent && standsNear(thread, finding) && saysTheSame(finding, opening.body);
   });
   return covering?.comments[0]?.url;
+}
+
+function anchorOf({ comments: [opening] }: Thread): string {
+  return opening!.url.slice(opening!.url.indexOf("#"));
 }
 
 /** Lower-case words, each followed by a space. Any script counts, whatever the runtime's Unicode version. */
@@ -38,5 +50,6 @@ function standsNear({ path, reviewedLines, currentLines }: Thread, { path: own, 
 
 function saysTheSame({ claim }: Finding, body: string): boolean {
   const words = wordsOf(claim);
-  return words.split(" ").length > 3 && ` ${wordsOf(excerptOf(body, 600))}`.includes(` ${words}`);
+  return words.split(" ").length > 3 &&
+    recentWords(body, () => ` ${wordsOf(excerptOf(body, 600))}`).includes(` ${words}`);
 }

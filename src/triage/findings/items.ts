@@ -1,4 +1,5 @@
 // The ledger entries of a finding that has no thread yet, and of a tool's summary.
+import { finder } from "../../collections.ts";
 import { excerptOf } from "../../review/excerpt.ts";
 import { textHash } from "../../review/hash.ts";
 import type { Conversation } from "../../review/model.ts";
@@ -22,10 +23,12 @@ export interface Added {
 
 export type Summary = Pick<FindingsReport, "verdict"> & { reply?: string };
 
+const byId = finder<Item>(({ observation }) => [observation.id]);
+
 export function findingItem({ id, finding, note, chosen }: Added, tool: string, keys: Set<string>, round: Round): Item {
   const { path, lines, side, rule, severity, label, body, suggestion, fingerprint } = finding;
   const [conversation] = findingConversations([id], round.pull, []) as [Conversation];
-  const before = round.earlier.find(({ observation }) => observation.id === id);
+  const [before] = byId(round.earlier, id);
   const key = before?.entry.key ?? newKey({ id, kind: "finding", thread: path ? { path } : undefined }, keys);
   keys.add(key);
   const action: Action = {
