@@ -52,7 +52,7 @@ export function isMet({ measured, bound, limit }: Target): boolean {
 }
 
 export function asMarkdown(results: Results): string {
-  const { small, paced, large, loop, combinedLoop } = results;
+  const { small, paced, large, loop, combinedLoop, starts } = results;
   const runs: [string, number, Cost | undefined][] = [
     ["`gh api` loop", SMALL, loop],
     ["`gh api` loop, one request a thread", SMALL, combinedLoop],
@@ -70,6 +70,8 @@ export function asMarkdown(results: Results): string {
   return [
     table(["Run", "Threads", "Requests", "Points", "Notifications", "Seconds", "CPU seconds", "Peak MB"], costs),
     table(["Target", "Measured", "Limit", "Outcome"], targets),
+    starts &&
+    `Once a person has added a YAML comment to that plan, \`decide\` takes ${Math.round(starts.decideCommented)} ms.`,
   ].filter(Boolean).join("\n\n");
 }
 
