@@ -13,6 +13,12 @@ const rules = (...list) => job(`rules: [${list.join(", ")}]`);
 const pipelines = (given) => ({ pipelines: { enabled: true, configPath: CI, mergedResults: false, ...given } });
 const rowsOf = (text, { files, ...more } = {}) => inventory({ files: { [CI]: text, ...files }, ...more }).automations;
 
+const besides = (text) => ({ files: { "a.yml": text } });
+const child = (keys = "", trigger = "") => `c: { ${keys} trigger: { include: a.yml, ${trigger} } }`;
+const TEMPLATE = "include: [{ template: a.yml }]\n";
+const ON_OWN_VARIABLE = `variables: { A: b }\n${rules("{ if: $A == 'b' }")}`;
+const MERGED = { settings: pipelines({ mergedResults: true }) };
+
 const STARTS = [
   ["with no rules", job(), YES],
   ["in a merge request pipeline", rules(MR), YES],
@@ -92,6 +98,70 @@ const STARTS = [
   ["in a child, whose source is its parent", `c: { rules: [${MR}], trigger: { include: [{ local: a.yml }] } }`, NO, {
     files: { "a.yml": rules(MR) },
   }],
+  ["after a job that no file holds", job("needs: [build]"), MAYBE],
+  ["after a need without a name", job("needs: [{ artifacts: true }]"), MAYBE],
+  ["with a misspelt when", job("when: sometimes"), MAYBE],
+  ["with a rule that is only a word", rules("always"), MAYBE],
+  ["with a list for a condition", rules("{ if: [$CI_COMMIT_TAG] }"), MAYBE],
+  ["with rules from a file that was not read", rules("!reference [.gone, rules]"), MAYBE],
+  ["with refs from a file that was not read", job("only: !reference [.gone, only]"), MAYBE],
+  ["with a map for a parent", job("extends: [{ a: b }], only: [tags]"), MAYBE],
+  ["on a variable made of another", `variables: { A: $B }\n${rules("{ if: $A == 'a' }")}`, MAYBE],
+  [
+    "on a variable that two possible rules set apart",
+    `workflow: { rules: [{ if: $X, variables: { A: a } }, { variables: { A: b } }] }\n${rules("{ if: $A == 'b' }")}`,
+    MAYBE,
+  ],
+  ["by the commit's title", rules("{ if: $CI_COMMIT_TITLE == 'Fix' }"), YES, { message: "Fix\n\nAt length." }],
+  ["by a later commit's title", rules("{ if: $CI_COMMIT_TITLE == 'Fix' }"), MAYBE, { finalSha: "tip" }],
+  ["by a pattern that spans lines", rules("{ if: $CI_COMMIT_MESSAGE =~ /Fix.go/s }"), YES, { message: "Fix\ngo" }],
+  ["by a pattern that ignores case", rules("{ if: $CI_COMMIT_MESSAGE =~ /(?i)FIX/ }"), YES],
+  ["on changes without paths", rules("{ changes: { compare_to: main } }"), MAYBE],
+  ["on changes since an unknown ref", rules("{ changes: { paths: ['*.go'], compare_to: $REF } }"), MAYBE],
+  ["on changes below an unknown folder", rules("{ changes: ['$FOLDER/*.go'] }"), MAYBE],
+  ["on changes below a known folder", `variables: { D: src }\n${rules("{ changes: ['${D}/*.ts'] }")}`, YES],
+  ["on a file of another project", rules("{ exists: { paths: [Dangerfile], project: a/b } }"), MAYBE],
+  ["on a folder that exists", rules("{ exists: [ci/] }"), MAYBE],
+  ["only with a cluster", job("only: { kubernetes: active }"), MAYBE],
+  ["only for this project's branches", job("only: [branches@acme/sub/shop]"), YES],
+  ["only for the target project, from a fork", job("only: [merge_requests@acme/sub/shop]"), MAYBE, { pull: FORK }],
+  ["only for pushes, in a child", child(), NO, besides(job("only: [pushes]"))],
+  ["only for merge requests, in a child", child(`rules: [${MR}],`), MAYBE, besides(job("only: [merge_requests]"))],
+  ["on changes, in a branch's child", child(), MAYBE, besides(rules("{ changes: ['*.go'] }"))],
+  ["on changes, in a merge request's child", child(`rules: [${MR}],`), NO, besides(rules("{ changes: ['*.go'] }"))],
+  ["on a variable that its parent outranks", child("variables: { A: a },"), NO, besides(ON_OWN_VARIABLE)],
+  [
+    "on a variable that its parent keeps back",
+    child("variables: { A: a },", "forward: { yaml_variables: false }"),
+    YES,
+    besides(ON_OWN_VARIABLE),
+  ],
+  [
+    "on a job's variable that its parent outranks",
+    child("variables: { A: a },"),
+    YES,
+    besides(job("variables: { A: b }, rules: [{ if: $A == 'a' }]")),
+  ],
+  ["on a variable that its parent sets to another", child("variables: { A: $B },"), MAYBE, besides(ON_OWN_VARIABLE)],
+  ...[["", YES], ["forward: { pipeline_variables: true }", NO]].map(([forward, trigger]) => [
+    `on a variable of its grandparent that is ${forward ? "" : "not "}sent on`,
+    "c: { variables: { A: a }, trigger: { include: b.yml } }",
+    trigger,
+    { files: { "b.yml": child("", forward), "a.yml": ON_OWN_VARIABLE } },
+  ]),
+  ["beside an include that is empty", `include: a.yml\n${job()}`, YES, besides("# Nothing yet.")],
+  ["by an input's default, in a list", "include: a.yml", NO, {
+    ...besides(
+      `spec: { inputs: { ref: { default: tags } } }\n---\n${job("image: null, only: ['$[[ inputs.ref ]]']")}`,
+    ),
+  }],
+  ["in a merged results pipeline, despite [skip ci]", rules(MR), MAYBE, { ...MERGED, message: "Fix [skip ci]" }],
+  ...[[false, NO], [true, YES]].map(([conflicts, trigger]) => [
+    `in the detached pipeline of a merge request ${conflicts ? "with" : "without"} conflicts`,
+    rules("{ if: $CI_MERGE_REQUEST_EVENT_TYPE == 'detached' }"),
+    trigger,
+    { ...MERGED, pull: { conflicts } },
+  ]),
   ["from ci_config_path", "", YES, {
     files: { "ci/main.yml": job() },
     settings: pipelines({ configPath: "ci/main.yml" }),
@@ -122,6 +192,11 @@ const UNREAD = [
   ["a: { trigger: other/project }", "a pipeline of another project"],
   ["a: { trigger: { include: [{ artifact: a.yml, job: b }] } }", "a file that a job generates"],
   [`a: { trigger: { include: ${CI} } }`, "nests pipelines too deeply"],
+  ["include: [{ file: a.yml }]", "includes something"],
+  ["a: { script: *gone }", "no anchor is named gone"],
+  ["a: { script: !reference [.gone, script] }", "refers to .gone"],
+  ["spec: { inputs: { a: null } }\n---\nb: { script: '$[[ inputs.a ]]' }", "an input whose value cannot"],
+  ["spec: { inputs: { a: { default: x } } }\n---\nb: { script: '$[[ inputs.a | truncate(0,1) ]]' }", "uses an input"],
   ["a: { script: ./ask.sh $OPENAI_API_KEY }", "a model's API key"],
 ];
 for (const [text, evidence] of UNREAD) {
@@ -197,4 +272,57 @@ test("a declared job keeps its rules, and a name that matches no job is reported
   ]);
   const warnings = idleDeclarations(inventory({ files, declarations }), declarations);
   assert(warnings.length === 1 && warnings[0].includes("job:slip does nothing: no job"));
+});
+
+test("an unread include may replace the workflow rules, so no job beside it is certain to run", () => {
+  const triggerOf = (keys) => rowsOf(TEMPLATE + job(keys)).find(({ name }) => name === "job:lint").trigger;
+  assertEquals(["", "only: [tags]", "except: [branches]"].map(triggerOf), [MAYBE, NO, MAYBE]);
+});
+
+test("includes beyond GitLab's limit are not read, and leave the push unknown", () => {
+  const files = Object.fromEntries(Array.from({ length: 151 }, (_, n) => [`ci/${n}.yml`, ""]));
+  const [{ trigger, evidence }] = rowsOf("include: ci/*.yml", { files });
+  assertEquals([trigger, evidence], [MAYBE, `${CI}:1 includes more than 150 files`]);
+});
+
+test("an image's name is no sign of a merge or a push", () => {
+  for (const image of ["acme/automerge", "acme/auto-commit"]) {
+    assertEquals(summary({ files: { [CI]: `a: { image: ${image}, script: make }` } }), [
+      "pipeline: ci triggering push",
+    ]);
+  }
+});
+
+/** The merge request's row for a review, given the files of the fork point and what each branch made of them. */
+function afterMerge(original, { final, base, listed = true }) {
+  const trees = { "fork-point": original, final: { ...original, ...final }, base: { ...original, ...base } };
+  const code = {
+    comparison: () => ({ mergeBase: "fork-point" }),
+    file: (sha, path) => trees[sha][path] ? { kind: "text", text: trees[sha][path] } : { kind: "missing" },
+    directory: (sha) => listed ? Object.keys(trees[sha]).filter((path) => trees[sha][path]) : undefined,
+  };
+  return inventory({ code, ...MERGED }).automations.find(({ effect }) => effect === "review");
+}
+
+test("a merged results pipeline sees the files that the merge would leave", () => {
+  const without = { [CI]: rules("{ if: $CI_MERGE_REQUEST_IID, exists: [Danger*] }") };
+  const [added, deleted] = [{ Dangerfile: "x" }, { Dangerfile: undefined }];
+  const holding = { ...without, ...added };
+  assertEquals(afterMerge(without, { base: added }).trigger, YES);
+  assertEquals(afterMerge(without, { final: added }).trigger, YES);
+  assertEquals(afterMerge(holding, { base: deleted }).trigger, NO);
+  assertEquals(afterMerge(holding, { final: deleted }).trigger, NO);
+  assertEquals(afterMerge(holding, { listed: false }).trigger, MAYBE);
+});
+
+test("a CI file that both branches changed leaves a merged results pipeline unknown", () => {
+  const make = (target) => ({ [CI]: `a: { script: make ${target} }` });
+  const { trigger, evidence } = afterMerge(make("all"), { final: make("test"), base: make("lint") });
+  assertEquals([trigger, evidence], [MAYBE, `${CI} cannot be read: both branches changed it`]);
+});
+
+test("a chain of needs that is too long to follow is unknown", () => {
+  const [row] = rowsOf(Array.from({ length: 8000 }, (_, n) => `j${n}: { needs: j${n + 1} }`).join("\n"));
+  assertEquals([row.name, row.effect, row.trigger], ["pipeline", "review", MAYBE]);
+  assert(row.evidence.startsWith("it cannot be analysed"), row.evidence);
 });

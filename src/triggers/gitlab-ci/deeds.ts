@@ -2,7 +2,7 @@
 import { all, type Answer, isNo, likeliest, maybe, no, YES } from "../answer.ts";
 import { MODEL_KEY, type Tool, toolOf } from "../workflows/tools.ts";
 import type { Effect } from "../writes.ts";
-import type { Variables } from "./expression.ts";
+import { layered, NONE, type Variables } from "./expression.ts";
 import { type Config, configsOf } from "./includes.ts";
 import { inherits, type Job, resolve } from "./jobs.ts";
 import { entriesOf, get, given, itemsOf, type Node, textOf, textsOf, Unread } from "./nodes.ts";
@@ -58,19 +58,17 @@ function jobDeeds({ root, unread, ownsWorkflow }: Config, pipeline: Pipeline, de
   const { jobs, workflow, variables: globals } = resolve(root);
   const rules = given(workflow.node, "rules");
   // What a parent passes down outranks the child's own variables.
-  const outer: Variables = (name) =>
-    (pipeline.child ? pipeline.variables(name) : undefined) ?? withVariables(pipeline.variables, globals)(name);
-  const top = { ...pipeline, variables: outer };
+  const seeing = (own: Variables): Pipeline => ({
+    ...pipeline,
+    variables: layered(pipeline.child?.passedDown ?? NONE, own, pipeline.variables),
+  });
+  const top = seeing(withVariables(NONE, globals));
   const isOpen = unread.length > 0 && !ownsWorkflow;
   const starts = (): Answer => all(pipeline.allowed(), rules && !isOpen ? byRules(rules, top) : YES);
-  const shared = withRuleVariables(rules, top);
-  const scopeOf = ({ node }: Job): Pipeline => ({
-    ...pipeline,
-    variables: withVariables(
-      (name) => inherits(node, "variables", name) ? shared(name) : pipeline.variables(name),
-      given(node, "variables"),
-    ),
-  });
+  const shared = withRuleVariables(rules, top, withVariables(NONE, globals));
+  const writtenFor = ({ node }: Job): Variables =>
+    withVariables((name) => inherits(node, "variables", name) ? shared(name) : null, given(node, "variables"));
+  const scopeOf = (job: Job): Pipeline => seeing(writtenFor(job));
 
   const byName = new Map(jobs.map((job) => [job.name, job]));
   const answers = new Map<Job, Answer>();
@@ -105,7 +103,7 @@ function jobDeeds({ root, unread, ownsWorkflow }: Config, pipeline: Pipeline, de
         const started = starts();
         return isNo(started) ? started : all(started, admits(job), isOpen ? maybe(unread[0]!) : YES);
       };
-      const passed = (): Variables => withRuleVariables(given(job.node, "rules"), scopeOf(job));
+      const passed = (): Variables => withRuleVariables(given(job.node, "rules"), scopeOf(job), writtenFor(job));
       return given(job.node, "trigger")
         ? triggered(job, runs, pipeline, passed(), depth)
         : [scripted(job, runs, unread)];
@@ -124,10 +122,15 @@ function triggered(
   const includes = given(trigger, "include");
   if (!includes) return [unseen(`${trigger.at} starts a pipeline of another project, which is not read`, runs, name)];
   if (depth >= DEEPEST_CHILD) return [unseen(`${trigger.at} nests pipelines too deeply to follow`, runs, name)];
-  const forwards = textOf(get(trigger, "forward", "yaml_variables")) !== "false";
+  const forward = (kind: string): string | undefined => textOf(get(trigger, "forward", kind));
+  // What the parent was itself given goes further only on request.
+  const passedDown = layered(
+    parent.child && forward("pipeline_variables") === "true" ? parent.child.passedDown : NONE,
+    forward("yaml_variables") === "false" ? NONE : passed,
+  );
   return [
     { job: name, effect: "ci", what: node.at, runs },
-    ...deedsOf(includes, childOf(parent, forwards ? passed : parent.variables), depth + 1).map((deed): Deed => ({
+    ...deedsOf(includes, childOf(parent, passedDown), depth + 1).map((deed): Deed => ({
       ...deed,
       job: deed.job ?? name,
       runs: () => isNo(runs()) ? runs() : all(runs(), deed.runs()),

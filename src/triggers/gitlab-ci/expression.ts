@@ -6,6 +6,13 @@ import { matches } from "./pattern.ts";
 /** Null for a variable that is certainly not set. Undefined for one that only the pipeline will know. */
 export type Variables = (name: string) => string | null | undefined;
 
+export const NONE: Variables = () => null;
+
+/** The first layer that sets a variable decides, even if its value there is not known. */
+export function layered(...layers: readonly Variables[]): Variables {
+  return (name) => layers.reduce<ReturnType<Variables>>((value, layer) => value === null ? layer(name) : value, null);
+}
+
 /** `doubt` completes the sentence "the rule ...". */
 export type Outcome = { truth: boolean } | { truth: undefined; doubt: string };
 

@@ -3,12 +3,12 @@ import type { FileAt } from "../../review/model.ts";
 import { type Answer, maybe, no, YES } from "../answer.ts";
 import { mergedFiles } from "../merged-files.ts";
 import type { Survey } from "../survey.ts";
-import type { Variables } from "./expression.ts";
+import { layered, type Variables } from "./expression.ts";
 
 export interface Pipeline {
   kind: "branch" | "merge request";
-  /** Started by a job of another pipeline. */
-  child?: boolean;
+  /** Set if a job of another pipeline started it: what that job passed down, and what GitLab itself sets. */
+  child?: { passedDown: Variables; predefined: Variables };
   /** The commit's own say, before any file is read. */
   allowed(): Answer;
   variables: Variables;
@@ -74,10 +74,12 @@ export function pipelinesOf(survey: Survey): Pipeline[] {
   return pull.conflicts === false ? [branch, merged] : [branch, merged, detached];
 }
 
-export function childOf(parent: Pipeline, inherited: Variables): Pipeline {
+export function childOf(parent: Pipeline, passedDown: Variables): Pipeline {
+  const predefined = parent.child?.predefined ?? parent.variables;
+  const inherited = layered(passedDown, predefined);
   return {
     ...parent,
-    child: true,
+    child: { passedDown, predefined },
     variables: (name) => name === "CI_PIPELINE_SOURCE" ? "parent_pipeline" : inherited(name),
     // A child of a branch pipeline has no push behind it.
     changes: (compareTo) => parent.kind === "branch" && !compareTo ? undefined : parent.changes(compareTo),

@@ -44,14 +44,14 @@ export function withVariables(outer: Variables, map: Node | undefined): Variable
   };
 }
 
-/** What the rules that may be the first to match set. A value on which they differ is not known. */
-export function withRuleVariables(rules: Node | undefined, pipeline: Pipeline): Variables {
+/** What the rules that may be the first to match set, over `outer`. A value on which they differ is not known. */
+export function withRuleVariables(rules: Node | undefined, pipeline: Pipeline, outer: Variables): Variables {
   const candidates: Variables[] = [];
   const list = itemsOf(rules);
-  if (!list.some((rule) => entriesOf(get(rule, "variables")).length > 0)) return pipeline.variables;
+  if (!list.some((rule) => entriesOf(get(rule, "variables")).length > 0)) return outer;
   for (const rule of list) {
     const { trigger } = ruleMatches(rule, pipeline);
-    if (trigger !== "non-triggering") candidates.push(withVariables(pipeline.variables, get(rule, "variables")));
+    if (trigger !== "non-triggering") candidates.push(withVariables(outer, get(rule, "variables")));
     if (trigger === "triggering") break;
   }
   return (name) => {
