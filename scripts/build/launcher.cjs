@@ -4,7 +4,7 @@
 const argv = process.argv.slice(2);
 const cli = globalThis.Deno ? undefined : require("./bytecode.cjs").cachedCli(argv);
 
-// A command that never finishes must not seem to have succeeded.
-process.exitCode = 1;
+// A command that never finishes must not seem to have succeeded. Node gives this code to such a module.
+process.exitCode = 13;
 if (cli) cli.runCli(argv, cli.processHost()).then((code) => process.exitCode = code);
 else import("./main.mjs");

@@ -1,10 +1,11 @@
 // Runs a script's commands on a copy of the example plan, and keeps the bytecode of all that they used.
-import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-const EXAMPLE = new URL("../../plans/example.yaml", import.meta.url);
-const [, KEY] = /- key: (\S+)/.exec(readFileSync(EXAMPLE, "utf8"));
+// Its first line names a schema elsewhere, so it would count as a person's comment and take the rarer path.
+const EXAMPLE = readFileSync(new URL("../../plans/example.yaml", import.meta.url), "utf8").replace(/^#.*\n/, "");
+const [, KEY] = /- key: (\S+)/.exec(EXAMPLE);
 const COMMANDS = [
   ["--help"],
   ["show", "plan.yaml"],
@@ -17,7 +18,7 @@ export async function keepBytecode(name, { cacheFile, load, scriptFor }) {
   const { script, cli } = load(name);
   const cwd = mkdtempSync(join(tmpdir(), "threadplan-build-"));
   try {
-    copyFileSync(EXAMPLE, join(cwd, "plan.yaml"));
+    writeFileSync(join(cwd, "plan.yaml"), EXAMPLE);
     const host = { ...cli.processHost(), cwd, env: {}, stdout() {} };
     for (const argv of COMMANDS.filter((argv) => scriptFor(argv) === name)) {
       if (await cli.runCli(argv, host) !== 0) throw new Error(`The built \`threadplan ${argv[0]}\` failed`);

@@ -9,7 +9,7 @@ import type { Plan } from "./schema.ts";
 import { type Annotations, annotationsOf, type Comment, commentsBeyond, identities } from "./yaml-comments.ts";
 import { layOut } from "./yaml-layout.ts";
 import { addressesIn } from "./yaml-notes.ts";
-import { type QuickReading, readQuickly } from "./yaml-quick.ts";
+import { readQuickly } from "./yaml-quick.ts";
 
 /** The editor hint names this file, which is written beside the plan. */
 export const PLAN_SCHEMA_FILE = "plan.schema.json";
@@ -26,19 +26,23 @@ const GENERATED: readonly Comment[] = [
   { address: ["steps"], place: "above", text: "# Derived from here on: do not edit." },
 ];
 
+const GENERATED_TEXTS = GENERATED.map((comment) => comment.text);
+
 const FIX_AND_RETRY = "correct the file and run the command again";
 
+/** The last plan that was read with no comment of a person's. Writing its successor need not parse it again. */
+let uncommented: { text: string; blocks: Annotations["blocks"] } | undefined;
+
 export function parsePlan(text: string, file: string): Parsed<Plan> {
-  const quick = quickReadingOf(text);
+  const quick = readQuickly(text);
   let thorough: Parsed<Plan> | undefined;
   const read = (): Parsed<Plan> =>
     thorough ??= readDocument<Plan>(text, { file, schema: planSchema, next: FIX_AND_RETRY });
-  return quick ? { value: quick.value as Plan, lineOf: (path) => read().lineOf(path) } : read();
-}
-
-function quickReadingOf(text: string): QuickReading | undefined {
-  const reading = readQuickly(text);
-  return reading && fits(reading.value, planSchema as object) ? reading : undefined;
+  if (!quick || !fits(quick.value, planSchema as object)) return read();
+  if (quick.comments.every((comment) => GENERATED_TEXTS.includes(comment))) {
+    uncommented = { text, blocks: addressesIn(quick.value, quick.blocks) };
+  }
+  return { value: quick.value as Plan, lineOf: (path) => read().lineOf(path) };
 }
 
 /**
@@ -58,12 +62,8 @@ export function formatPlan(plan: Plan, previousText = "", ...mergedTexts: string
 }
 
 function annotationsIn(text: string): Annotations {
-  const generated = GENERATED.map((comment) => comment.text);
-  const quick = quickReadingOf(text);
-  if (quick?.comments.every((comment) => generated.includes(comment))) {
-    return { comments: [], blocks: addressesIn(quick.value, quick.blocks) };
-  }
-  return annotationsOf(parseSyntax(text, { file: "the previous plan", next: FIX_AND_RETRY }), generated);
+  if (text === uncommented?.text) return { comments: [], blocks: uncommented.blocks };
+  return annotationsOf(parseSyntax(text, { file: "the previous plan", next: FIX_AND_RETRY }), GENERATED_TEXTS);
 }
 
 /** Another plan can know a conversation by another key. */

@@ -2,7 +2,7 @@
 // most of an offline command's time. It explains nothing: any other text is declined, and left to the library.
 import type { Path } from "../document/problems.ts";
 
-export interface QuickReading {
+interface QuickReading {
   value: unknown;
   comments: string[];
   /** The text values that were written as blocks. */
