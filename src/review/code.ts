@@ -23,14 +23,14 @@ export function blocksOf(text: string): Block[] {
     if (end > proseStart) blocks.push({ kind: "prose", text: lines.slice(proseStart, end).join("\n") });
   };
   for (let index = 0; index < lines.length; index++) {
-    const [, indent = "", fence, info = ""] = FENCE.exec(lines[index] ?? "") ?? [];
+    const [, indent = "", fence, info = ""] = FENCE.exec(lines[index]!) ?? [];
     if (fence === undefined || (fence.startsWith("`") && info.includes("`"))) continue;
     endProse(index);
     const quoted = indent.includes(">");
     const content: string[] = [];
     let end = index + 1;
     for (; end < lines.length; end++) {
-      const line = lines[end] ?? "";
+      const line = lines[end]!;
       if (quoted && !line.trimStart().startsWith(">")) break;
       if (closes(line, indent, fence)) {
         end++;

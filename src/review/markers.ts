@@ -88,7 +88,7 @@ export function readMarked(body: string): MarkedPart[] {
   let done = 0;
   for (const match of recentMarkers(source, () => unquotedMarkers(source))) {
     const text = normalise(source.slice(done, match.index));
-    const claim = claimOf(match.groups ?? {}, text);
+    const claim = claimOf(match.groups!, text);
     if (!claim) continue;
     parts.push({ text, ...claim, markerLine: match[0] });
     done = match.index + match[0].length;

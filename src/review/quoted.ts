@@ -30,7 +30,7 @@ function parsedRanges(source: string): Range[] {
   const html: Range[] = [];
   const pending: Nodes[] = [fromMarkdown(source)];
   for (let node = pending.pop(); node; node = pending.pop()) {
-    const range = [node.position?.start.offset ?? 0, node.position?.end.offset ?? 0] as const;
+    const range = [node.position!.start.offset!, node.position!.end.offset!] as const;
     if (node.type === "blockquote" || node.type === "code" || node.type === "inlineCode") ranges.push(range);
     else if (node.type === "html") html.push(range);
     else if ("children" in node) pending.push(...node.children.toReversed());

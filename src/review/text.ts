@@ -25,7 +25,7 @@ export function visible(text: string): string {
 }
 
 function escaped(character: string): string {
-  const hex = (character.codePointAt(0) ?? 0).toString(16);
+  const hex = character.codePointAt(0)!.toString(16);
   return hex.length > 4 ? `\\u{${hex}}` : `\\u${hex.padStart(4, "0")}`;
 }
 

@@ -63,7 +63,7 @@ export function generalTurns(
     for (const id of idsOf(turn.comment)) byName.set(id, turns);
   };
   for (const { comment, parts } of marked) {
-    const gone = parts.filter((part) => !general.has(part.itemId ?? ""));
+    const gone = parts.filter((part) => !general.has(part.itemId!));
     // A person's correction has to show somewhere, even when what the reply answered is gone.
     const corrected = gone.some((part) => conditionOf(part, comment) === "corrected");
     // A command has to be exact, so it carries no marker.
@@ -74,7 +74,7 @@ export function generalTurns(
   }
   for (const { comment, parts } of marked) {
     for (const part of parts) {
-      const turns = byName.get(part.itemId ?? "");
+      const turns = byName.get(part.itemId!);
       if (!turns) continue;
       const last = turns.at(-1);
       if (last?.comment === comment) last.parts.push(part);

@@ -39,10 +39,10 @@ export async function checkTypedTexts(texts: readonly string[]): Promise<TextPro
     found.map(({ start, kind }) => ({ at: start, message: `holds what looks like a secret (${kind}); remove it` }))
   );
   return posted.map((text, index) => {
-    const typed = texts[index] ?? "";
+    const typed = texts[index]!;
     const trimmedLines = typed.slice(0, typed.length - typed.trimStart().length).split(/\r\n?|\n/).length - 1;
     const found: Found[] = [
-      ...secrets[index] ?? [],
+      ...secrets[index]!,
       ...findRefused(text),
       ...findUnclosed(text),
       ...findMistakes(text),

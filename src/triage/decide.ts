@@ -65,7 +65,7 @@ export function recordChoice(item: Item, indexes: readonly number[], choice: Cho
   });
   const next = withReplyFor(decided, item, chosen, choice, bench);
   const missing = isTyped(next) && chosen.some((index) => actions[index]!.verdict === "fixed") &&
-    whyCommitIsMissing(next.entry.reply ?? "", finalSha, facts);
+    whyCommitIsMissing(next.entry.reply!, finalSha, facts);
   return missing ? fails(missing) : holds(next);
 }
 

@@ -83,7 +83,7 @@ function isMoot(action: Action, { entry }: Item): boolean {
 
 /** The words that stand, or will: a template that is not yet published is about to be drafted again. */
 function statedReply({ now, conversation }: Round): string {
-  if (now.observation.drafted === undefined && replyNeed(now) !== "nothing") return now.entry.reply ?? "";
+  if (now.observation.drafted === undefined && replyNeed(now) !== "nothing") return now.entry.reply!;
   const last = conversation.replies.at(-1);
   return last?.disposition.includes("fixed") && !now.observation.published?.answered ? last.text : "";
 }

@@ -58,6 +58,20 @@ const CASES = [
   ["follows a line into another file", at(9, RULE), { "cart.ts": WITHOUT, "total.ts": [FLAGGED] }, [
     at(1, RULE, "total.ts"),
   ], 0],
+  [
+    "matches a finding on a whole file whose count has moved",
+    at(undefined, { ...RULE, body: "Has 3 lookups." }),
+    { "cart.ts": CART },
+    [at(undefined, { ...RULE, body: "Has 4 lookups." })],
+    0,
+  ],
+  [
+    "matches a range of which one line was edited",
+    { ...at(9, RULE), lines: { start: 8, end: 9 } },
+    { "cart.ts": CART.with(8, FLAGGED.replace("const", "let")) },
+    [at(9, RULE)],
+    0,
+  ],
   ["doubts a rule that was renamed", at(9, RULE), { "cart.ts": CART }, [at(9, { ...RULE, rule: "style/no-lookup" })], [
     0,
   ]],

@@ -120,3 +120,8 @@ test("checkTypedTexts() warns about a reply that is only a file name", async () 
   assertEquals(problems.map((problem) => problem.severity), ["warning"]);
   assertStringIncludes(problems[0].message, "--reply-file");
 });
+
+test("a fence whose closing line is indented too far is never closed", async () => {
+  const [problems] = await checkTypedTexts(["See:\n   ```\ncode\n     ```\nThat is all."]);
+  assertEquals(problems.map(({ message }) => message), ["The text opens a code fence that is never closed; close it."]);
+});

@@ -1,11 +1,13 @@
 import { test } from "node:test";
 import { assertEquals, assertMatch, assertThrows } from "@std/assert";
 import { ThreadplanError } from "../../src/errors.ts";
+import { BOTS } from "../../src/review/bots.ts";
 import { cautionsAbout } from "../../src/triage/cautions.ts";
 import { recordChoice } from "../../src/triage/decide.ts";
 import { deciderOf } from "../../src/triage/decider.ts";
 import { metadataItems } from "../../src/triage/metadata.ts";
 import { DEFAULT_POLICY, widenings } from "../../src/triage/policy.ts";
+import { requestsFor } from "../../src/triage/rereview.ts";
 import { selectByFilter } from "../../src/triage/selection.ts";
 import { judgeNote } from "../../src/triage/source-notes.ts";
 import { beforeThePush, draftReply } from "../../src/triage/templates.ts";
@@ -122,4 +124,14 @@ test("each way in which a plan's policy is wider than the base's is named, and n
     "ci-account count as bots",
   ]);
   assertEquals(widenings(narrow, wide), []);
+});
+
+test("a hand edit cannot ask a bot that has no way to be asked", async () => {
+  const asked = async ({ id, logins }) => {
+    const round = await oneThread({ by: { login: logins[0], bot: true } });
+    round.decide("T10", { verdict: "declined" });
+    return requestsFor([id], round.items());
+  };
+  assertEquals(await asked(BOTS.find(({ rereview }) => !rereview)), []);
+  assertEquals(await asked(BOTS[0]), [{ do: "request-review", bot: BOTS[0].id }]);
 });

@@ -116,7 +116,7 @@ function earlierOf({ id, finding, thread, opening }: Conversation, source: Findi
     rule: finding!.rule,
     fingerprint: finding!.fingerprint,
     text: source?.body ?? bodyOfPosted(finding!.posted.text),
-    origin: { path: thread!.path ?? "", lines: thread!.reviewedLines },
+    origin: { path: thread!.path!, lines: thread!.reviewedLines },
     side: thread!.side,
     reviewedSha: opening.comment.reviewedSha,
     open: !thread!.resolved,
