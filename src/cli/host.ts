@@ -21,7 +21,11 @@ export function processHost(): Host {
   // A reader such as `head` may close the pipe. That must not end an apply half way.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on("error", (error) => {
-      if (errnoOf(error) !== "EPIPE") process.exitCode = 1;
+      if (errnoOf(error) === "EPIPE") return;
+      if (stream === process.stdout && process.exitCode !== 1) {
+        process.stderr.write(`Error: Cannot write the result to standard output: ${error.message}\n`);
+      }
+      process.exitCode = 1;
     });
   }
   return {

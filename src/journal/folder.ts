@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
-import { messageOf, ThreadplanError } from "../errors.ts";
+import { errnoOf, messageOf, ThreadplanError } from "../errors.ts";
 import { parsePullUrl } from "../forge/address.ts";
 import type { Target } from "../plan/schema.ts";
 import { sha256 } from "../review/hash.ts";
@@ -14,8 +14,11 @@ export function stateFolder({ url, repository_id }: Target, env: Readonly<Record
 }
 
 export function stateError(folder: string, cause: unknown): ThreadplanError {
+  const isFull = errnoOf(cause) === "ENOSPC" || errnoOf(cause) === "EDQUOT";
   return new ThreadplanError("file-system", {
     problem: `Cannot keep the journal in ${folder}: ${messageOf(cause)}`,
-    next: "make that folder writable, or point XDG_STATE_HOME at one that is, and run the command again",
+    next: isFull
+      ? "free some space, or point XDG_STATE_HOME at another disk, and run the command again"
+      : "make that folder writable, or point XDG_STATE_HOME at one that is, and run the command again",
   }, { cause });
 }
