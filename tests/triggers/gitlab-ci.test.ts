@@ -1,3 +1,4 @@
+import { basename, dirname } from "node:path/posix";
 import { test } from "node:test";
 import { assert, assertEquals } from "@std/assert";
 import { findingsJobs, planJob } from "../../src/cli/init/gitlab-jobs.ts";
@@ -122,6 +123,7 @@ const STARTS = [
   ["on changes below a known folder", `variables: { D: src }\n${rules("{ changes: ['${D}/*.ts'] }")}`, YES],
   ["on a file of another project", rules("{ exists: { paths: [Dangerfile], project: a/b } }"), MAYBE],
   ["on a folder that exists", rules("{ exists: [ci/] }"), MAYBE],
+  ["only for its branch, whatever a variable says", job("only: [cache], variables: { CI_COMMIT_REF_NAME: $X }"), YES],
   ["only with a cluster", job("only: { kubernetes: active }"), MAYBE],
   ["only for this project's branches", job("only: [branches@acme/sub/shop]"), YES],
   ["only for the target project, from a fork", job("only: [merge_requests@acme/sub/shop]"), MAYBE, { pull: FORK }],
@@ -149,6 +151,10 @@ const STARTS = [
     trigger,
     { files: { "b.yml": child("", forward), "a.yml": ON_OWN_VARIABLE } },
   ]),
+  ["named in part by an input", "include: [{ local: a.yml, inputs: { end: nt } }]", YES, {
+    ...besides("spec: { inputs: { end: null } }\n---\nli$[[ inputs.end ]]: { script: danger ci }"),
+  }],
+  ["beside a key that is no name", `[a, b]: c\n${job()}`, YES],
   ["beside an include that is empty", `include: a.yml\n${job()}`, YES, besides("# Nothing yet.")],
   ["by an input's default, in a list", "include: a.yml", NO, {
     ...besides(
@@ -197,6 +203,10 @@ const UNREAD = [
   ["a: { script: !reference [.gone, script] }", "refers to .gone"],
   ["spec: { inputs: { a: null } }\n---\nb: { script: '$[[ inputs.a ]]' }", "an input whose value cannot"],
   ["spec: { inputs: { a: { default: x } } }\n---\nb: { script: '$[[ inputs.a | truncate(0,1) ]]' }", "uses an input"],
+  [
+    `spec: { inputs: { a: { default: ${"x".repeat(20_000)} } } }\n---\nb: ${"$[[ inputs.a ]]".repeat(60)}`,
+    "expands its inputs to too much text",
+  ],
   ["a: { script: ./ask.sh $OPENAI_API_KEY }", "a model's API key"],
 ];
 for (const [text, evidence] of UNREAD) {
@@ -299,17 +309,23 @@ function afterMerge(original, { final, base, listed = true }) {
   const code = {
     comparison: () => ({ mergeBase: "fork-point" }),
     file: (sha, path) => trees[sha][path] ? { kind: "text", text: trees[sha][path] } : { kind: "missing" },
-    directory: (sha) => listed ? Object.keys(trees[sha]).filter((path) => trees[sha][path]) : undefined,
+    directory: (sha, folder) =>
+      listed
+        ? Object.keys(trees[sha]).filter((path) => trees[sha][path] && dirname(path) === (folder || ".")).map((path) =>
+          basename(path)
+        )
+        : undefined,
   };
   return inventory({ code, ...MERGED }).automations.find(({ effect }) => effect === "review");
 }
 
 test("a merged results pipeline sees the files that the merge would leave", () => {
-  const without = { [CI]: rules("{ if: $CI_MERGE_REQUEST_IID, exists: [Danger*] }") };
+  const without = { [CI]: rules("{ if: $CI_MERGE_REQUEST_IID, exists: [Danger*, ci/Danger*] }") };
   const [added, deleted] = [{ Dangerfile: "x" }, { Dangerfile: undefined }];
   const holding = { ...without, ...added };
   assertEquals(afterMerge(without, { base: added }).trigger, YES);
   assertEquals(afterMerge(without, { final: added }).trigger, YES);
+  assertEquals(afterMerge(without, { base: { "ci/Dangerfile": "x" } }).trigger, YES);
   assertEquals(afterMerge(holding, { base: deleted }).trigger, NO);
   assertEquals(afterMerge(holding, { final: deleted }).trigger, NO);
   assertEquals(afterMerge(holding, { listed: false }).trigger, MAYBE);

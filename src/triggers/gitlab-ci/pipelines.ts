@@ -7,6 +7,8 @@ import { layered, type Variables } from "./expression.ts";
 
 export interface Pipeline {
   kind: "branch" | "merge request";
+  /** The branch that is pushed. */
+  branch: string;
   /** Set if a job of another pipeline started it: what that job passed down, and what GitLab itself sets. */
   child?: { passedDown: Variables; predefined: Variables };
   /** The commit's own say, before any file is read. */
@@ -34,6 +36,7 @@ export function pipelinesOf(survey: Survey): Pipeline[] {
     return typeof sha === "string" && finalSha !== pull.tipSha ? code.comparison(sha, finalSha)?.paths : undefined;
   };
   const head = {
+    branch: pull.headRef,
     allowed: (): Answer => skips() ? no("the final commit says [skip ci]") : YES,
     file: (path: string): FileAt => code.file(finalSha, path),
     folder: (path: string): readonly string[] | undefined => code.directory(finalSha, path),

@@ -99,11 +99,10 @@ export function byPolicy(job: Node, pipeline: Pipeline, hasWorkflowRules: boolea
   );
 }
 
-function refMatches(written: string, { kind, child, variables }: Pipeline): Truth {
+function refMatches(written: string, { kind, branch, child, variables }: Pipeline): Truth {
   const [ref = "", project] = written.split("@");
   const path = variables("CI_PROJECT_PATH");
   const inProject = project === undefined || (path === undefined ? undefined : path === project);
-  const branch = variables("CI_COMMIT_REF_NAME") ?? "";
   const keywords = kind === "branch" ? ["branches", ...child ? [] : ["pushes"]] : ["merge_requests"];
   // A merge request pipeline runs on a ref of its own, which no branch name matches.
   const named = kind === "branch" && (isPattern(ref) ? matches(ref, branch) : ref === branch);
