@@ -150,3 +150,65 @@ test("readDocument() answers any text with a value or a fault that has a line", 
     { seed: 7, numRuns: 2000 },
   );
 });
+
+test("readDocument() takes a required list that is left empty for an empty list, and no other kind", () => {
+  const schema = closed({ steps: { type: "array", items: text }, id: text }, ["steps", "id"]);
+  assertEquals(read("steps:\nid: a", schema).value, { steps: [], id: "a" });
+  assertEquals(refusal("steps:\nid:", schema).details, ["f:2: id: is empty, but must be text"]);
+});
+
+test("readDocument() keeps text in a map of free names, also within a union", () => {
+  const names = { type: "object", additionalProperties: text };
+  assertEquals(read("a: { b: 1.10 }", closed({ a: { anyOf: [text, names] } })).value, { a: { b: "1.10" } });
+});
+
+test("readDocument() reads each kind of a union as itself", () => {
+  const schema = { type: "array", items: { anyOf: [text, { type: "integer" }, { type: "null" }] } };
+  assertEquals(read("[1, a, ~, true]", schema).value, [1, "a", null, "true"]);
+});
+
+const list = (more) => ({ type: "array", items: text, ...more });
+for (
+  const [fault, source, field, detail] of [
+    ["a word for a boolean", "a: perhaps", { type: "boolean" }, "must be true or false"],
+    ["a number out of range", "a: 0", { type: "integer", minimum: 1 }, "must be >= 1"],
+    ["a list that is too short", "a: [x]", list({ minItems: 2 }), "must NOT have fewer than 2 items"],
+    ["text of the wrong form", "a: x", { ...text, pattern: "^\\d$" }, 'must match pattern "^\\d$"'],
+    ["a value where none belongs", "a: 1", { type: "null" }, "must be empty"],
+    [
+      "a word among many choices",
+      "a: zzzz",
+      { enum: [..."abcdefghijklmn"] },
+      "must be a, b, c, d, e, f, g, h, i, j, k, l or one of 2 more",
+    ],
+  ]
+) {
+  test(`readDocument() explains ${fault}`, () =>
+    assertEquals(refusal(source, closed({ a: field })).details, [`f:1: a: ${detail}`]));
+}
+
+test("readDocument() refuses a reply whose leading ! YAML would drop", () => {
+  assertMatch(refusal("reply: ! is the operator").details[0], /^f:1: reply: starts with !/);
+});
+
+test("readDocument() expects nothing in a set of no fields", () => {
+  assertEquals(refusal("a: 1", { type: "object", additionalProperties: false }).details, [
+    "f:1: a: unknown field; expected nothing",
+  ]);
+});
+
+test("readDocument() keeps text under names that a pattern describes", () => {
+  const schema = { type: "object", patternProperties: { "^x": text } };
+  assertEquals(read("x1: 1.10\ny: 1.10", schema).value, { x1: "1.10", y: 1.1 });
+});
+
+test("readDocument() tells a union's forms apart by a fixed value", () => {
+  const form = (kind, value) => ({ type: "object", properties: { kind: { const: kind }, value } });
+  const schema = { anyOf: [form("count", { type: "number" }), form("name", text)] };
+  assertEquals(read("kind: name\nvalue: 1.10", schema).value, { kind: "name", value: "1.10" });
+});
+
+test("readDocument() still reports a fault that only a shared definition finds", () => {
+  const schema = { type: "object", allOf: [{ type: "object", properties: { a: { type: "boolean" } } }] };
+  assertEquals(refusal("a: 3", schema).details, ["f:1: a: must be true or false"]);
+});

@@ -300,3 +300,9 @@ test("formatPlan() keeps every comment, whatever becomes of the plan, and then c
     { ...RUNS, numRuns: 150 },
   );
 });
+
+test("formatPlan() keeps a comment by its list when an item is an alias", () => {
+  const edited = TEXT.replace("title: Add discounts", "title: &who maintainer")
+    .replace("writers: [maintainer]", "writers: [*who] # trusted");
+  assertMatch(formatPlan(parsePlan(edited, "plan").value, edited), /writers: \[maintainer\] # trusted\n/);
+});

@@ -7,7 +7,9 @@ import schema from "../../schemas/difference.schema.json" with { type: "json" };
 import { differenceAsMarkdown, differenceAsText } from "../../src/cli/render/diff.ts";
 import { readDocument } from "../../src/document/read.ts";
 import { diffPlans } from "../../src/plan/diff.ts";
+import { textHash } from "../../src/review/hash.ts";
 import { FIX, openDesk, suggesting } from "../planning/setup.ts";
+import { planOf, said } from "./plans.ts";
 import { source } from "../support/stage.ts";
 
 /** The difference as a program reads it, held to its schema. */
@@ -131,3 +133,64 @@ for (const [verdict, body] of [["undecided", "This looks wrong."], ["fixed", sug
     assert(added > 0 && added + removed <= 25, `${added} added, ${removed} removed`);
   });
 }
+
+const changeOf = (before, after) => diffPlans(planOf(before), planOf(after)).conversations[0];
+
+test("diffPlans() names an entry that was removed, and not the steps of one that is only renamed", () => {
+  const { key, events, verdicts, reply } = changeOf([{ action: said("declined"), reply: "No." }], []);
+  assertEquals([key, events, verdicts, reply], ["cart-1", ["gone"], [], undefined]);
+  const replying = (key, ...entries) => ({
+    ...planOf([{ key }]),
+    steps: entries.map((entry) => ({ do: "reply", entry })),
+  });
+  assertEquals(diffPlans(replying("old", "old", "stray"), replying("new", "new")).steps, {
+    added: [],
+    removed: [{ do: "reply", entry: "stray" }],
+  });
+});
+
+test("diffPlans() shows a planned title as a text that comes and goes", () => {
+  const title = [{ key: "title", entry: { kind: "metadata" }, action: said("context"), reply: "Add a cart" }];
+  assertEquals(
+    [changeOf([], title), changeOf(title, [])].map(({ events, verdicts, reply }) => [events, verdicts, reply]),
+    [
+      [[], [], { before: undefined, after: "Add a cart" }],
+      [[], [], { before: "Add a cart", after: undefined }],
+    ],
+  );
+});
+
+test("diffPlans() shows a thread that is now held open", () => {
+  assertEquals(changeOf([{}], [{ resolve: false }]).resolve, { before: true, after: false });
+});
+
+test("diffPlans() numbers a removed action as it stood, and follows a request by its id", () => {
+  const second = (claim) => [{ added: said("declined", { id: "r2", claim }) }];
+  const [{ action, before, after }] = changeOf(second("Also."), [{}]).verdicts;
+  assertEquals([action, before.verdict, after], [2, "declined", undefined]);
+  assertEquals(changeOf(second("Also."), second("Reworded.")), undefined);
+});
+
+test("diffPlans() compares an attestation by its words, and a check by its name", () => {
+  const fixed = (piece) => [{ action: said("fixed", { evidence: [piece] }) }];
+  assertEquals(changeOf(fixed({ attest: "Ran it.", sha: "a" }), fixed({ attest: "Ran it.", sha: "b" })), undefined);
+  assertEquals(changeOf(fixed({ check: "build" }), fixed({ check: "lint" })).verdicts.length, 1);
+});
+
+test("diffPlans() shows a template's reply going, unless it is public by now", () => {
+  const published = { id: "9", verdict: "declined", text: textHash("No.") };
+  const drafted = (observed) => [{ reply: "No.", observed: { drafted: textHash("No."), ...observed } }];
+  assertEquals(changeOf(drafted(), [{}]).reply, { before: "No.", after: undefined });
+  assertEquals(changeOf(drafted({ published }), [{ observed: { published } }]), undefined);
+});
+
+test("diffPlans() reports no comments as new because a snapshot line was lost", () => {
+  assertEquals(diffPlans({ ...planOf([{}]), snapshot: [] }, planOf([{}])).conversations, []);
+});
+
+test("diffPlans() reports automation that is gone", () => {
+  const row = { name: "review.yml", effect: "review", writes: ["push"], trigger: "triggering", evidence: "line 3" };
+  const before = planOf([]);
+  before.triggers.automations = [row];
+  assertEquals(diffPlans(before, planOf([])).triggers, [{ name: "review.yml", before: [row], after: undefined }]);
+});

@@ -9,36 +9,7 @@ import { mergePlans as mergeAgainst } from "../../src/plan/merge.ts";
 import { textHash } from "../../src/review/hash.ts";
 import { DEFAULT_POLICY } from "../../src/triage/policy.ts";
 import { openDesk } from "../planning/setup.ts";
-
-const URL = "https://github.com/acme/shop/pull/1";
-const [OLD, NEW] = ["1-aaaaaaaaaaaa", "1-bbbbbbbbbbbb"];
-const [HEAD, LOCAL] = ["a".repeat(40), "b".repeat(40)];
-const RULED = { verdict: "fixed", decided_by: "rule", evidence: [{ suggestion: "1" }] };
-const said = (verdict, rest = {}) => ({ verdict, decided_by: "person", ...rest });
-
-function planOf(threads, final_sha = HEAD) {
-  const target = { url: URL, title: "", repository_id: "R", base_ref: "main", head_ref: "cart", head_sha: HEAD };
-  const keyOf = ({ id = 1, key = `cart-${id}` }) => key;
-  return {
-    version: 1,
-    target: { ...target, final_sha },
-    policy: DEFAULT_POLICY,
-    ledger: threads.map(({ id = 1, action, added, reply, resolve }, index) => ({
-      ...{ key: keyOf(threads[index]), kind: "thread", by: "reviewer", url: `${URL}#r${id}`, state: "open" },
-      actions: [{ claim: "Wrong.", ...action }, ...added ? [added] : []]
-        .map((one) => ({ verdict: "undecided", seen: OLD, ...one })),
-      ...{ reply, resolve },
-    })),
-    steps: [],
-    blockers: [],
-    triggers: { as: "pr-author", automations: [], not_observed: [], assumptions: [] },
-    snapshot: threads.map(({ id = 1, observed }, index) => ({
-      ...{ entry: keyOf(threads[index]), id: `T${id}`, seen: OLD, excerpt: textHash("Wrong.") },
-      comments: [{ id: `${id}`, node: `C${id}`, hash: "h" }],
-      ...observed,
-    })),
-  };
-}
+import { HEAD, LOCAL, NEW, OLD, planOf, RULED, said } from "./plans.ts";
 
 const mergePlans = (own, theirs, source, standing?) => mergeAgainst(own, theirs, source, new Map([["T1", standing]]));
 const merged = (own, theirs, standing?) => mergePlans(own && planOf([own]), planOf([theirs]), "ci", standing);
@@ -87,6 +58,46 @@ test("mergePlans() publishes no typed reply under a verdict that it was not writ
   assertMatch(draft.actions[0].stale, /^edited: this verdict comes from ci/);
 });
 
+test("mergePlans() takes a claim that they reworded, unless one's own is reworded too", () => {
+  const claimOf = (own) => merged(own, { action: { claim: "Theirs." } }).ledger[0].actions[0].claim;
+  assertEquals([claimOf({}), claimOf({ action: { claim: "Mine." } })], ["Theirs.", "Mine."]);
+});
+
+test("mergePlans() keeps evidence that has no verdict yet", () => {
+  const evidence = [{ check: "build" }];
+  const [action] = merged({}, { action: { evidence } }).ledger[0].actions;
+  assertEquals([action.verdict, action.evidence, action.decided_by], ["undecided", evidence, "person"]);
+});
+
+test("mergePlans() takes a request that only they list, and does not hold a rule's verdict on it", () => {
+  const added = { id: "r2", claim: "And this.", verdict: "context", decided_by: "rule", note: "It asks nothing." };
+  const { actions } = merged({ reply: "Perhaps." }, { added }).ledger[0];
+  assertEquals(actions.map(({ id, stale }) => [id, stale]), [[undefined, undefined], ["r2", undefined]]);
+});
+
+test("mergePlans() takes the excerpt that only they hold if a person decided it", () => {
+  const own = { action: { id: "r1", claim: "One request." } };
+  const verdictsOf = (action) => merged(own, { action }).ledger[0].actions.map(({ verdict }) => verdict);
+  assertEquals([verdictsOf({}), verdictsOf(said("declined"))], [["undecided"], ["undecided", "declined"]]);
+});
+
+test("mergePlans() records their reply where no action of theirs matches one's own", () => {
+  const own = { action: said("declined", { id: "r1", claim: "One request." }) };
+  const { ledger, disagreements } = merged(own, { reply: "A draft." });
+  assertEquals(ledger[0].reply, undefined);
+  assertEquals(disagreements.map(({ action, verdict, reply }) => [action, verdict, reply]), [[
+    1,
+    "undecided",
+    "A draft.",
+  ]]);
+});
+
+test("mergePlans() keeps the words of an entry whose snapshot line is lost", () => {
+  const theirs = { ...planOf([{ action: said("declined"), reply: "No." }]), snapshot: [] };
+  const { ledger, snapshot } = mergePlans(planOf([{}]), theirs, "ci");
+  assertEquals([ledger.map(({ reply }) => reply), snapshot.map(({ id }) => id)], [["No."], ["T1"]]);
+});
+
 const onForge = (text, verdict = "answered") => ({ id: "9", verdict, text: textHash(text) });
 const answer = (reply, saw?, verdict = "answered") => ({
   action: said(verdict),
@@ -99,6 +110,15 @@ const corrections = [
   ["keeps a correction that is yet to go out", answer("B", "A"), answer("A", "A"), onForge("A"), ["B", false, []]],
   ["holds both back from a third text", answer("A", "A"), answer("B", "B"), onForge("C"), ["A", true, ["B"]]],
   ["holds words typed unaware of the reply", answer("A"), answer("B", "B"), onForge("B"), ["A", true, ["B"]]],
+  ["takes no words that the forge has since replaced", {}, answer("A", "A"), onForge("B"), [undefined, false, []]],
+  ["takes words again that are gone from the forge", {}, answer("A", "A"), undefined, ["A", false, []]],
+  [
+    "holds a template's verdict that was since superseded",
+    undefined,
+    { action: said("declined"), reply: "T", observed: { drafted: textHash("T") } },
+    onForge("B", "confirmed"),
+    ["T", true, []],
+  ],
   ["holds an old plan that is taken whole", undefined, answer("A", "A"), onForge("B"), ["A", true, []]],
   [
     "holds a verdict that was since superseded",
@@ -114,6 +134,11 @@ for (const [behaviour, own, theirs, standing, expected] of corrections) {
     assertEquals([reply, !!actions[0].stale, disagreements.map((one) => one.reply)], expected);
   });
 }
+
+test("mergePlans() holds back only what someone decided", () => {
+  const { actions } = merged(undefined, { ...answer("A", "A"), added: { claim: "Also." } }, onForge("B")).ledger[0];
+  assertEquals(actions.map(({ stale }) => !!stale), [true, false]);
+});
 
 test("mergePlans() records all that it takes, whatever the other plan says of its origin", () => {
   const theirs = planOf([{
@@ -172,6 +197,13 @@ test("formatPlan() keeps the comments of both texts once, each by its conversati
     /ledger:\n {2}# both\n {2}# own\n {2}# theirs\n {2}- key: mine\n[^#]*#r1[^#]*# second\n {2}- key: mine-2\n/,
   );
   assertEquals(formatPlan(plan, text, theirText), text);
+});
+
+test("formatPlan() keeps a merged text's comments beside an entry that it lacks, and an acceptance on one line", () => {
+  const theirs = planOf([{ action: said("declined", { accepted: { comment: "2" } }) }]);
+  const plan = mergePlans(planOf([{ action: said("confirmed") }, { id: 2 }]), theirs, "ci");
+  const text = formatPlan(plan, "", formatPlan(theirs).replace("  - key:", "  # theirs\n$&"));
+  assertMatch(text, /# theirs\n {2}- key: cart-1\n[^]*\ndisagreements:\n[^]*\n {4}accepted: \{ comment: "2" \}\n/);
 });
 
 test("a merged decision goes stale when the conversation has moved on, and a planned title is kept", async (t) => {

@@ -85,6 +85,8 @@ test("a person who owns a bot's login is not that bot, unless listed", () => {
 const auto = (...lines) => ({ ".coderabbit.yaml": `reviews:\n  auto_review:\n    ${lines.join("\n    ")}\n` });
 const [ON, OFF, UNKNOWN] = ["triggering", "non-triggering", "unknown"];
 const draft = { draft: true };
+const byBot = { author: bot("up") };
+const byKeyword = (keyword) => auto("enabled: false", `description_keyword: ${keyword}`);
 const stacked = { baseRef: "release/2" };
 for (
   const [id, behaviour, options, trigger, evidence] of [
@@ -109,6 +111,45 @@ for (
     ],
     ["coderabbit", "with an ignored title", { files: auto("ignore_title_keywords: [cache]") }, OFF, "title"],
     ["coderabbit", "with an ignored author", { files: auto("ignore_usernames: [pr-author]") }, OFF, "author"],
+    ["coderabbit", "with an ignored bot", { files: auto("ignore_usernames: ['up[bot]']"), pull: byBot }, OFF, "author"],
+    [
+      "coderabbit",
+      "with another author ignored",
+      { files: auto("ignore_usernames: [up]"), pull: byBot },
+      ON,
+      "default",
+    ],
+    ["coderabbit", "on the default branch, though unlisted", { files: auto("base_branches: [dev]") }, ON, "default"],
+    ["coderabbit", "without a barred label", { files: auto("labels: ['!wip']") }, ON, "default"],
+    ["coderabbit", "with drafts included", { files: auto("drafts: true"), pull: draft }, ON, "default"],
+    ["coderabbit", "with a word for drafts", { files: auto("drafts: never") }, UNKNOWN, "cannot be judged"],
+    ["coderabbit", "off, without its keyword", { files: byKeyword("look") }, OFF, "enabled is false"],
+    ["coderabbit", "off, with its keyword", { files: byKeyword("look"), pull: { body: "Look!" } }, UNKNOWN, "opts in"],
+    ["coderabbit", "off, with an empty keyword", { files: byKeyword("''") }, OFF, "enabled is false"],
+    ["coderabbit", "off, with a list for a keyword", { files: byKeyword("[look]") }, UNKNOWN, "cannot be judged"],
+    [
+      "coderabbit",
+      "off through an alias",
+      { files: { ".coderabbit.yaml": "a: &a { enabled: false }\nreviews: { auto_review: *a }" } },
+      OFF,
+      ".coderabbit.yaml:1 enabled is false",
+    ],
+    [
+      "coderabbit",
+      "off through a merge key",
+      { files: { ".coderabbit.yaml": "reviews: { <<: { auto_review: { enabled: false } } }" } },
+      OFF,
+      ".coderabbit.yaml enabled is false",
+    ],
+    ["greptile", "opted in", { files: { "greptile.json": '{"autoReview":["push"]}' } }, ON, "opts in"],
+    ["greptile", "with a word for a list", { files: { "greptile.json": '{"autoReview":"push"}' } }, UNKNOWN, "judged"],
+    [
+      "qodo",
+      "off in an inline table",
+      { files: { ".pr_agent.toml": "github_app = { handle_push_trigger = false }" } },
+      OFF,
+      ".pr_agent.toml handle_push_trigger is false",
+    ],
     ["coderabbit", "with a mistyped value", { files: auto("enabled: false", "labels: 3") }, UNKNOWN, ":4"],
     ["coderabbit", "with broken YAML", { files: auto("enabled: [") }, UNKNOWN, "does not parse"],
     ["coderabbit", "with an empty file", { files: { ".coderabbit.yml": "" }, comments: [] }, ON, "default"],
@@ -170,6 +211,18 @@ for (
     assertEquals(rows.filter((row) => /asked|addressed/.test(row.evidence)).map((row) => row.effect), effects);
   });
 }
+
+test("writes that address a bot share a row, and a mention in an edit may not count", () => {
+  const writes = [["comment", "a"], ["submit", "b"], ["edit", "c"], ["metadata", "title"]]
+    .map(([kind, entry]) => ({ kind, entry, texts: ["Over to @claude."] }));
+  assertEquals(
+    rowsOf("claude", { writes }).filter((row) => row.only).map((row) => [row.trigger, row.writes, row.only]),
+    [
+      [ON, ["submit", "comment"], ["a", "b"]],
+      [UNKNOWN, ["edit", "metadata"], ["c", "title"]],
+    ],
+  );
+});
 
 const rabbit = (body) => said(bot("coderabbitai"), body);
 const walkthrough = rabbit(`${profile("coderabbit").wakes.resume.pausedMarker}\nSay @coderabbitai resume to go on.`);

@@ -26,6 +26,8 @@ const cases: [behaviour: string, patterns: string[], name: string, expected: boo
   ["cannot tell when a match hangs on braces", ["*.{js,ts}"], "a.ts", undefined],
   ["rules out what braces could not match", ["src/*.{js,ts}"], "docs/a.md", false],
   ["cannot tell with an unclosed class", ["[a"], "a", undefined],
+  ["cannot tell with a class of other than letters and digits", ["[^a]"], "b", undefined],
+  ["cannot tell with a list that is too long to try", ["a".repeat(20_001)], "b", undefined],
   ["does not backtrack", ["**a".repeat(60) + "b"], "a".repeat(400), false],
 ];
 for (const [behaviour, patterns, name, expected] of cases) {

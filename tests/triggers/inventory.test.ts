@@ -176,3 +176,13 @@ test("no config text makes the inventory throw or vary", () => {
     { seed: 1, numRuns: 60 },
   );
 });
+
+test("a workflow that hears none of our writes counts as a review once it is declared to", () => {
+  const declarations = declare("ci.yml", { woken_by: ["resolve"] });
+  assertEquals(summary({ files: workflow("schedule"), declarations }), [`${CI}: review triggering resolve`]);
+});
+
+test("a bot's declared effect replaces that of its reviews, and leaves its chat", () => {
+  const options = { openers: [bot("coderabbitai")], declarations: declare("coderabbit", { effect: "agent" }) };
+  assertEquals(summary(options), ["CodeRabbit: agent triggering push", "CodeRabbit: chat triggering submit"]);
+});

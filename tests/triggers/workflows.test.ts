@@ -100,6 +100,7 @@ const off = { disabledWorkflows: [PATH], copilotRules: [] };
 const hidden = { disabledWorkflows: { unavailable: "403" }, copilotRules: [] };
 const conflicted = { pull: { conflicts: true } };
 const skipped = { changes: message("Fix [skip ci]") };
+const bodyOnly = write("submit", { texts: [], reviewBody: "Thanks." });
 const onEdit = one("{ pull_request: { types: edited } }");
 
 table("events", [
@@ -109,6 +110,8 @@ table("events", [
   ["a submit fires the review event", submit, one("pull_request_review"), YES],
   ["a submit fires comment events", submit, one("pull_request_review_comment"), YES],
   ["a submit may fire edited", submit, one("{ pull_request_review: { types: [edited] } }"), MAYBE],
+  ["a body alone is no thread comment", bodyOnly, one("pull_request_review_comment"), undefined],
+  ["YAML 1.1 may read on as true", push, { files: { "w.yml": `%YAML 1.1\n---\n${workflow("push")}` } }, YES],
   ["a submit is no issue comment", submit, one("issue_comment"), undefined],
   ["a resolve starts nothing", write("resolve"), one("[pull_request_review_comment, pull_request]"), undefined],
   ["an edit fires its own kind's event", write("edit", { subject: "thread" }), one("issue_comment"), undefined],
@@ -164,6 +167,8 @@ table("filters", [
   ["an unavailable list is unknown", push, { ...paths("paths: [x]"), changes: () => undefined }, MAYBE],
   ["a push that is yet to be made is unknown", push, { ...paths("paths: [x]"), finalSha: "tip" }, MAYBE],
   ["a match may lie beyond the file cap", push, { ...paths("paths: ['src/**']"), changes: many(300) }, MAYBE],
+  ["a filter beside its -ignore form is unknown", push, paths("branches: [a], branches-ignore: [main]"), MAYBE],
+  ["a match that hangs on braces is unknown", push, paths("paths: ['src/*.{js,ts}']"), MAYBE],
   ["over 1,000 commits always run", push, { ...paths("paths: [x]"), changes: long }, YES],
 ]);
 
@@ -187,6 +192,13 @@ const conditions: [string, string][] = [
   ["github.event.comment.author_association == 'OWNER'", MAYBE],
   ["contains(toJSON(github.event), 'x')", MAYBE],
   ["github.event.comment.constructor", MAYBE],
+  ["contains(github.event.pull_request.labels.*.name, 'bug')", NO],
+  ["contains(github.event.issue.user.*, 'pr-author')", MAYBE],
+  ["github.event.issue.labels[0].name == 'bug'", YES],
+  ["github.event.issue.labels[1]", NO],
+  ["github.event[vars.FIELD]", MAYBE],
+  ["github.event.issue.state == 'closed'", NO],
+  ["${{ false", MAYBE],
   ["!cancelled()", YES],
   ["failure()", MAYBE],
   ["nonsense(", MAYBE],
@@ -222,6 +234,14 @@ function chain(length: number, first = "push") {
   return { files: Object.fromEntries(Array.from({ length: length + 1 }, (_, n) => [`${n}.yml`, link(n)])) };
 }
 
+const GATED = `inputs: { go: {} }\nruns: { using: composite, steps: [{ if: inputs.go, run: danger ci }] }`;
+const usesAction = (inputs: string, text = GATED) => ({
+  files: { ...one("push", "", `{ uses: ./lint, with: { ${inputs} } }`).files, "lint/action.yaml": text },
+});
+const follower = (keys: string) => ({
+  files: { ...chain(1, "[push, issue_comment]").files, "1.yml": workflow(`{ workflow_run: { ${keys} } }`) },
+});
+
 table("jobs", [
   ["a skipped need skips the job", push, after("false", "needs: gate"), NO],
   ["always() outlives a skipped need", push, after("false", "needs: [gate]\n    if: always()"), YES],
@@ -229,6 +249,24 @@ table("jobs", [
   ["a need's outputs are unknown", push, after("true", "needs: gate\n    if: needs.gate.outputs.go"), MAYBE],
   ["a need may fail", push, after("true", "needs: gate\n    if: '!success()'"), MAYBE],
   ["a circle of needs is unknown", push, one("push", "needs: j"), MAYBE],
+  ["a need that names no job is unknown", push, one("push", "needs: gone"), MAYBE],
+  ["a condition beyond GitHub's limit is unknown", push, one("push", `if: false && '${"x".repeat(21_000)}'`), MAYBE],
+  ["a condition that is no text is unknown", push, one("push", "if: [false]"), MAYBE],
+  ["a local workflow that is missing is unknown", push, calls(`uses: ./${FOLDER}/gone.yml`), MAYBE],
+  ["a remote workflow may be a known tool", push, calls("uses: acme/ci/.github/workflows/ai-review.yml@v1"), YES],
+  ["a plain input keeps its type", push, calls(`${local}, with: { go: false }`), NO],
+  ["a list for an input is unknown", push, calls(`${local}, with: { go: [] }`), MAYBE],
+  ["an action's false input is a true string", push, usesAction("go: false"), YES],
+  ["an action's input that is left out is empty", push, usesAction(""), NO],
+  ["an action's null input is empty", push, usesAction("go: null"), NO],
+  ["an action's input may be unknown", push, usesAction("go: '${{ vars.A }}${{ vars.B }}'"), MAYBE],
+  ["an action's input cannot know the job's status", push, usesAction("go: '${{ success() }}'"), MAYBE],
+  ["an action that does not parse is unknown", push, usesAction("", "runs: ["), MAYBE],
+  ["a missing action is as opaque as a remote one", push, one("push", "", "{ uses: ./gone }"), undefined],
+  ["an action outside the repository is not read", push, one("push", "", "{ uses: ./../lint }"), undefined],
+  ["workflow_run without names may follow any run", push, follower("types: completed"), MAYBE],
+  ["workflow_run filters on the branch of the run", push, follower("workflows: [n0], branches: [main]"), NO],
+  ["a comment's run has no known branch", comment, follower("workflows: [n0], branches: [main]"), MAYBE],
   ["the tool's own step decides", push, one("push", "", "{ run: make }, { if: false, run: danger ci }"), NO],
   ["a reusable workflow gets its inputs", push, calls(`${local}, with: { go: "\${{ 1 == 1 }}" }`), YES],
   ["a call by $/ is local too", push, calls(`uses: $/${FOLDER}/callee.yml`), NO],
@@ -251,6 +289,7 @@ table("jobs", [
 
 const claude = (inputs: string) =>
   one("issue_comment", "", `{ uses: anthropics/claude-code-action@v1, with: { ${inputs} } }`);
+const CLAUDE = "{ uses: anthropics/claude-code-action@v1 }";
 const says = (text: string) => write("comment", { texts: [text] });
 const prAgent = one("issue_comment", "", "{ uses: qodo-ai/pr-agent@main }");
 
@@ -261,6 +300,9 @@ table("tools", [
   ["Claude takes another phrase", says("/ask me"), claude("trigger_phrase: /ask"), YES],
   ["Claude's phrase may be unknown", comment, claude("trigger_phrase: '${{ vars.P }}'"), MAYBE],
   ["Claude with a prompt always acts", comment, claude("prompt: 'Review ${{ vars.X }}'"), YES],
+  ["Claude finds no phrase in an empty description", push, one("pull_request", "", CLAUDE), NO],
+  ["Claude may find its phrase in a text not yet written", write("comment", { texts: [] }), claude(""), MAYBE],
+  ["PR-Agent may act on a push", push, one("pull_request", "", "{ uses: qodo-ai/pr-agent@main }"), MAYBE],
   ["PR-Agent ignores plain comments", comment, prAgent, NO],
   ["PR-Agent hears a command", says(" /review"), prAgent, YES],
 ]);
@@ -315,6 +357,7 @@ table("effects", [
 
 const KEY = "env: { OPENAI_API_KEY: x }";
 const READ = "permissions: read-all";
+const PR_AGENT = "{ run: make }, { uses: qodo-ai/pr-agent@main }";
 const gitPush = "{ run: git push }";
 const secretCheckout = "{ uses: actions/checkout@v4, with: { token: '${{ secrets.BOT }}' } }";
 
@@ -325,6 +368,8 @@ table("rights", [
   ["so may one that inherits the key", push, one("push", KEY, "{ run: ./x }"), MAYBE],
   ["so may an action", push, one("push", "", "{ uses: a/b@v1, with: { k: '${{ secrets.ANTHROPIC_KEY }}' } }"), MAYBE],
   ["a key is harmless without the right to post", push, one("push", READ, `{ run: ./x, ${KEY} }`), undefined],
+  ["a map under env holds no key", push, one("push", "env: { A: {} }", "{ run: ./x }"), undefined],
+  ["a tool that waits for a command explains the key", comment, one("issue_comment", KEY, PR_AGENT), NO],
   ["a known tool explains the key", push, one("push", KEY, "{ run: make }, { uses: a/claude-code-action@v1 }"), NO],
 ]);
 
@@ -333,6 +378,7 @@ const dispatches = (step: string, on = "workflow_dispatch", target = REVIEW, job
 });
 const script = (text: string) => `{ uses: actions/github-script@v7, with: { script: "${text}" } }`;
 const byName = "{ run: gh workflow run t.yml }";
+const CREATE = "createWorkflowDispatch";
 const byVariable = "{ run: gh workflow run $W }";
 const typed = (type: string) =>
   dispatches(`{ run: gh api repos/$R/dispatches -f event_type=${type} }`, "{ repository_dispatch: { types: [look] } }");
@@ -351,6 +397,29 @@ table("indirect events", [
     dispatches(script("createWorkflowDispatch({ workflow_id: 't.yml' })")),
     YES,
   ],
+  [
+    "a script's variable may name any workflow",
+    comment,
+    dispatches(script(`${CREATE}({ workflow_id: w.yml })`)),
+    MAYBE,
+  ],
+  ["so may a script that names none", comment, dispatches(script(`${CREATE}(options)`)), MAYBE],
+  ...["workflow", "workflow_file_name"].map((input) => [
+    `an action's dispatch is followed by its input ${input}`,
+    comment,
+    dispatches(`{ uses: acme/workflow-dispatch@v1, with: { ${input}: t.yml } }`),
+    YES,
+  ]),
+  [
+    "an action's repository dispatch is followed by type",
+    comment,
+    dispatches("{ uses: a/repository-dispatch@v3, with: { event-type: b } }", "{ repository_dispatch: { types: c } }"),
+    NO,
+  ],
+  ["a branch that cannot be listed may hold the target", comment, {
+    ...dispatches("{ run: gh workflow run new.yml }", "release"),
+    at: { tip: undefined },
+  }, MAYBE],
   ["a dispatch starts only its target", comment, dispatches("{ run: gh workflow run w.yml }"), undefined],
   ["a dispatch that is not reached is quiet", comment, dispatches(byName, undefined, REVIEW, "if: false"), undefined],
   ["an unknown target may be any listener", comment, dispatches(byVariable), MAYBE],
@@ -400,6 +469,35 @@ test("plain CI shares one row, and has none where it stays asleep", () => {
       { name: "2 workflows", effect: "ci", writes: ["push"], trigger: YES, evidence: "a.yml:1, b.yml:1" },
     ],
   );
+});
+
+test("the row of plain CI names six workflows, and counts the rest", () => {
+  const files = Object.fromEntries([..."abcdefgh"].map((name) => [`${name}.yml`, workflow("push", "", "{ run: x }")]));
+  assertEquals(rows({ files })[0].evidence, "a.yml:1, b.yml:1, c.yml:1, d.yml:1, e.yml:1, f.yml:1 and 2 more");
+});
+
+test("evidence is cut short where a file makes it long", () => {
+  const [{ evidence }] = rows({ ...calls(`uses: acme/${"x".repeat(1000)}.yml@v1`), writes: [push] });
+  assert(evidence.length <= 300 && /^line 2 calls acme\/x+\.\.\.$/.test(evidence), evidence);
+});
+
+test("a tool that follows a prompt is a review where it cannot push, unless a mention calls it", () => {
+  const effectOf = (step: string) => rows({ ...one("issue_comment", READ, step), writes: [says("@claude")] })[0].effect;
+  const prompted = "{ uses: anthropics/claude-code-action@v1, with: { prompt: Review } }";
+  assertEquals(["{ run: claude -p review }", prompted, CLAUDE].map(effectOf), ["review", "review", "agent"]);
+});
+
+test("conditions see a merged pull request as closed, and a deleted fork as null", () => {
+  const condition = "if: github.event.pull_request.state == 'closed' && !github.event.pull_request.head.repo";
+  const pull = { state: "merged" as const, headRepository: undefined };
+  assertEquals(trigger(submit, { ...one("pull_request_review", condition), pull }), YES);
+});
+
+test("a chain of needs that is too long to follow leaves every write unknown", () => {
+  const jobs = Array.from({ length: 10_000 }, (_, n) => `  j${n}: { needs: j${n + 1} }`).join("\n");
+  const [{ evidence, ...row }] = rows({ files: { "w.yml": `on: push\njobs:\n${jobs}` } });
+  assertEquals(row, { name: FOLDER, effect: "review", writes: ["push", "submit", "comment"], trigger: MAYBE });
+  assert(evidence.includes("cannot be analysed"), evidence);
 });
 
 test("declaresName() takes a path or a file name, and no part of either", () => {
