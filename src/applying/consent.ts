@@ -75,11 +75,9 @@ export async function obtainConsent(
     auto_confirm && (index > 0 || auto_confirm !== "preapproved")
   )?.auto_confirm;
   const taken = plan.taken?.find(({ entry }) => run.remaining().some(({ step }) => step.entry === entry));
-  const reason = taken
-    ? `${taken.entry} was decided in another plan`
-    : mode === "preapproved"
-    ? wider[0] ?? await whyPushIsRisky(run)
-    : whyAsk(mode, run.remaining(), wider);
+  const whyModeAsks = async (): Promise<string | undefined> =>
+    mode === "preapproved" ? wider[0] ?? await whyPushIsRisky(run) : whyAsk(mode, run.remaining(), wider);
+  const reason = taken ? `${taken.entry} was decided in another plan` : await whyModeAsks();
   if (!reason) {
     world.progress(`Approved by auto_confirm: ${mode}`);
     return approved;
@@ -104,7 +102,8 @@ async function whyPushIsRisky(run: Run): Promise<string | undefined> {
   if (!pendingPush(run)) return undefined;
   const { plan: { target: { head_sha, final_sha } }, session, world } = run.setup;
   const paths = (await session.code.compare(head_sha, final_sha))?.paths;
-  const diff = await askGit(["diff", "--no-color", "--no-ext-diff", "--no-textconv", head_sha, final_sha, "--"], world);
+  const options = ["--no-color", "--no-ext-diff", "--no-textconv"];
+  const diff = await askGit(["-c", "diff.relative=false", "diff", ...options, head_sha, final_sha, "--"], world);
   if (!paths || diff === undefined) return "what the push changes cannot be read here";
   const risks = risksOf({ paths, diff });
   return risks.length > 0 ? `the push changes ${risks.join(" and ")}` : undefined;

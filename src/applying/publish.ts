@@ -53,15 +53,16 @@ export async function publish(run: Run, own: OwnDraft, { mayMerge, timeoutMs }: 
   }
 }
 
+function phaseNameOf(task: Task): string {
+  const { step } = task;
+  if (isInReview(task) || step.do === "submit") return "review";
+  return isTransition(task) ? "transitions" : `${step.do} ${wakes(step)} ${step.entry === SUMMARY}`;
+}
+
 function phasesOf(tasks: readonly Task[]): Phase[] {
   const phases: Phase[] = [];
   for (const task of tasks) {
-    const { step } = task;
-    const name = isInReview(task) || step.do === "submit"
-      ? "review"
-      : isTransition(task)
-      ? "transitions"
-      : `${step.do} ${wakes(step)} ${step.entry === SUMMARY}`;
+    const name = phaseNameOf(task);
     if (phases.at(-1)?.name === name) phases.at(-1)!.tasks.push(task);
     else phases.push({ name, tasks: [task] });
   }

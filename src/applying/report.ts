@@ -1,6 +1,7 @@
 import { EXIT, exitCodeOf, type ThreadplanError } from "../errors.ts";
 import { itemsOf } from "../plan/steps.ts";
 import { isInScope } from "../triage/policy.ts";
+import { openerOf } from "../triage/replies.ts";
 import { isSpoken } from "../triage/verdicts.ts";
 import { changesAround, duplicatesIn, repeatedRequests } from "./changes.ts";
 import type { Run } from "./run.ts";
@@ -41,19 +42,20 @@ export function reportOf(run: Run, mode: Report["mode"], notices: readonly strin
   const inScope = itemsOf(plan).filter(({ entry, observation }) =>
     entry.actions.some((action) => isSpoken(action.verdict)) ||
     (entry.kind === "thread" && entry.state === "open" &&
-      isInScope({ login: entry.by, bot: !!observation.bot }, plan.policy.scope))
+      isInScope(openerOf({ entry, observation }), plan.policy.scope))
   );
   const duplicates = duplicatesIn(plan, run.view);
   const written = new Set(run.tasks.filter(carriesText).map((task) => task.step.entry));
   const unfinished = steps.some(({ status }) => status === "held" || status === "denied" || status === "unknown") ||
     duplicates.some(({ entry }) => written.has(entry));
-  const stoppedClean = stop && !run.published;
+  const ending = unfinished || run.repaired > 0 ? "partial" : "completed";
+  const code = stop || unfinished ? EXIT.incomplete : EXIT.done;
   return {
     version: 1,
     url: plan.target.url,
     mode,
-    outcome: stop ? "failed" : unfinished || run.repaired > 0 ? "partial" : "completed",
-    exit_code: stoppedClean ? exitCodeOf(stop) : stop || unfinished ? EXIT.incomplete : EXIT.done,
+    outcome: stop ? "failed" : ending,
+    exit_code: stop && !run.published ? exitCodeOf(stop) : code,
     counts: {
       in_scope: inScope.length,
       replied: count("done", carriesText),

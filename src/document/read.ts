@@ -1,7 +1,8 @@
 import { isMap, isSeq, type ParsedNode } from "yaml";
+import { isRecord } from "../collections.ts";
 import { interpret } from "./interpret.ts";
 import { invalidFile, type Path } from "./problems.ts";
-import { choicesOf, isRecord, type Schema } from "./schema.ts";
+import { choicesOf, type Schema } from "./schema.ts";
 import { keyName, parseSyntax, type Syntax } from "./syntax.ts";
 import { validate } from "./validate.ts";
 

@@ -1,4 +1,5 @@
 // Finds the part of a JSON Schema that describes a value, valid or not.
+import { isRecord } from "../collections.ts";
 import type { Path } from "./problems.ts";
 import { closest, fold } from "./suggest.ts";
 
@@ -14,10 +15,6 @@ export interface Schema {
   additionalProperties?: Schema | boolean;
   required?: readonly string[];
   patternErrorMessage?: string;
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 export function fieldsOf(schema: Schema): string[] {

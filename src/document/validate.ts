@@ -1,7 +1,8 @@
 // Checks a value against its schema, and words each fault for the person who typed it.
 import type { ErrorObject } from "ajv/dist/2020.js";
+import { isRecord } from "../collections.ts";
 import { MAX_PROBLEMS, type Path, type Problem, QUOTE_IT } from "./problems.ts";
-import { choicesOf, fieldsOf, isRecord, type Schema, schemaAt, typeOf } from "./schema.ts";
+import { choicesOf, fieldsOf, type Schema, schemaAt, typeOf } from "./schema.ts";
 import { closest } from "./suggest.ts";
 import { validator } from "./validators.ts";
 

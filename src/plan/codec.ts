@@ -1,6 +1,7 @@
 import planSchema from "../../schemas/plan.schema.json" with { type: "json" };
+import { isRecord } from "../collections.ts";
 import { type Parsed, readDocument } from "../document/read.ts";
-import { branchFor, fieldsOf, isRecord, type Schema } from "../document/schema.ts";
+import { branchFor, fieldsOf, type Schema } from "../document/schema.ts";
 import { parseSyntax } from "../document/syntax.ts";
 import { fits } from "../document/validate.ts";
 import { ThreadplanError } from "../errors.ts";

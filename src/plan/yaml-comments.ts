@@ -1,7 +1,7 @@
 // Finds what a person added to a plan's text, and the node that each comment speaks of. The yaml library attaches
 // comments by syntax, which ties one to the wrong entry as soon as entries move, so we go by position and indentation.
 import { isCollection, isMap, isScalar, isSeq, type ParsedNode } from "yaml";
-import { isRecord } from "../document/schema.ts";
+import { isRecord } from "../collections.ts";
 import { keyName, type Syntax } from "../document/syntax.ts";
 
 /** Names a node in a way that outlasts reordering: field names and item identities, from the root down. */

@@ -1,4 +1,4 @@
-import { isRecord } from "../../../document/schema.ts";
+import { isRecord } from "../../../collections.ts";
 import { closest, fold } from "../../../document/suggest.ts";
 import { LIMITS } from "../../../limits.ts";
 

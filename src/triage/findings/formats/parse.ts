@@ -1,5 +1,5 @@
+import { isRecord } from "../../../collections.ts";
 import { debrisIn, invalidFile, TOO_LARGE } from "../../../document/problems.ts";
-import { isRecord } from "../../../document/schema.ts";
 import { closest } from "../../../document/suggest.ts";
 import { LIMITS } from "../../../limits.ts";
 import { BadField, Field } from "./field.ts";
