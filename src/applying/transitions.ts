@@ -92,9 +92,12 @@ async function undoAll(run: Run): Promise<void> {
   for (const task of run.entryTasks().filter((one) => isTransition(one) && one.status === "done").toReversed()) {
     await run.awaitTurn();
     await run.guard([task]);
-    if (isLoudLast([{ ...task, step: { ...task.step, do: inverseOf(task) } }], run)) continue;
-    await undo(run, task, "a later transition failed");
+    if (!wouldUndoLoudly(task, run)) await undo(run, task, "a later transition failed");
   }
+}
+
+function wouldUndoLoudly(task: EntryTask, run: Run): boolean {
+  return isLoudLast([{ ...task, step: { ...task.step, do: inverseOf(task) } }], run);
 }
 
 function inverseOf({ step }: EntryTask): "resolve" | "reopen" {
@@ -154,9 +157,13 @@ function hasNewWordsOfAPerson(task: EntryTask, run: Run): boolean {
 }
 
 function closedUnread(task: EntryTask, run: Run): boolean {
-  if (task.step.do !== "resolve" || !isComplete(task)) return false;
-  const conversation = run.conversationOf(task);
-  const resolver = conversation.thread?.resolvedBy;
+  return task.step.do === "resolve" && isComplete(task) && isClosedOverChange(task, run);
+}
+
+function isClosedOverChange(task: EntryTask, run: Run): boolean {
+  const conversation = run.view.conversations.get(task.item.observation.id);
+  if (!conversation?.thread?.resolved) return false;
+  const resolver = conversation.thread.resolvedBy;
   return (!resolver || sameActor(resolver, run.view.viewer)) && !!driftOf(task.item, conversation);
 }
 
@@ -177,14 +184,13 @@ async function undoResolve(run: Run, task: EntryTask): Promise<void> {
 /** The journal keeps the transition unconfirmed until the thread is back as it was, so a rerun finishes this too. */
 async function undo(run: Run, task: EntryTask, why: string): Promise<void> {
   if (!isComplete(task) || run.faults.has(task)) return;
-  const write = { do: inverseOf(task), thread: task.item.observation.id };
-  const undone = write.do === "reopen" ? "reopened" : "resolved again";
+  const undone = task.step.do === "resolve" ? "reopened" : "resolved again";
   await run.setup.journal.append([{ key: run.keyOf(task), state: "sent" }]);
-  for (let sends = 0; sends < MOST_SENDS && isComplete(task);) {
-    const [outcome] = await send(run, [{ write }], undefined, "unguarded");
-    if (outcome?.kind === "throttled") continue;
-    sends++;
-    await run.lookFor(`the ${undone} thread`, () => !isComplete(task) || outcome?.kind === "refused", [task]);
+  await setThread(run, task, inverseOf(task));
+  if (task.step.do === "reopen" && isClosedOverChange(task, run)) {
+    await setThread(run, task, "reopen");
+    if (!isComplete(task)) run.faults.set(task, "it changed while it was being resolved again, and is still resolved");
+    return;
   }
   if (isComplete(task)) {
     run.faults.set(task, `${why}, and it could not be ${undone}`);
@@ -192,4 +198,21 @@ async function undo(run: Run, task: EntryTask, why: string): Promise<void> {
   }
   settle(task, "held", `${why}, so it was ${undone}`);
   await run.conclude([task], "void");
+}
+
+/** Resolving again is guarded like any resolve, after each wait too. Reopening is safe whatever has changed. */
+async function setThread(run: Run, task: EntryTask, kind: "resolve" | "reopen"): Promise<void> {
+  const isSet = (): boolean => isComplete(task) === (kind === task.step.do);
+  for (let sends = 0; sends < MOST_SENDS && !isSet();) {
+    if (kind === "resolve") {
+      await run.awaitTurn();
+      await run.guard([task]);
+      if (isSet() || driftOf(task.item, run.conversationOf(task)) || wouldUndoLoudly(task, run)) return;
+    }
+    const write = { do: kind, thread: task.item.observation.id };
+    const [outcome] = await send(run, [{ write }], undefined, "unguarded");
+    if (outcome?.kind === "throttled") continue;
+    sends++;
+    await run.lookFor(`the thread's ${kind}`, () => isSet() || outcome?.kind === "refused", [task]);
+  }
 }

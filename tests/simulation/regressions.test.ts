@@ -1,8 +1,8 @@
 // Faults that the simulation found or covers, each played by script, since a seed's meaning moves with the generator.
 import { assert, assertEquals } from "@std/assert";
 import { contractCase } from "../contract/forges.ts";
-import { applies } from "../contract/setup.ts";
-import { sends } from "../contract/writes.ts";
+import { applies, fixedThreads, states } from "../contract/setup.ts";
+import { once, PUBLISH, sends, STAGE } from "../contract/writes.ts";
 import type { RequestInfo } from "../../src/sandbox/mod.ts";
 import { killApply, LAG } from "../support/crash.ts";
 import { openStage, type Stage } from "../support/stage.ts";
@@ -45,4 +45,16 @@ for (const [name, { bot, isIt, count, repeat }] of Object.entries(ASKS)) {
       assert(notices.some((notice: string) => notice.includes("was asked 2 times")), notices.join());
     },
   );
+}
+
+for (const isKilled of [false, true]) {
+  const name = `a drafted reply that lands just before the submit is not doubled${isKilled ? " by a rerun" : ""}`;
+  contractCase(name, { batchesReplies: true }, async (t) => {
+    const { stage, threads } = await fixedThreads(t, 1);
+    stage.sandbox.faults.add({ kind: "late", ms: 3_600_000 }, { when: sends(STAGE) });
+    once(stage, "before", PUBLISH, () => stage.sandbox.settle());
+    if (isKilled) await killApply(stage, sends(STAGE), "after");
+    await applies(stage, 0);
+    assertEquals(states(threads), ["1 resolved"]);
+  });
 }

@@ -33,6 +33,7 @@ export async function simulate(seed: number, changes: Partial<Scenario> = {}): P
     const watchers = installBots(scene, recorder, new Dice(seed, "bots"));
     const product = new Commands(scene, recorder);
     const ending = await new User(scene, recorder, product, new Storm(scene, recorder, product)).work();
+    recorder.flush();
     const { commands, requests, changes, notes } = recorder;
     const history: History = {
       ...{ commands, requests, changes, watchers, ending },

@@ -58,6 +58,7 @@ export class Storm {
     await sandbox.settle();
     await clock.sleep(60_000);
     await sandbox.tick();
+    this.#recorder.tick();
   }
 
   /** A moment in which no request is under way: between two commands, or at a prompt. */

@@ -101,8 +101,9 @@ export class User {
       this.#recorder.byOthers(() => this.#dice.percent(50) ? draft?.submit() : draft?.delete());
       await this.#storm.wait();
     } else if (advice.includes("reword it on the forge")) {
-      const review = pr.reviews.findLast(({ body }) => body.split(MARKER).length > 2)!;
-      this.#recorder.byOthers(() => review.edit(author, review.body.replaceAll(MARKER, `Reworded.\n\n${MARKER}`)));
+      for (const review of pr.reviews.filter(({ body }) => body.split(MARKER).length > 2)) {
+        this.#recorder.byOthers(() => review.edit(author, review.body.replaceAll(MARKER, `Reworded.\n\n${MARKER}`)));
+      }
       await this.#replan();
     } else if (advice.includes("can be deleted")) {
       const copies = duplicates.flatMap(({ ids }) => ids.slice(1));

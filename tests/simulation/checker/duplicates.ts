@@ -2,6 +2,8 @@
 import type { Change, Finding, History } from "./history.ts";
 import { lastBefore, partsOf, reportsAfter, type Write } from "./log.ts";
 
+const STILL_ON_ITS_WAY = "duplicate: no journal, and a write still on its way";
+
 export function* nothingIsPostedTwice(history: History): Iterable<Finding> {
   const latest = new Map<string, { change: Change; says: string; id?: string }>();
   for (const change of history.changes) {
@@ -34,8 +36,14 @@ function statementsOf(change: Change, history: History): { about: string; says: 
   ));
 }
 
-function limitMet(first: Change, second: Write, { forge }: History): string | undefined {
+function limitMet(first: Change, second: Write, { forge, changes }: History): string | undefined {
   if (!first.request) return undefined;
+  const copies = [first, second].flatMap((change) => "comment" in change ? [change.comment.id] : []);
+  const isDraftedLate = changes.some((change) =>
+    change.do === "draft" && copies.includes(change.comment.id) && change.request?.fault === "late write" &&
+    change.request.command.machine !== second.request.command.machine
+  );
+  if (first.request === second.request && isDraftedLate) return STILL_ON_ITS_WAY;
   // A late write can land after the copy that was sent later.
   const [early, later] = ([first, second] as [Write, Write]).sort((a, b) => a.request.tick - b.request.tick);
   const [one, other] = [early.request.command, later.request.command];
@@ -44,7 +52,7 @@ function limitMet(first: Change, second: Write, { forge }: History): string | un
     return one.flags.lease && other.flags.lease ? undefined : "duplicate: two applies at once, without a lease";
   }
   if (early.request.fault === "late write" && early.shown > other.start) {
-    return "duplicate: no journal, and a write still on its way";
+    return STILL_ON_ITS_WAY;
   }
   // On GitHub a draft shows when reads have caught up.
   return forge === "gitlab" && early.shown > other.start ? "duplicate: no journal, and lagging reads" : undefined;
