@@ -3,12 +3,13 @@
 import process from "node:process";
 import { runInNewContext } from "node:vm";
 import { ThreadplanError } from "../src/errors.ts";
+import { GROWTHS, timeCommands } from "./scaling-commands.ts";
 import { type Probe, PROBES } from "./scaling-probes.ts";
 
 const WORST_RATIO = 9;
 /** Shorter times are mostly noise. */
 const NOTICEABLE_MS = 80;
-const LONGEST_MS = 4000;
+const LONGEST_MS = 20_000;
 
 /** Processor time, which other programs disturb less than the clock. Infinity when the work had to be stopped. */
 function millisecondsOf(work: () => unknown): number {
@@ -36,7 +37,8 @@ function measure({ largest, prepare }: Probe): { ms: number; fault?: string } {
   return { ms };
 }
 
-const chosen = PROBES.filter(({ name }) => name.includes(process.argv[2] ?? ""));
+const isChosen = (name: string): boolean => name.includes(process.argv[2] ?? "");
+const chosen = PROBES.filter(({ name }) => isChosen(name));
 const results = chosen.map((probe) => {
   let result: ReturnType<typeof measure>;
   try {
@@ -47,6 +49,13 @@ const results = chosen.map((probe) => {
   if (result.fault) console.log(`${probe.name}: ${result.fault}`);
   return { name: probe.name, ...result };
 });
+for (const growth of GROWTHS.filter((one) => isChosen(`commands: ${one}`))) {
+  await timeCommands(growth, 50);
+  const [earlier, ms] = [await timeCommands(growth, 500), await timeCommands(growth, 2000)];
+  const [name, times] = [`commands: ${growth}`, `${earlier.toFixed(0)} ms for 500, ${ms.toFixed(0)} ms for 2000`];
+  console.log(`${name}: ${times}`);
+  results.push({ name, ms, fault: ms / earlier > WORST_RATIO ? times : undefined });
+}
 const faults = results.filter(({ fault }) => fault).length;
 const slowest = results.filter(({ fault }) => !fault).toSorted((a, b) => b.ms - a.ms).slice(0, 3);
 console.log(`${results.length} probes, ${faults} steeper than linear. The slowest of the others:`);

@@ -30,6 +30,8 @@ test("a plan publishes the same bytes however it was saved or formatted", async 
   const decisions = threads.map(({ id }, at) => ({ id, verdict: "declined", reply: REPLIES[at], only: true }));
   await stage.run(["decide", stage.planPath, "--from", "-"], { stdin: JSON.stringify(decisions) });
   const [clean, plan] = [stage.text(), stage.read()];
+  // yq cannot read a block that opens with a tab.
+  assert(clean.includes(String.raw`reply: "\tcode\nfirst"`));
   const forms = {
     ...ENCODINGS,
     "capitals": (text) => text.replaceAll("verdict: declined", "verdict: DECLINED"),
