@@ -9,6 +9,8 @@ import standaloneCode from "ajv/dist/standalone/index.js";
 const require = createRequire(import.meta.url);
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const VALIDATORS = join(ROOT, "src/document/validators.ts");
+/** How the generated code describes a fault. That is half of its size, and only its yes or no is used. */
+const FAULT = /\{instancePath[^{}]*,keyword:"\w+",params:\{[^{}]*\}\}/g;
 
 /** Each schema brings its validator, and the compiler starts only to explain a file that fails. */
 const precompiledSchemas = {
@@ -17,7 +19,7 @@ const precompiledSchemas = {
     build.onLoad({ filter: /[\\/]schemas[\\/]\w+\.schema\.json$/ }, async ({ path }) => {
       const schema = JSON.parse(await readFile(path, "utf8"));
       const ajv = new Ajv2020({ strict: false, messages: false, code: { source: true, esm: true } });
-      const code = standaloneCode(ajv, ajv.compile(schema)).replace(/export default \w+;/, "");
+      const code = standaloneCode(ajv, ajv.compile(schema)).replace(/export default \w+;/, "").replace(FAULT, "{}");
       const contents = `import { usePrecompiled } from ${JSON.stringify(VALIDATORS)};
         const json = JSON.parse(${JSON.stringify(JSON.stringify(schema))});
         ${code}

@@ -35,8 +35,9 @@ export function processHost(): Host {
     stdout: (text: string): void => void process.stdout.write(text),
     stderr: (text: string): void => void process.stderr.write(text),
     readStdin,
-    prompt: process.stdin.isTTY && process.stderr.isTTY ? promptOnTerminal : undefined,
-    openTerminal: process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb"
+    // Standard input is asked last, since the question opens it.
+    prompt: process.stderr.isTTY && process.stdin.isTTY ? promptOnTerminal : undefined,
+    openTerminal: process.stdout.isTTY && process.stdin.isTTY && process.env.TERM !== "dumb"
       ? async (): Promise<Terminal> => (await import("./review/terminal.ts")).openTerminal()
       : undefined,
   };

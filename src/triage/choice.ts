@@ -50,6 +50,8 @@ export function citedEvidence(
 ): Checked<Evidence[]> {
   const evidence: Evidence[] = [];
   for (const at of choice.cite?.map(tidyPlace) ?? []) {
+    // A fix is compared with the reviewed file next. Asked for now, the two are loaded together.
+    if (choice.verdict === "fixed" && observation.reviewed) facts.file(observation.reviewed, parsePlace(at).path);
     const quote = quoteAt(facts, finalSha, parsePlace(at));
     if (!quote.holds) return quote;
     evidence.push({ at, quote: quote.value });
