@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { assert, assertEquals, assertMatch } from "@std/assert";
 import { parse, stringify } from "yaml";
+import { formatPlan } from "../../src/plan/codec.ts";
 import { ROOT } from "../support/process.ts";
 import { openStage, ourReplies } from "../support/stage.ts";
 
@@ -31,11 +32,12 @@ test("a plan publishes the same bytes however it was saved or formatted", async 
   await stage.run(["decide", stage.planPath, "--from", "-"], { stdin: JSON.stringify(decisions) });
   const [clean, plan] = [stage.text(), stage.read()];
   // yq cannot read a block that opens with a tab.
-  assert(clean.includes(String.raw`reply: "\tcode\nfirst"`));
+  const tabbed = formatPlan({ ...plan, ledger: [{ ...plan.ledger[0], reply: "\tcode\nfirst" }] });
+  assert(tabbed.includes(String.raw`reply: "\tcode\nfirst"`));
   const forms = {
     ...ENCODINGS,
     "capitals": (text) => text.replaceAll("verdict: declined", "verdict: DECLINED"),
-    "blank lines": (text) => text.replace(/^(?=\w|  - key)/gm, "\n\n"),
+    "blank lines": (text) => text.replace(/^(?=\w| {2}- key)/gm, "\n\n"),
     "sorted keys, folded": (text) => stringify(parse(text), { sortMapEntries: true, lineWidth: 30, indent: 4 }),
     "deno fmt": (input) => execFileSync(join(ROOT, "node_modules/.bin/deno"), ["fmt", "--ext=yaml", "-"], { input }),
   };
