@@ -1,4 +1,4 @@
-import { lstat, realpath } from "node:fs/promises";
+import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Exit, type Place, runProgram } from "./program.ts";
 
@@ -24,8 +24,8 @@ const knownRoots = new WeakMap<Place["env"], Map<string, string>>();
 
 /** The top directory of the work tree. Undefined outside a clone, and when git is not installed. */
 export async function findClone(cwd: string, env: Place["env"]): Promise<{ root: string } | undefined> {
-  const folder = await realpath(cwd).catch(() => cwd);
-  const nearest = await nearestWithDotGit(folder);
+  const folder = existsSync(cwd) ? realpathSync(cwd) : cwd;
+  const nearest = nearestWithDotGit(folder);
   if (!env.GIT_DIR && !nearest) return undefined;
   const roots = knownRoots.get(env) ?? new Map<string, string>();
   const key = JSON.stringify([folder, nearest, env.GIT_DIR, env.GIT_WORK_TREE]);
@@ -36,7 +36,7 @@ export async function findClone(cwd: string, env: Place["env"]): Promise<{ root:
 }
 
 /** Looking costs far less than starting git to hear that this is no clone. */
-async function nearestWithDotGit(folder: string): Promise<string | undefined> {
-  if (await lstat(join(folder, ".git")).then(() => true, () => false)) return folder;
-  return dirname(folder) === folder ? undefined : await nearestWithDotGit(dirname(folder));
+function nearestWithDotGit(folder: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? undefined : nearestWithDotGit(dirname(folder));
 }
