@@ -28,6 +28,7 @@ export class Commands {
   readonly #recorder: Recorder;
   readonly #journals: JournalLine[][] = [[]];
   #machine = 0;
+  #meanwhile?: () => unknown;
 
   constructor(scene: Scene, recorder: Recorder) {
     [this.#scene, this.#recorder] = [scene, recorder];
@@ -42,6 +43,13 @@ export class Commands {
         : await planFor(origin, options, world, machine);
       return { wrote: this.#save(plan) };
     });
+  }
+
+  /** Plans again, and runs `act` at the first request. Only a file can be written by two commands at once. */
+  async planDuring(act: () => unknown): Promise<void> {
+    if (!this.#scene.scenario.onDisk) return;
+    this.#meanwhile = act;
+    await this.plan({});
   }
 
   decide(requests: Request[]): Promise<Command> {
@@ -130,7 +138,10 @@ export class Commands {
       cwd: dir,
       clock: { now: clock.now, sleep: (ms) => ifAlive(() => clock.sleep(ms)) },
       progress() {},
-      async transport({ method, url, headers, body = "" }) {
+      transport: async ({ method, url, headers, body = "" }) => {
+        const meanwhile = this.#meanwhile;
+        this.#meanwhile = undefined;
+        if (meanwhile) await meanwhile();
         const request = { method, headers, path: url.slice(url.indexOf("/", 8)), body: Buffer.from(body) };
         const answer = await (queue = queue.then(() => ifAlive(() => sandbox.handle(request)))) as Awaited<
           ReturnType<typeof sandbox.handle>

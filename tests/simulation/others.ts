@@ -12,6 +12,7 @@ const EVENTS: Record<"github" | "gitlab", Record<Heard, string[]>> = {
     comment: ["issue_comment.created"],
     metadata: ["pull_request.edited"],
     resolve: ["pull_request_review_thread.resolved"],
+    edit: ["pull_request_review_comment.edited"],
   },
   gitlab: {
     push: ["merge_request.update.push"],
@@ -19,6 +20,7 @@ const EVENTS: Record<"github" | "gitlab", Record<Heard, string[]>> = {
     comment: ["note.create"],
     metadata: ["merge_request.update.edit"],
     resolve: ["merge_request.update.resolved"],
+    edit: ["note.update"],
   },
 };
 

@@ -3,7 +3,7 @@ import { DEFAULT_SWITCHES, GITLAB_SWITCHES, type Lag } from "../../src/sandbox/m
 import { Dice } from "./dice.ts";
 import { SLIPS } from "./slips.ts";
 
-export type Heard = "push" | "reply" | "comment" | "metadata" | "resolve";
+export type Heard = "push" | "reply" | "comment" | "metadata" | "resolve" | "edit";
 
 export interface Scenario {
   seed: number;
@@ -46,6 +46,8 @@ export interface Scenario {
   onlyFaults?: string[];
   onlyDeeds?: string[];
   atReads?: number;
+  /** Likewise: faults and deeds meet most requests with this text in their path or their write, and no others. */
+  onlyAt?: string;
 }
 
 /** Switches that take away a feature which the scenarios rely on. */
@@ -100,6 +102,8 @@ export function scenarioOf(seed: number): Scenario {
     losesJournals: dice.percent(35),
     rival: dice.percent(3) && !onDisk && !push,
     rivalIsLocal: dice.percent(25),
-    slip: maybe(onDisk ? 0 : 6, ...Object.keys(SLIPS) as (keyof typeof SLIPS)[]),
+    slip: onDisk
+      ? maybe(10, "decides while planning" as const)
+      : maybe(6, ...Object.keys(SLIPS) as (keyof typeof SLIPS)[]),
   };
 }

@@ -83,7 +83,11 @@ export function holdReview(scene: Scene): void {
   const dice = new Dice(scenario.seed, "review");
   const lines = Array.from({ length: scenario.threads }, (_, index) => index + 1);
   for (const line of lines) {
-    const thread = pr.thread(dice.percent(65) ? bot : reviewer, { path: FILE, line, body: `Check ${words()}.` });
+    const thread = pr.thread(dice.percent(65) ? bot : reviewer, {
+      path: FILE,
+      line: line % LINES || LINES,
+      body: `Check ${words()}.`,
+    });
     if (dice.percent(15)) thread.reply(reviewer, `Also ${words()}.`);
     if (dice.percent(10)) thread.resolve(dice.pick([reviewer, bot]));
   }

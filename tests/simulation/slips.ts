@@ -22,6 +22,27 @@ function editing(edit: (plan: Plan) => unknown): Slip {
   return (commands, plan) => edit(commands.current = structuredClone(plan));
 }
 
+function retargeting(field: keyof Plan["target"]): Slip {
+  return async (commands, plan) => {
+    commands.current = { ...plan, target: { ...plan.target, [field]: "elsewhere" } };
+    await commands.apply({});
+    commands.current = plan;
+  };
+}
+
+/** Publishes one choice, and makes the other in a copy of the plan that knows nothing of the first. */
+function inTwoCopies(first: Choice, second: Choice): Slip {
+  return async (commands, plan) => {
+    await deciding(() => first)(commands, plan);
+    await commands.apply({});
+    await deciding(() => second)(commands, commands.current = plan);
+  };
+}
+
+function confirming(words: string): Choice {
+  return { verdict: "confirmed", reply: `Typed ${words}.` };
+}
+
 export const SLIPS = {
   "cites an unchanged line": deciding(() => ({ verdict: "fixed", cite: [`${FILE}:16`] })),
   "calls a standing line gone": deciding(() => ({ verdict: "superseded", gone: [`${FILE}:16`] })),
@@ -44,4 +65,23 @@ export const SLIPS = {
   "asks for a dry run": (commands) => commands.apply({ dryRun: true }),
   "says no at the prompt": (commands) => commands.apply({ declines: true }, () => Promise.resolve()),
   "leaves out --allow-push": (commands) => commands.apply({}),
+  "aims at another repository": retargeting("repository_id"),
+  "aims at another fork": retargeting("head_repository_id"),
+  "aims at another branch": retargeting("head_ref"),
+  "aims at another base": retargeting("base_ref"),
+  "calls a request a duplicate": (commands, { snapshot }) =>
+    commands.apply({ deleteDuplicates: snapshot[0]!.comments.slice(0, 1).map(({ id }) => id) }),
+  "decides otherwise in a copy": inTwoCopies(confirming("first"), {
+    verdict: "rejection-upheld",
+    attest: "I checked.",
+  }),
+  "answers otherwise in a copy": inTwoCopies(confirming("first"), confirming("second")),
+  "rewords in two copies": async (commands, plan) => {
+    await deciding(() => confirming("first"))(commands, plan);
+    await commands.apply({});
+    await commands.plan({});
+    await inTwoCopies(confirming("second"), confirming("third"))(commands, commands.current!);
+  },
+  "decides while planning": (commands, plan) =>
+    commands.planDuring(() => deciding(() => confirming("meanwhile"))(commands, plan)),
 } satisfies Record<string, Slip>;

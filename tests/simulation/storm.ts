@@ -77,8 +77,13 @@ export class Storm {
     const { isWrite, path, input } = logged;
     // A read takes GitLab several requests, and most of what can go wrong is at a write.
     const readChance = (this.#scene.scenario.forge === "github" ? 5 : 1.5) / (command.name === "apply" ? 1 : 3);
-    const { atReads = 1, onlyFaults } = this.#scene.scenario;
-    this.#maybeInterrupt(isWrite ? 20 : readChance * atReads, path + JSON.stringify(input));
+    const { atReads = 1, onlyFaults, onlyAt } = this.#scene.scenario;
+    const isAimedAt = onlyAt && JSON.stringify(isWrite ? [path, logged.operations, input] : path).includes(onlyAt);
+    const chance = (atWrite: number, atRead: number): number => {
+      if (onlyAt) return isAimedAt ? 60 : 0;
+      return isWrite ? atWrite : atRead * atReads;
+    };
+    this.#maybeInterrupt(chance(20, readChance), path + JSON.stringify(input));
     if (isWrite && left.rivals > 0 && dice.percent(35)) {
       left.rivals--;
       await this.#commands.applyElsewhere();
@@ -86,7 +91,7 @@ export class Storm {
     const request = this.#recorder.arrived(logged, command);
     // Git outlives the process that started it.
     if (command.wasKilled) return this.#arm({ kind: "drop", at: "before" }, logged, () => {});
-    if (left.faults === 0 || !dice.percent(isWrite ? 30 : readChance * atReads / 2)) return;
+    if (left.faults === 0 || !dice.percent(chance(30, readChance / 2))) return;
     if (!isWrite && onlyFaults?.every((kind) => !(kind in ON_READS))) return;
     this.#strike(dice.weighted<Kind>(isWrite ? ON_WRITES : ON_READS, onlyFaults), logged, request);
   }

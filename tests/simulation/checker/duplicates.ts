@@ -1,11 +1,12 @@
 // Promise 4.
-import type { Change, Finding, History } from "./history.ts";
-import { lastBefore, partsOf, reportsAfter, type Write } from "./log.ts";
+import type { Change, Command, Finding, History } from "./history.ts";
+import { isCalm, lastBefore, partsOf, reportsAfter, type Write } from "./log.ts";
 
 const STILL_ON_ITS_WAY = "duplicate: no journal, and a write still on its way";
 
 export function* nothingIsPostedTwice(history: History): Iterable<Finding> {
   const latest = new Map<string, { change: Change; says: string; id?: string }>();
+  const probes = new Set<Command>();
   for (const change of history.changes) {
     for (const { about, says, id } of statementsOf(change, history)) {
       const earlier = latest.get(about);
@@ -17,6 +18,14 @@ export function* nothingIsPostedTwice(history: History): Iterable<Finding> {
           ? duplicates.some(({ ids }) => ids.includes(id)) || notices.some((notice) => notice.includes(id))
           : notices.some((notice) => /asked \d+ times/.test(notice))
       );
+      if (limit?.endsWith("lagging reads") && about.startsWith("the reply")) {
+        // The first comment of a run shows whether reads have caught up, so only that one can be a repeat.
+        const { command } = change.request;
+        if (probes.has(command) && isCalm(history, command, 0)) {
+          yield { promise: "4", problem: `${about} was posted twice, and is not the first repeat of its run` };
+        }
+        probes.add(command);
+      }
       if (limit && isReported) yield { limit };
       else yield { promise: "4", problem: `${about} was posted twice${limit ? `, and no report says so` : ""}` };
     }

@@ -1,4 +1,5 @@
 // Judges a history. Nothing in this folder may import the product, or a fault in it could excuse itself.
+import { otherCopiesAreHeeded } from "./copies.ts";
 import { nothingIsPostedTwice } from "./duplicates.ts";
 import { resolvesHaveEvidence } from "./evidence.ts";
 import type { Finding, History } from "./history.ts";
@@ -6,7 +7,7 @@ import { noReviewStartsEarly } from "./order.ts";
 import { nothingIsMissed, planningNeverWrites, typedRepliesSurvive } from "./planning.ts";
 import { reportsAreTrue, runsFinish } from "./progress.ts";
 import { onlyStepsAreWritten, wordsAreNeverLost, writesAreTimely } from "./steps.ts";
-import { targetsAreRight } from "./targets.ts";
+import { nothingOfOthersIsRemoved, targetsAreRight } from "./targets.ts";
 import { nothingUnreadIsAnswered, nothingUnreadIsClosed } from "./unread.ts";
 
 const RULES = [
@@ -20,6 +21,8 @@ const RULES = [
   onlyStepsAreWritten,
   writesAreTimely,
   targetsAreRight,
+  nothingOfOthersIsRemoved,
+  otherCopiesAreHeeded,
   wordsAreNeverLost,
   typedRepliesSurvive,
   reportsAreTrue,

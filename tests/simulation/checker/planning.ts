@@ -22,9 +22,10 @@ export function* nothingIsMissed(history: History): Iterable<Finding> {
 
 /** The simulated user starts everything that they type with "Typed". */
 export function* typedRepliesSurvive(history: History): Iterable<Finding> {
-  for (const { name, given, wrote, end } of history.commands) {
+  for (const { name, given, wrote, start, end } of history.commands) {
     if (name !== "plan" || !given || !wrote) continue;
-    for (const { key, reply } of given.ledger) {
+    const replaced = history.commands.findLast((one) => one.start > start && one.end < end)?.wrote ?? given;
+    for (const { key, reply } of replaced.ledger) {
       if (!reply?.startsWith("Typed") || wrote.ledger.some((entry) => entry.reply === reply)) continue;
       if (
         history.changes.some((one) =>

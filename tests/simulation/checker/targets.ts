@@ -1,4 +1,4 @@
-// The part of promise 7 that is about where a write lands.
+// The part of promise 7 that is about where a write lands, and what it replaces.
 import type { Finding, History } from "./history.ts";
 import { itemOf, writesOf } from "./log.ts";
 
@@ -7,6 +7,9 @@ export function* targetsAreRight(history: History): Iterable<Finding> {
   for (const write of writesOf(history)) {
     const thread = write.do === "resolve" ? write.thread : write.do === "post" ? write.comment.thread : undefined;
     const plan = write.request.command.given;
+    if (plan && Object.values(plan.target).includes("elsewhere")) {
+      yield { promise: "7", problem: `a ${write.do} came from a plan for another repository or branch` };
+    }
     const entry = thread && plan && itemOf(plan, thread)?.entry;
     if (!entry || entry.kind !== "thread") continue;
     const linked = /\d+$/.exec(entry.url)?.[0];
@@ -17,6 +20,19 @@ export function* targetsAreRight(history: History): Iterable<Finding> {
       } else if (change.comment.body.startsWith("Internally")) {
         yield { promise: "7", problem: `a ${write.do} went to an internal thread` };
       }
+    }
+  }
+}
+
+/** The commit that a plan pushes stands on the first head, so any later one would be overwritten. */
+export function* nothingOfOthersIsRemoved(history: History): Iterable<Finding> {
+  const [, later] = history.changes.filter((change) => change.do === "push" && !change.request);
+  for (const write of writesOf(history)) {
+    if (write.do === "push" && later && later.tick < write.tick) {
+      yield { promise: "7", problem: "the push replaced someone's commit" };
+    }
+    if (write.do === "delete" && write.comment.author !== history.account) {
+      yield { promise: "7", problem: `${write.comment.author}'s comment was deleted` };
     }
   }
 }
