@@ -45,8 +45,11 @@ export function risksOf({ paths, diff }: Change): string[] {
   const isCode = (path: string): boolean => surfaceOf(path) !== "tests" && !/\.(?:md|rst|adoc)$/i.test(path);
   const code = paths.filter(isCode).map(words);
   const lines = code.length > 0 ? changedLines(diff).map((line) => words(line.slice(1))) : [];
-  return RISKS.filter(({ path, line }) => code.some((one) => path.test(one)) || lines.some((one) => line.test(one)))
-    .map(({ name }) => name);
+  const risks = RISKS.filter(({ path, line }) =>
+    code.some((one) => path.test(one)) || lines.some((one) => line.test(one))
+  ).map(({ name }) => name);
+  // An attribute makes any file binary to git, which hides its lines.
+  return code.length > 0 && /^Binary files .* differ$/m.test(diff) ? [...risks, "binary files"] : risks;
 }
 
 /** The fixer's own message where it speaks of the change alone, or else one made from the diff. */
