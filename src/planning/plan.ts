@@ -18,8 +18,16 @@ import { assemble } from "./assemble.ts";
 import { overriddenSettings, policyOf, readBaseConfig, readNamedConfig, readUserConfig } from "./config.ts";
 import { aimAt } from "./final-commit.ts";
 import type { FindingsInput } from "./findings.ts";
-import { findPlanFile, locate, type NamedPlan, readPlanFile, requireSound, writePlanFile, writeSchemaBeside } from "./plan-file.ts";
-import { requireOpen, requireSameReadiness, requireSamePull, wouldOverwrite } from "./plan-refusals.ts";
+import {
+  findPlanFile,
+  locate,
+  type NamedPlan,
+  readPlanFile,
+  requireSound,
+  writePlanFile,
+  writeSchemaBeside,
+} from "./plan-file.ts";
+import { requireOpen, requireSamePull, requireSameReadiness, wouldOverwrite } from "./plan-refusals.ts";
 import { secretsIn } from "./secrets.ts";
 import { openSession } from "./session.ts";
 import { warningsAbout } from "./warnings.ts";
@@ -182,4 +190,3 @@ function writerOf(named: string | undefined, { pull, viewer }: Review): Actor {
   if (named) return actorNamed(named);
   return [pull.author, viewer].find((actor) => !actor.bot) ?? { login: "a-maintainer", bot: false };
 }
-
