@@ -32,10 +32,13 @@ if (!Number.isInteger(tries) || tries < 0 || chosen.length === 0) {
 
 /** Plays seeds on one bundle, in a process that stays warm. */
 class Player {
+  readonly file: string;
   #child?: ChildProcessWithoutNullStreams;
   #lines?: AsyncIterator<string>;
 
-  constructor(readonly file: string) {}
+  constructor(file: string) {
+    this.file = file;
+  }
 
   async play(play: Play): Promise<string[]> {
     const env = { ...process.env, TMPDIR: scratch, NODE_ENV: "production" };

@@ -64,7 +64,12 @@ export class Commands {
   /** `atPrompt` runs while the question stands open. Without it the run is approved beforehand. */
   apply(flags: Flags, atPrompt?: () => Promise<void>, machineNumber?: number): Promise<Command> {
     return this.#run("apply", flags, async (world, machine, command) => {
-      const options: ApplyOptions = { ...flags, yes: !atPrompt, timeoutMs: 10_000 };
+      const options: ApplyOptions = {
+        ...flags,
+        yes: !atPrompt,
+        timeoutMs: 10_000,
+        paceMs: this.#scene.scenario.paceMs,
+      };
       if (atPrompt) {
         command.approved = Infinity;
         options.ask = async (question) => {

@@ -48,6 +48,8 @@ export interface Scenario {
   atReads?: number;
   /** Likewise: faults and deeds meet most requests with this text in their path or their write, and no others. */
   onlyAt?: string;
+  /** Likewise: a pace at which a run outlasts its lease. */
+  paceMs?: number;
 }
 
 /** Switches that take away a feature which the scenarios rely on. */

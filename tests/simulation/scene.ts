@@ -4,7 +4,14 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
-import { type Account, GitLabSandbox, type PullRequest, type Repository, Sandbox } from "../../src/sandbox/mod.ts";
+import {
+  type Account,
+  GitLabSandbox,
+  type MergeRequest,
+  type PullRequest,
+  type Repository,
+  Sandbox,
+} from "../../src/sandbox/mod.ts";
 import { Dice } from "./dice.ts";
 import type { Heard, Scenario } from "./scenario.ts";
 
@@ -94,7 +101,7 @@ export function holdReview(scene: Scene): void {
   for (let count = 0; count < scenario.comments; count++) pr.comment(reviewer, `Why ${words()}?`);
   for (let count = 0; count < scenario.reviews; count++) pr.review(reviewer, { body: `Please explain ${words()}.` });
   if (scenario.slip === "answers an internal note" && scenario.forge === "gitlab") {
-    pr.thread(reviewer, { body: `Internally, ${words()}.`, ...{ internal: true } as object });
+    (pr as unknown as MergeRequest).thread(reviewer, { body: `Internally, ${words()}.`, internal: true });
   }
   const extra = scenario.paging === "crowd" ? 101 : scenario.paging ? 6 : 0;
   const isNested = dice.percent(50);

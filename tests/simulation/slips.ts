@@ -82,6 +82,14 @@ export const SLIPS = {
     await commands.plan({});
     await inTwoCopies(confirming("second"), confirming("third"))(commands, commands.current!);
   },
+  "posts the same finding from another plan": async (commands, plan) => {
+    if (!plan.ledger.some(({ kind }) => kind === "finding")) return;
+    const finding = { path: FILE, line: 15, side: "RIGHT", severity: "Major", body: "The total overflows. Badly." };
+    const text = JSON.stringify({ verdict: "COMMENT", summary: "", inline_comments: [finding] });
+    commands.current = undefined;
+    if ((await commands.plan({ findings: { files: [{ name: "review.json", text }] } })).wrote) await commands.apply({});
+    commands.current = plan;
+  },
   "decides while planning": (commands, plan) =>
     commands.planDuring(() => deciding(() => confirming("meanwhile"))(commands, plan)),
 } satisfies Record<string, Slip>;

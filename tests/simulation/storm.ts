@@ -84,7 +84,7 @@ export class Storm {
       return isWrite ? atWrite : atRead * atReads;
     };
     this.#maybeInterrupt(chance(20, readChance), path + JSON.stringify(input));
-    if (isWrite && left.rivals > 0 && dice.percent(35)) {
+    if (isWrite && left.rivals > 0 && dice.percent(chance(35, 0))) {
       left.rivals--;
       await this.#commands.applyElsewhere();
     }

@@ -1,6 +1,6 @@
 // Promise 4.
 import type { Change, Command, Finding, History } from "./history.ts";
-import { isCalm, lastBefore, partsOf, reportsAfter, type Write } from "./log.ts";
+import { isCalm, lastBefore, partsOf, reportsAfter, type Write, writesOf } from "./log.ts";
 
 const STILL_ON_ITS_WAY = "duplicate: no journal, and a write still on its way";
 
@@ -29,6 +29,19 @@ export function* nothingIsPostedTwice(history: History): Iterable<Finding> {
       if (limit && isReported) yield { limit };
       else yield { promise: "4", problem: `${about} was posted twice${limit ? `, and no report says so` : ""}` };
     }
+  }
+}
+
+/** Two reports may word one finding differently, which gives it two names. */
+export function* noFindingIsPostedTwice(history: History): Iterable<Finding> {
+  const [first, second] = writesOf(history).flatMap((write) => {
+    const [part] = write.do === "post" && write.comment.thread ? partsOf(write.comment.body) : [];
+    return part?.item.startsWith("finding:") && part.text.includes("The total overflows")
+      ? [{ ...write, ...part }]
+      : [];
+  });
+  if (first && second && first.item !== second.item && first.shown < second.request.command.start) {
+    yield { promise: "4", problem: "a finding was posted twice, in other words" };
   }
 }
 

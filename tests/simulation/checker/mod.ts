@@ -1,6 +1,6 @@
 // Judges a history. Nothing in this folder may import the product, or a fault in it could excuse itself.
 import { otherCopiesAreHeeded } from "./copies.ts";
-import { nothingIsPostedTwice } from "./duplicates.ts";
+import { noFindingIsPostedTwice, nothingIsPostedTwice } from "./duplicates.ts";
 import { resolvesHaveEvidence } from "./evidence.ts";
 import type { Finding, History } from "./history.ts";
 import { noReviewStartsEarly } from "./order.ts";
@@ -15,6 +15,7 @@ const RULES = [
   nothingIsMissed,
   resolvesHaveEvidence,
   nothingIsPostedTwice,
+  noFindingIsPostedTwice,
   nothingUnreadIsClosed,
   nothingUnreadIsAnswered,
   noReviewStartsEarly,

@@ -11,11 +11,19 @@ export function* nothingUnreadIsClosed(history: History): Iterable<Finding> {
     if (write.do !== "resolve" || !hasStep(write.request.command.given!, write.thread, "resolve")) continue;
     yield* reopeningIsRespected(history, write);
     const unread = unreadIn(history, write.thread, write);
-    if (unread.length === 0) continue;
+    if (unread.length === 0 || isWantedSince(history, write, unread)) continue;
     const known = unread.find((change) => !isRace(history, change, write.request, RESOLVE_WINDOW));
     if (known) yield { promise: "5", problem: `${write.thread} was resolved over comment ${known.comment.id}` };
     else yield aftermath(history, write, unread);
   }
+}
+
+/** A late resolve does no harm once a newer plan, which has read those comments, is applied to the same end. */
+function isWantedSince({ commands }: History, write: Write & { thread: string }, unread: Words[]): boolean {
+  const { given } = commands.findLast(({ name, start }) => name === "apply" && start < write.tick)!;
+  const read = itemOf(given!, write.thread)?.observation.comments ?? [];
+  return write.request.command.end < write.tick && hasStep(given!, write.thread, "resolve") &&
+    unread.every(({ comment }) => read.some(({ id }) => id === comment.id));
 }
 
 /** A conversation that changed is held as a whole, so it gets no reply either. */
@@ -47,8 +55,11 @@ function unreadIn(history: History, thread: string, write: Write): Words[] {
     const { comment } = change;
     if (comment.thread !== thread || comment.isDraft) return false;
     if (change.do === "post") return !listed.has(comment.id) && standing.has(comment.id) && !isOurs(comment);
-    // An edit of a comment that reads do not show yet is covered by its post.
-    if (change.do === "edit") return change.tick > read.end && standing.has(comment.id);
+    // A correction that our own edit then replaced is for promise 8 to judge.
+    const isReplaced = writesOf(history).some((one) =>
+      one.do === "edit" && one.comment.id === comment.id && one.tick > change.tick && one.tick < write.tick
+    );
+    if (change.do === "edit") return change.tick > read.end && standing.has(comment.id) && !isReplaced;
     return change.do === "delete" && change.tick > read.end && listed.has(comment.id) && !isOurs(comment);
   });
 }

@@ -40,14 +40,14 @@ export const ORDER: Guard[] = [
     name: "a waking write needs the final head reported",
     promise: "6",
     patch: swap("applying/law", "return «lags» ?", "false"),
-    aim: { ...PUSH, ...CALM, ...GITHUB, watcher: "reply", lag: { ms: 45_000 } },
+    aim: { ...PUSH, ...CALM, ...GITHUB, watcher: "reply", lag: { ms: 45_000, only: "head" } },
   },
   {
     name: "a waking write waits for the reported head",
     promise: "6",
     patch: swap("applying/publish", "|| «isReported()») return", "true"),
     backstops: ["a waking write needs the final head reported"],
-    aim: { ...PUSH, ...CALM, ...GITHUB, watcher: "reply", lag: { ms: 8000 } },
+    aim: { ...PUSH, ...CALM, ...GITHUB, watcher: "reply", lag: { ms: 8000, only: "head" } },
   },
   {
     name: "what follows the push waits for it",
