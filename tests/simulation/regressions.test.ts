@@ -1,5 +1,6 @@
 // Faults that the simulation found or covers, each played by script, since a seed's meaning moves with the generator.
 import { assert, assertEquals } from "@std/assert";
+import { finding, openRounds, review } from "../contract/findings.ts";
 import { contractCase } from "../contract/forges.ts";
 import { applies, fixedThreads, states } from "../contract/setup.ts";
 import { once, PUBLISH, sends, STAGE } from "../contract/writes.ts";
@@ -58,3 +59,21 @@ for (const isKilled of [false, true]) {
     assertEquals(states(threads), ["1 resolved"]);
   });
 }
+
+contractCase(
+  "a comment that lag hid from the resolve of a finding's thread is brought up by the next plan",
+  async (t) => {
+    const rounds = await openRounds(t);
+    await rounds.round(review([finding(10, "The total overflows.")]));
+    const thread = rounds.threadOn("overflows");
+    await rounds.planWith(review([]));
+    once(rounds, "before", "resolve", () => {
+      rounds.sandbox.faults.lag = LAG;
+      thread.reply(rounds.maintainer, "It still does, with a coupon.");
+    });
+    await rounds.publish();
+    rounds.sandbox.faults.heal();
+    await rounds.planWith(review([]));
+    assertEquals([thread.isResolved, rounds.entry(thread).actions[0].verdict], [true, "undecided"]);
+  },
+);

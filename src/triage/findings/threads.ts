@@ -75,7 +75,15 @@ export function staysOpen(conversation: Conversation): boolean {
 }
 
 function whenGone(conversation: Conversation, { report, finalSha }: Sighting, wasResolvedHere: boolean): Ruling {
-  if (conversation.thread?.resolved) return { verdict: "context", note: "No longer reported." };
+  if (conversation.thread?.resolved) {
+    // Lag can hide a comment from the run that resolves, and nothing else would bring it up.
+    return wasResolvedByUs(conversation) && conversation.spokeSince !== "nobody"
+      ? {
+        verdict: "undecided",
+        note: "No longer reported and resolved, but it has feedback that our reply did not see.",
+      }
+      : { verdict: "context", note: "No longer reported." };
+  }
   if (report.incomplete) {
     return { verdict: "context", note: `Not in this report, which settles nothing: ${report.incomplete}` };
   }
