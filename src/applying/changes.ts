@@ -1,9 +1,12 @@
 // What a report says about the review beyond the plan's own steps. Pure.
+import { groupBy } from "../collections.ts";
 import type { Plan } from "../plan/schema.ts";
 import { itemsOf } from "../plan/steps.ts";
 import { sameActor, withBotList } from "../review/actors.ts";
+import { generalComments } from "../review/general-comments.ts";
 import { textHash } from "../review/hash.ts";
-import type { Conversation } from "../review/model.ts";
+import { readMarked } from "../review/markers.ts";
+import type { OurReply } from "../review/model.ts";
 import { changesSince } from "../triage/observe.ts";
 import { isActionable, wantedState } from "../triage/policy.ts";
 import { wasRequested } from "../triage/rereview.ts";
@@ -52,15 +55,18 @@ export function repeatedRequests({ steps, snapshot, target }: Plan, view: View):
   });
 }
 
-export function duplicatesIn(plan: Plan, { conversations }: View): Report["duplicates"] {
-  return plan.snapshot.flatMap(({ id, entry }) => {
-    const live = conversations.get(id);
-    return live ? repeatedReplies(live).map((ids) => ({ entry, ids })) : [];
-  });
+export function duplicatesIn(plan: Plan, view: View): Report["duplicates"] {
+  // Our answers to a general comment outlive it.
+  const answers = generalComments(view).filter(({ author }) => sameActor(author, view.viewer))
+    .flatMap((comment) => readMarked(comment.body).map((part) => ({ ...part, comment })));
+  const byItem = groupBy(answers, ({ itemId }) => itemId);
+  return plan.snapshot.flatMap(({ id, entry }) =>
+    repeatedReplies(view.conversations.get(id)?.replies ?? byItem.get(id) ?? []).map((ids) => ({ entry, ids }))
+  );
 }
 
 /** Runs of replies that give the same verdict on the same state of the conversation. */
-function repeatedReplies({ replies }: Conversation): string[][] {
+function repeatedReplies(replies: readonly Pick<OurReply, "comment" | "seen" | "disposition">[]): string[][] {
   const runs: string[][] = [];
   replies.forEach((reply, index) => {
     const previous = replies[index - 1];

@@ -77,3 +77,16 @@ contractCase(
     assertEquals([thread.isResolved, rounds.entry(thread).actions[0].verdict], [true, "undecided"]);
   },
 );
+
+contractCase("an answer that stands twice is reported even when the comment that it answers is deleted", async (t) => {
+  const stage = await openStage(t);
+  const question = stage.pr.comment(stage.reviewer, "Why is there no cache?");
+  await stage.plan();
+  await stage.decide(question, "answered", "--reply", "The cart is small.");
+  await applies(stage, 0);
+  const answer = stage.pr.comments.at(-1)!;
+  const copy = stage.pr.comment(stage.author, answer.body);
+  question.delete();
+  const { duplicates } = (await applies(stage, 5)).report;
+  assertEquals(duplicates.map(({ ids }: { ids: string[] }) => ids), [[`${answer.databaseId}`, `${copy.databaseId}`]]);
+});
