@@ -50,6 +50,8 @@ export interface Scenario {
   onlyAt?: string;
   /** Likewise: a pace at which a run outlasts its lease. */
   paceMs?: number;
+  /** Likewise: how many threads in a hundred start resolved. */
+  resolved?: number;
 }
 
 /** Switches that take away a feature which the scenarios rely on. */

@@ -96,7 +96,7 @@ export function holdReview(scene: Scene): void {
       body: `Check ${words()}.`,
     });
     if (dice.percent(15)) thread.reply(reviewer, `Also ${words()}.`);
-    if (dice.percent(10)) thread.resolve(dice.pick([reviewer, bot]));
+    if (dice.percent(scenario.resolved ?? 10)) thread.resolve(dice.pick([reviewer, bot]));
   }
   for (let count = 0; count < scenario.comments; count++) pr.comment(reviewer, `Why ${words()}?`);
   for (let count = 0; count < scenario.reviews; count++) pr.review(reviewer, { body: `Please explain ${words()}.` });

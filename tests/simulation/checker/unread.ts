@@ -8,7 +8,7 @@ type Words = Change & { comment: Comment };
 
 export function* nothingUnreadIsClosed(history: History): Iterable<Finding> {
   for (const write of writesOf(history)) {
-    if (write.do !== "resolve" || !hasStep(write.request.command.given!, write.thread, "resolve")) continue;
+    if (write.do !== "resolve" || !hasStep(write.request.command.given!, write.thread, "resolve", "reopen")) continue;
     yield* reopeningIsRespected(history, write);
     const unread = unreadIn(history, write.thread, write);
     if (unread.length === 0 || isWantedSince(history, write, unread)) continue;

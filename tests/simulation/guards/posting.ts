@@ -177,7 +177,6 @@ export const POSTING: Guard[] = [
     name: "a refusal leaves an earlier doubt on record",
     promise: "4",
     patch: swap("applying/send", "earlier[index]!", 'linesOf(outgoing[index]!, "void")'),
-    backstops: ["a change that came too late is reported"],
     aim: {
       ...GITLAB,
       interruptions: 0,
