@@ -9,7 +9,6 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { build, type BuildOptions } from "esbuild";
-// @ts-expect-error: it has no types, since the build runs before anything is compiled.
 import { BUNDLE_OPTIONS } from "./bundle-options.mjs";
 import type { Outcome } from "../tests/simulation/simulate.ts";
 
