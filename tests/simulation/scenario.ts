@@ -52,6 +52,8 @@ export interface Scenario {
   paceMs?: number;
   /** Likewise: how many threads in a hundred start resolved. */
   resolved?: number;
+  /** Likewise: until the faults are spent, deeds meet only an operation with this text. */
+  deedsAt?: string;
 }
 
 /** Switches that take away a feature which the scenarios rely on. */

@@ -83,7 +83,9 @@ export class Storm {
       if (onlyAt) return isAimedAt ? 60 : 0;
       return isWrite ? atWrite : atRead * atReads;
     };
-    this.#maybeInterrupt(chance(20, readChance), path + JSON.stringify(input));
+    const { deedsAt } = this.#scene.scenario;
+    const isDue = !deedsAt || left.faults === 0 || logged.operations.join().includes(deedsAt);
+    this.#maybeInterrupt(isDue ? chance(20, readChance) : 0, path + JSON.stringify(input));
     if (isWrite && left.rivals > 0 && dice.percent(chance(35, 0))) {
       left.rivals--;
       await this.#commands.applyElsewhere();

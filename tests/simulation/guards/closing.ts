@@ -174,7 +174,7 @@ export const CLOSING: Guard[] = [
     aim: {
       ...GITHUB,
       threads: 8,
-      resolved: 70,
+      resolved: 60,
       paging: undefined,
       comments: 0,
       policy: "strict",
@@ -186,6 +186,7 @@ export const CLOSING: Guard[] = [
       ...faults(2, "resolve that does not stick"),
       ...deeds(3, "comment in a thread"),
       onlyAt: "resolve",
+      deedsAt: "unresolve",
     },
   },
   {
@@ -195,7 +196,7 @@ export const CLOSING: Guard[] = [
     aim: {
       ...GITHUB,
       threads: 8,
-      resolved: 70,
+      resolved: 60,
       paging: undefined,
       comments: 0,
       policy: "strict",
@@ -207,6 +208,7 @@ export const CLOSING: Guard[] = [
       ...faults(2, "resolve that does not stick"),
       ...deeds(3, "comment in a thread"),
       onlyAt: "resolve",
+      deedsAt: "no operation",
     },
   },
 ];
