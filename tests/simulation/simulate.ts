@@ -19,7 +19,6 @@ export interface Outcome {
   /** The admitted limits that were met, and the faults and interruptions that struck. */
   limits: string[];
   struck: string[];
-  requests: number;
   trace(): string;
 }
 
@@ -47,7 +46,6 @@ export async function simulate(seed: number, changes: Partial<Scenario> = {}): P
     return {
       ...{ seed, ending, failures },
       forge: scenario.forge,
-      requests: requests.length,
       limits: findings.flatMap((one) => "limit" in one ? [one.limit] : []),
       struck: [
         ...notes.map(({ kind }) => kind).filter((kind) => kind !== "the faults stop"),

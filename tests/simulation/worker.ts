@@ -12,12 +12,7 @@ const [first = 0, end = 0, stride = 1] = positionals.map(Number);
 // Collecting stacks costs much, and only a trace shows them.
 if (!values.trace) Error.stackTraceLimit = 0;
 for (let seed = first; seed < end; seed += stride) {
-  const started = performance.now();
   const outcome = await simulate(seed, JSON.parse(values.set));
-  const line = JSON.stringify({
-    ...outcome,
-    ms: performance.now() - started,
-    trace: values.trace ? outcome.trace() : undefined,
-  });
+  const line = JSON.stringify({ ...outcome, trace: values.trace ? outcome.trace() : undefined });
   await new Promise((resolve) => process.stdout.write(`${line}\n`, resolve));
 }
