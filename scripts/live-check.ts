@@ -6,4 +6,6 @@ import { runLiveCheck } from "./live-check/run.ts";
 const interruption = new AbortController();
 // Once only, so that a second signal ends the clean-up too.
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interruption.abort());
-process.exitCode = await runLiveCheck(process.argv.slice(2), processHost(), interruption.signal);
+const host = processHost();
+const code = await runLiveCheck(process.argv.slice(2), host, interruption.signal);
+process.exitCode = code || (await host.lostResult?.() ? 1 : 0);

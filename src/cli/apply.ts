@@ -33,5 +33,7 @@ export async function applyCommand(file: string, flags: ApplyFlags, { host, out,
   if (flags.json) out.json(report);
   else if (!report.error || report.exit_code === EXIT.incomplete) out.result(reportAsText(report, file));
   if (report.error) out.fail(report.error);
-  return report.exit_code;
+  // The usual code for a lost result would say that nothing was published.
+  const isUnreported = report.exit_code === EXIT.done && !flags.dryRun && await host.lostResult?.();
+  return isUnreported ? EXIT.incomplete : report.exit_code;
 }

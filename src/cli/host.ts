@@ -1,7 +1,8 @@
 import { Buffer } from "node:buffer";
 import process from "node:process";
+import { setImmediate } from "node:timers";
 import { systemClock } from "../clock.ts";
-import { errnoOf } from "../errors.ts";
+import { errnoOf, messageOf } from "../errors.ts";
 import type { World } from "../forge/ports.ts";
 import { LIMITS } from "../limits.ts";
 import type { Terminal } from "./review/terminal.ts";
@@ -10,6 +11,8 @@ import type { Terminal } from "./review/terminal.ts";
 export interface Host extends Omit<World, "progress"> {
   stdout(text: string): void;
   stderr(text: string): void;
+  /** Whether something given to `stdout` could not be written. */
+  lostResult?(): Promise<boolean>;
   readStdin(): Promise<Uint8Array>;
   /** Present only when a person is at a terminal. */
   prompt?(question: string): Promise<string>;
@@ -18,28 +21,39 @@ export interface Host extends Omit<World, "progress"> {
 }
 
 export function processHost(): Host {
-  // A reader such as `head` may close the pipe. That must not end an apply half way.
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on("error", (error) => {
-      if (errnoOf(error) === "EPIPE") return;
-      if (stream === process.stdout && process.exitCode !== 1) {
-        process.stderr.write(`Error: Cannot write the result to standard output: ${error.message}\n`);
-      }
-      process.exitCode = 1;
-    });
-  }
+  let isResultLost = false;
+  const stderr = writerTo(process.stderr, () => {});
+  const stdout = writerTo(process.stdout, (error) => {
+    if (errnoOf(error) === "EPIPE" || isResultLost) return;
+    isResultLost = true;
+    stderr(`Error: Cannot write the result to standard output: ${messageOf(error)}\n`);
+  });
   return {
     env: { ...process.env },
     cwd: process.cwd(),
     clock: systemClock,
-    stdout: (text: string): void => void process.stdout.write(text),
-    stderr: (text: string): void => void process.stderr.write(text),
+    stdout,
+    stderr,
+    // Node reports the error after the write has returned.
+    lostResult: (): Promise<boolean> => new Promise((resolve) => setImmediate(() => resolve(isResultLost))),
     readStdin,
     // Standard input is asked last, since the question opens it.
     prompt: process.stderr.isTTY && process.stdin.isTTY ? promptOnTerminal : undefined,
     openTerminal: process.stdout.isTTY && process.stdin.isTTY && process.env.TERM !== "dumb"
       ? async (): Promise<Terminal> => (await import("./review/terminal.ts")).openTerminal()
       : undefined,
+  };
+}
+
+/** Neither a full disk nor a reader such as `head`, which closes the pipe, may end an apply half way. Deno throws. */
+function writerTo(stream: NodeJS.WriteStream, onError: (error: unknown) => void): (text: string) => void {
+  stream.on("error", onError);
+  return (text: string): void => {
+    try {
+      stream.write(text);
+    } catch (error) {
+      onError(error);
+    }
   };
 }
 

@@ -215,9 +215,10 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     await program.parseAsync([...argv], { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    return error.exitCode;
+    exitCode = error.exitCode;
   }
-  return exitCode;
+  const isSuccess = exitCode === EXIT.done || exitCode === EXIT.pending;
+  return isSuccess && await host.lostResult?.() ? EXIT.error : exitCode;
 }
 
 function reportFailure(error: unknown, { out }: Context): number {

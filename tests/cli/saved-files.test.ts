@@ -1,13 +1,13 @@
 // Files as editors, Windows and formatters leave them, through the command line.
 import { Buffer } from "node:buffer";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { assert, assertEquals, assertMatch } from "@std/assert";
 import { parse, stringify } from "yaml";
 import { formatPlan } from "../../src/plan/codec.ts";
-import { ROOT } from "../support/process.ts";
+import { exec, ROOT, THIS_RUNTIME } from "../support/process.ts";
 import { openStage, ourReplies } from "../support/stage.ts";
 
 const utf16 = (text) => Buffer.from(`\uFEFF${text}`, "utf16le");
@@ -131,4 +131,20 @@ test("a fault is named with its line, and the plan is left as it was", async (t)
 
   save(stage, "file", '{"inline_comments": [{"path": "src/cart.ts", "lien": 5, "body": "Wrong."}]}');
   assertMatch((await stage.ok(...commands.findings)).stderr, /did you mean line\?; this finding is left out/);
+});
+
+test("a result that meets a full disk is no success, and apply does not claim that nothing was published", {
+  skip: !existsSync("/dev/full"),
+}, async (t) => {
+  const stage = await openStage(t);
+  const thread = stage.thread(5);
+  await stage.plan();
+  await stage.decide(thread, "answered", "--reply", "Yes.");
+  for (const [expected, ...argv] of [[1, "--help"], [5, "apply", stage.planPath, "--yes", "--pace", "0"]]) {
+    const redirected = ["sh", "-c", '"$@" >/dev/full', "sh", ...THIS_RUNTIME, ...argv];
+    const { code, stderr } = await exec(redirected, { cwd: stage.dir, env: stage.env });
+    assertMatch(stderr, /Cannot write the result to standard output/);
+    assertEquals(code, expected);
+  }
+  assertEquals(ourReplies(thread).length, 1);
 });
