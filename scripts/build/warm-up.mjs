@@ -14,7 +14,7 @@ const COMMANDS = [
 ];
 
 /** The second argument is the built copy of bytecode.cjs. */
-export async function keepBytecode(name, { cacheFile, load, scriptFor }) {
+export async function keepBytecode(name, { keep, load, scriptFor }) {
   const { script, cli } = load(name);
   const cwd = mkdtempSync(join(tmpdir(), "threadplan-build-"));
   try {
@@ -26,5 +26,5 @@ export async function keepBytecode(name, { cacheFile, load, scriptFor }) {
   } finally {
     rmSync(cwd, { recursive: true, force: true });
   }
-  writeFileSync(cacheFile(name), script.createCachedData());
+  keep(name, script);
 }

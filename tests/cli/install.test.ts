@@ -1,7 +1,18 @@
 // The package as its users get it: packed from a copy of the source, and installed from a registry on loopback.
+import { Buffer } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
@@ -111,6 +122,23 @@ describe("the tarball", () => {
       assertEquals({ ...result, text: stage.text() }, expected);
     }
     assertStringIncludes(stage.text(), "verdict: fixed");
+  });
+
+  it("does not run bytecode that is damaged, or older than its script", async () => {
+    const dist = join(project, "node_modules/threadplan/dist");
+    const help = () => succeeds(["node", join(dist, "cli.js"), "--help"], { cwd: project, env });
+    const expected = await help();
+    const cache = join(dist, readdirSync(dist).find((name) => /^help\..*\.cache$/.test(name)));
+    const kept = readFileSync(cache);
+    writeFileSync(cache, Buffer.from(kept).fill(0, 1000));
+    assertEquals(await help(), expected);
+
+    writeFileSync(cache, kept);
+    for (const name of readdirSync(dist).filter((name) => /\.m?js$/.test(name))) {
+      const text = readFileSync(join(dist, name), "utf8");
+      if (text.includes("Exit codes:")) writeFileSync(join(dist, name), text.replace("Exit codes:", "EXIT CODES:"));
+    }
+    assertStringIncludes(await help(), "EXIT CODES:");
   });
 
   it("gives a library that runs, with types that tell right from wrong", async () => {
