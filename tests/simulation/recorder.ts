@@ -45,7 +45,7 @@ export class Recorder {
   }
 
   arrived({ index, at, isWrite, operations }: LoggedRequest, command: Command): Request {
-    const request = { tick: this.tick(), at, command, isWrite, operations };
+    const request = { tick: this.tick(), at, heldMs: this.#scene.clock.now() - at, command, isWrite, operations };
     this.requests.push(request);
     this.#byIndex.set(index, request);
     return request;

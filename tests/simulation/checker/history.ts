@@ -51,6 +51,8 @@ export interface Request {
   tick: number;
   /** Milliseconds on the virtual clock. */
   at: number;
+  /** How long the server kept it waiting. */
+  heldMs: number;
   command: Command;
   isWrite: boolean;
   operations: string[];

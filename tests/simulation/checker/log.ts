@@ -89,8 +89,9 @@ export function isRace({ requests }: History, change: Change, request: Request, 
   }
   const between = own.slice(last).filter(({ isWrite }) => isWrite).length;
   const retries = own.slice(last).some(({ isWrite, fault }) => !isWrite && fault);
+  const heldMs = own.slice(last).reduce((sum, one) => sum + one.heldMs, 0);
   return change.shown > own[first]!.tick && between < most &&
-    (retries || request.at - own[last]!.at <= (between + 1) * PACE_MS);
+    (retries || request.at - own[last]!.at - heldMs <= (between + 1) * PACE_MS);
 }
 
 function readsConversations({ isWrite, operations }: Request): boolean {
