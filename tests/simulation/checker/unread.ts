@@ -68,7 +68,10 @@ function unreadIn(history: History, thread: string, write: Write): Words[] {
 function aftermath(history: History, write: Write & { thread: string }, unread: Words[]): Finding {
   const { thread, tick, request: { command } } = write;
   const next = history.changes.find((change) => change.tick > tick && "thread" in change && change.thread === thread);
-  if (next) return { limit: "resolve raced a comment: reopened" };
+  // Where the resolve undid our reopen, a later plan reopens the thread anyway, so only this run's doing counts.
+  const isOwed = hasStep(command.given!, thread, "reopen") && isCalm(history, command, write.request.tick) &&
+    unread.some(({ shown }) => shown < tick);
+  if (next && !(isOwed && next.tick > command.end)) return { limit: "resolve raced a comment: reopened" };
   const later = history.commands.filter(({ end }) => end > tick);
   const rerun = later[1]?.name === "apply" && later[1].machine === command.machine && !later[1].flags.dryRun;
   const couldUndo = unread.some(({ shown }) => shown < tick) &&
