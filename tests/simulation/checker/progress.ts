@@ -55,6 +55,7 @@ export function* reportsAreTrue(history: History): Iterable<Finding> {
 
 function hasHappened(step: { do: string; entry?: string }, { given, end }: Command, { changes }: History): boolean {
   const { id, comments = [], published } = given!.snapshot.find(({ entry }) => entry === step.entry) ?? {};
+  // A submit stands or falls with its replies, and a request is dropped for a bot that has already reviewed.
   if (["submit", "command", "request-review"].includes(step.do)) return true;
   return changes.some((change) => {
     if (change.tick > end) return false;

@@ -46,7 +46,8 @@ function isPlanned(write: Write, plan: Plan, history: History): boolean {
         const isInPlace = kind !== "thread" || thread === item;
         // Repairing garbled text is an edit with the words of the reply.
         const kinds = ["reply", "comment", "finding", ...write.do === "edit" ? ["edit"] : []];
-        return hasStep(plan, item, ...kinds) && isInPlace && (says(text, reply!) || wasDrafted(write, history));
+        return hasStep(plan, item, ...kinds) && isInPlace &&
+          (isPlannedText(text, reply!, kind!, history) || wasDrafted(write, history));
       });
     }
     case "delete":
@@ -58,7 +59,8 @@ function isPlanned(write: Write, plan: Plan, history: History): boolean {
     case "resolve":
     case "reopen": {
       const inverse = write.do === "resolve" ? "reopen" : "resolve";
-      const isUndo = hasStep(plan, write.thread, inverse);
+      const isUndo = hasStep(plan, write.thread, inverse) &&
+        earlier((one) => one.do === inverse && "thread" in one && one.thread === write.thread);
       const isSideEffect = write.do === "reopen" && write.request.operations.includes("submitPullRequestReview");
       return hasStep(plan, write.thread, write.do) || isUndo || isSideEffect;
     }
@@ -80,6 +82,13 @@ function isPlanned(write: Write, plan: Plan, history: History): boolean {
           change.request?.command !== write.request.command && isRace(history, change, write.request)
         );
   }
+}
+
+/** Outside a thread, a link or a heading stands above the words. Only the server's garbling excuses any other difference. */
+function isPlannedText(text: string, reply: string, kind: string, { requests }: History): boolean {
+  if (requests.some(({ fault }) => fault === "garbled text")) return says(text, reply);
+  const preamble = kind === "finding" ? /^\*\*.*\n\n/ : /^Re: \S+\n\n(> .*\n\n)?/;
+  return (kind === "thread" ? text : text.replace(preamble, "")) === reply.trim();
 }
 
 /** Whether a person wrote or changed this comment while it was a draft. */
