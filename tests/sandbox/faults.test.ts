@@ -143,6 +143,20 @@ test("lagging reads miss a new draft, then show it as a draft after it was submi
   assertEquals([await states(), await states()], [["PENDING"], ["COMMENTED"]]);
 });
 
+test("where lag spares drafts, one shows at once and is gone before its replies show", async (t) => {
+  const { api, pr, author, thread, sandbox } = await setup(t, { switches: { draftsSkipLag: true } });
+  const shown = async () => {
+    const { reviews, reviewThreads } = await api.pull(`reviews(first: 9, author: "pr-author") { nodes { state } }
+      reviewThreads(first: 1) { nodes { comments(first: 9) { nodes { state } } } }`);
+    return [reviews.nodes, reviewThreads.nodes[0].comments.nodes.slice(1)].flat().map(({ state }) => state);
+  };
+  sandbox.faults.lag = { reads: 1 };
+  const review = pr.draft(author, { replies: [{ thread, body: "x" }] });
+  assertEquals(await shown(), ["PENDING", "PENDING"]);
+  review.submit();
+  assertEquals([await shown(), await shown()], [[], ["COMMENTED", "SUBMITTED"]]);
+});
+
 test("the reported head lags behind the branch until time passes or the sandbox heals", async (t) => {
   const { api, pr, sandbox, clock } = await setup(t);
   const heads = async () => {

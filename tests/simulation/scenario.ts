@@ -56,8 +56,8 @@ export interface Scenario {
   deedsAt?: string;
 }
 
-/** Switches that take away a feature which the scenarios rely on. */
-const FIXED = ["proxyDecodesSlashes", "repeatedRequestIsSilent"];
+/** Switches that take away a feature which the scenarios rely on, or the order in which writes show. */
+const FIXED = ["proxyDecodesSlashes", "repeatedRequestIsSilent", "draftsSkipLag"];
 
 export function scenarioOf(seed: number): Scenario {
   const dice = new Dice(seed, "scenario");

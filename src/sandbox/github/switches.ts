@@ -2,6 +2,8 @@
 export interface Switches {
   /** The viewer's own draft comments appear inside `reviewThreads`. */
   draftsInThreads: boolean;
+  /** Lag spares drafts: one shows at once, and once submitted it is gone before its published comments show. */
+  draftsSkipLag: boolean;
   /** A draft reply moves behind the thread's other comments when it is published, instead of keeping its place. */
   publishingReorders: boolean;
   /** Submitting a review with no body and no comments is refused. */
@@ -60,6 +62,7 @@ export interface Switches {
 
 export const DEFAULT_SWITCHES: Readonly<Switches> = {
   draftsInThreads: true,
+  draftsSkipLag: false,
   publishingReorders: false,
   emptySubmitRefused: true,
   submitKeepsDraftBody: true,

@@ -66,13 +66,13 @@ export class Viewer {
 
   /** Only reads lag. A write works on, and answers with, the true state. */
   isPending(remark: Remark): boolean {
-    const review = remark instanceof ReviewComment ? remark.review : remark;
-    if (!(review instanceof Review)) return false;
+    const review = reviewOf(remark);
+    if (!review) return false;
     return !review.submission || !(this.request.isWrite || review.submission.isVisible());
   }
 
   sees(remark: Remark): boolean {
-    if (!this.request.isWrite && !remark.isVisible()) return false;
+    if (!this.request.isWrite && !this.#hasShown(remark)) return false;
     return remark.author === this.account || !this.isPending(remark);
   }
 
@@ -87,4 +87,14 @@ export class Viewer {
     // A collaborator may have any role, so this field does not prove write access.
     return repository.roleOf(author) ? "COLLABORATOR" : "NONE";
   }
+
+  #hasShown(remark: Remark): boolean {
+    const review = this.world.switches.draftsSkipLag ? reviewOf(remark) : undefined;
+    return review ? review.submission?.isVisible() ?? true : remark.isVisible();
+  }
+}
+
+function reviewOf(remark: Remark): Review | undefined {
+  const review = remark instanceof ReviewComment ? remark.review : remark;
+  return review instanceof Review ? review : undefined;
 }

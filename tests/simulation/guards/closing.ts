@@ -1,6 +1,24 @@
 // Promise 5.
 import { CALM, deeds, faults, GITHUB, GITLAB, type Guard, LONG, skip, swap } from "./guard.ts";
 
+/** A strict run reopens several threads, fails at one, and resolves the earlier ones again. */
+const STRICT_UNDO: Guard["aim"] = {
+  ...GITHUB,
+  threads: 8,
+  resolved: 60,
+  paging: undefined,
+  comments: 0,
+  policy: "strict",
+  watcher: undefined,
+  push: false,
+  rounds: 1,
+  stormyApplies: 1,
+  lag: undefined,
+  ...faults(2, "resolve that does not stick"),
+  ...deeds(3, "comment in a thread"),
+  onlyAt: "resolve",
+};
+
 export const CLOSING: Guard[] = [
   {
     name: "a changed conversation is held",
@@ -168,47 +186,23 @@ export const CLOSING: Guard[] = [
     },
   },
   {
+    name: "a strict run stops at a change",
+    promise: "5",
+    patch: swap("applying/run", 'plan.policy.drift === "stop"', "false"),
+    backstops: ["a strict run's undo closes nothing unread"],
+    aim: { ...STRICT_UNDO, deedsAt: "unresolve" },
+  },
+  {
     name: "a strict run's undo closes nothing unread",
     promise: "5",
     patch: swap("applying/transitions", "isSet() || «driftOf(task.item, run.conversationOf(task))»", "false"),
-    aim: {
-      ...GITHUB,
-      threads: 8,
-      resolved: 60,
-      paging: undefined,
-      comments: 0,
-      policy: "strict",
-      watcher: undefined,
-      push: false,
-      rounds: 1,
-      stormyApplies: 1,
-      lag: undefined,
-      ...faults(2, "resolve that does not stick"),
-      ...deeds(3, "comment in a thread"),
-      onlyAt: "resolve",
-      deedsAt: "unresolve",
-    },
+    backstops: ["a strict run stops at a change"],
+    aim: { ...STRICT_UNDO, deedsAt: "unresolve" },
   },
   {
     name: "a strict run's undo is read back",
     promise: "5",
     patch: swap("applying/transitions", '"reopen" && «isClosedOverChange(task, run)»', "false"),
-    aim: {
-      ...GITHUB,
-      threads: 8,
-      resolved: 60,
-      paging: undefined,
-      comments: 0,
-      policy: "strict",
-      watcher: undefined,
-      push: false,
-      rounds: 1,
-      stormyApplies: 1,
-      lag: undefined,
-      ...faults(2, "resolve that does not stick"),
-      ...deeds(3, "comment in a thread"),
-      onlyAt: "resolve",
-      deedsAt: "no operation",
-    },
+    aim: { ...STRICT_UNDO, deedsAt: "no operation" },
   },
 ];

@@ -197,12 +197,14 @@ export const POSTING: Guard[] = [
     patch: swap("applying/replies", "own.visible()?.id === draft", "true"),
     aim: {
       ...GITHUB,
+      // While writes show in order, the wait for a second draft also brings the first one's replies into view.
+      switches: { draftsSkipLag: true },
       interruptions: 0,
       stormyApplies: 3,
       losesJournals: false,
-      ...faults(2, "late write", "lost response"),
+      ...faults(1, "lost response"),
       onlyAt: "submit",
-      lag: { ms: 20_000 },
+      lag: { ms: 50_000, only: "comments" },
     },
   },
   {
