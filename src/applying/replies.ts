@@ -2,7 +2,7 @@ import type { OwnDraft } from "./draft.ts";
 import { holdIfEarly } from "./law.ts";
 import type { Run } from "./run.ts";
 import { mayHaveHappened, send } from "./send.ts";
-import { awaitStaged, gapOf, pendingInReview, ruleOutLeftovers, stage, wasSentTo } from "./staging.ts";
+import { awaitStaged, gapOf, mayBeSubmitted, pendingInReview, ruleOutLeftovers, stage, wasSentTo } from "./staging.ts";
 import { type EntryTask, isComplete, settle } from "./task.ts";
 
 const MOST_ROUNDS = 6;
@@ -20,7 +20,10 @@ export async function publishReplies(run: Run, own: OwnDraft): Promise<void> {
     // A new thread's lines are counted at its draft's commit, and a draft that we found may be of an older one.
     const mayBeOld = !own.isNew() && run.pending("finding").length > 0;
     // A reply that was sent and does not show may yet land beside a second copy. It cannot land in another draft.
-    if (mayBeOld || unstaged.some((task) => wasSentTo(id, task, run))) {
+    const mayDouble = unstaged.some((task) => wasSentTo(id, task, run));
+    // An earlier run's submit may yet land, and would publish what is added now, with no guard.
+    const mayGoOut = unstaged.length > 0 && !own.isNew() && mayBeSubmitted(own.visible(), run);
+    if (mayBeOld || mayDouble || mayGoOut) {
       await own.discard(id);
       run.requireCurrent();
       continue;

@@ -75,6 +75,18 @@ export function wasSentTo(draft: string, task: EntryTask, { setup: { journal } }
   return (journal.get(stagingKey(draft, task))?.state ?? "void") !== "void";
 }
 
+/** Whether a draft holds replies, and the journal cannot show that nobody has sent its submit. */
+export function mayBeSubmitted(draft: Draft | undefined, run: Run): boolean {
+  const tasks = pendingInReview(run).filter(({ step }) => !step.via);
+  const { missing, hasSurplus } = gapOf(draft, tasks);
+  const isUnsent = (task: EntryTask, id: string): boolean => {
+    const line = run.setup.journal.get(run.keyOf(task));
+    return wasSentTo(id, task, run) && (line?.draft !== id || line.state === "void");
+  };
+  const unstaged = new Set(missing);
+  return !!draft && (hasSurplus || tasks.some((task) => !unstaged.has(task) && !isUnsent(task, draft.id)));
+}
+
 /** A request that left some of its replies has arrived, so its others will not. They may be sent to this draft again. */
 export async function ruleOutLeftovers(
   run: Run,

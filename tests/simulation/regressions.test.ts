@@ -90,3 +90,38 @@ contractCase("an answer that stands twice is reported even when the comment that
   const { duplicates } = (await applies(stage, 5)).report;
   assertEquals(duplicates.map(({ ids }: { ids: string[] }) => ids), [[`${answer.databaseId}`, `${copy.databaseId}`]]);
 });
+
+for (const hasJournal of [true, false]) {
+  const name = `a submit that lands late publishes nothing that a later plan added, ${
+    hasJournal ? "with" : "without"
+  } the journal`;
+  contractCase(name, { batchesReplies: true }, async (t) => {
+    const { stage } = await fixedThreads(t, 1);
+    const added = stage.thread(5);
+    stage.sandbox.faults.add({ kind: "late", ms: 3_600_000 }, { when: sends(PUBLISH) });
+    await killApply(stage, sends(PUBLISH), "after");
+    if (!hasJournal) stage.loseJournal();
+    await stage.plan();
+    await stage.decide(added, "confirmed");
+    once(stage, "after", STAGE, () => {
+      added.reply(stage.reviewer, "Wait, there is more.");
+      return stage.sandbox.settle();
+    });
+    await applies(stage, 5);
+    assertEquals(states([added]), ["0 open"]);
+  });
+}
+
+contractCase("no finding is posted once a merge has been read", { batchesReplies: false }, async (t) => {
+  const rounds = await openRounds(t);
+  const bodies = ["The total overflows.", "Nobody closes this file.", "This loop never ends."];
+  await rounds.planWith(review(bodies.map((body, index) => finding(10 * (index + 1), body))));
+  // The first goes alone, and the other two follow one guard.
+  const off = rounds.sandbox.after(() => {
+    if (rounds.pr.threads.length < 2) return;
+    off();
+    rounds.pr.merge(rounds.maintainer);
+  });
+  assertEquals((await rounds.apply()).code, 5);
+  assertEquals(rounds.pr.threads.length, 2);
+});

@@ -39,7 +39,9 @@ export async function positionFor(connection: Connection, pull: Pull, write: Ope
   const path = mergeRequestPath(pull.repository.id, pull.number);
   // Commits that change only the plan leave every other file's lines where they were.
   const head = pull.tipSha === write.sha ? pull.branchSha ?? write.sha : write.sha;
-  const { base_sha, start_sha, head_sha } = (await look<WireMergeRequest>(client, path)).diff_refs ?? {};
+  const { state, diff_refs } = await look<WireMergeRequest>(client, path);
+  if (state !== "opened") throw new Unsent(refused("moved", "the merge request is no longer open"));
+  const { base_sha, start_sha, head_sha } = diff_refs ?? {};
   if (pull.headRepository) {
     const branch = await look<{ commit?: { id: string } }>(client, branchPath(pull.headRepository.id, pull.headRef));
     if (branch.commit?.id !== head) throw new Unsent(refused("moved", `${pull.headRef} is no longer at ${head}`));
