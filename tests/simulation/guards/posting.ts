@@ -174,6 +174,16 @@ export const POSTING: Guard[] = [
     },
   },
   {
+    name: "a draft whose submit may yet land is not added to",
+    promise: "7",
+    patch: skip("applying/staging", "function mayBeSubmitted(", "false"),
+  },
+  {
+    name: "GitLab: no thread is opened after a merge",
+    promise: "7",
+    patch: swap("forge/gitlab/diffs", 'state !== "opened"', "false"),
+  },
+  {
     name: "a refusal leaves an earlier doubt on record",
     promise: "4",
     patch: swap("applying/send", "earlier[index]!", 'linesOf(outgoing[index]!, "void")'),
