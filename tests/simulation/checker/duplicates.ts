@@ -8,6 +8,13 @@ export function* nothingIsPostedTwice(history: History): Iterable<Finding> {
   const latest = new Map<string, { change: Change; says: string; id?: string }>();
   const probes = new Set<Command>();
   for (const change of history.changes) {
+    // A reply that we reworded for another state of its conversation no longer says what it did.
+    for (
+      const { item, seen, disposition } of change.do === "edit" && change.request ? partsOf(change.comment.body) : []
+    ) {
+      const earlier = latest.get(`the reply to ${item}`);
+      if (earlier?.id === change.comment.id) earlier.says = `${seen} ${disposition}`;
+    }
     for (const { about, says, id } of statementsOf(change, history)) {
       const earlier = latest.get(about);
       latest.set(about, { change, says, id });

@@ -152,8 +152,14 @@ function wordsUnder(write: Write, history: History): Change | undefined {
   }
   if (write.do !== "post" && write.do !== "edit" && write.do !== "delete") return undefined;
   if (write.do === "delete" && !write.comment.body && !publishedAt(history, write.tick).has(write.comment.id)) return;
+  // What an earlier edit of ours replaced was judged at that edit.
+  const since =
+    writesOf(history).findLast((one) =>
+      one.do === "edit" && one.comment.id === write.comment.id && one.tick < write.tick
+    )?.tick ?? 0;
   return history.changes.find((change) =>
-    !change.request && change.tick < write.tick && "comment" in change && change.comment.id === write.comment.id &&
+    !change.request && change.tick > since && change.tick < write.tick && "comment" in change &&
+    change.comment.id === write.comment.id &&
     !!change.comment.body && (change.do === "edit" || (change.do === "draft" && !isMarked(change.comment)))
   );
 }
