@@ -1,7 +1,7 @@
 // The order of a run: the checks, the approval, the writes, and what is put right when it stops.
 import { messageOf, ThreadplanError } from "../errors.ts";
 import { type ConsentOptions, obtainConsent } from "./consent.ts";
-import { holdDoubtful } from "./doubts.ts";
+import { holdDoubtful, noteOthersResolves } from "./doubts.ts";
 import { OwnDraft } from "./draft.ts";
 import { deleteDuplicates, requireDuplicates } from "./duplicates.ts";
 import { reclassify, requireNoWakingStepHeld } from "./law.ts";
@@ -28,6 +28,7 @@ export async function attempt(run: Run, options: AttemptOptions): Promise<Thread
   try {
     // This belongs to a run that was approved, and is needed most when the plan has gone stale since.
     if (!dryRun) await recoverTransitions(run);
+    if (!dryRun) await noteOthersResolves(run);
     const warnings = await preflight(run);
     requireDuplicates(run, granted);
     if (run.remaining().length > 0 || granted.length > 0) await reclassify(run);
@@ -50,6 +51,7 @@ export async function attempt(run: Run, options: AttemptOptions): Promise<Thread
     requireUnchanged(run, excused);
     isApproved = true;
     await publish(run, own, { mayMerge, timeoutMs });
+    await noteOthersResolves(run);
     await deleteDuplicates(run, granted);
     return undefined;
   } catch (cause) {

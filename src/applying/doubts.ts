@@ -35,7 +35,11 @@ export async function holdDoubtful(run: Run): Promise<void> {
 /** A thread that was resolved and reopened looks the same as one that we answered and never got to resolve. */
 export function holdIfPossiblyReopened(task: EntryTask, run: Run): void {
   const { journal, resume } = run.setup;
-  if (task.step.do !== "resolve" || resume || journal.hasHandled(task.item.observation.id)) return;
+  if (task.step.do !== "resolve" || resume) return;
+  if (journal.get(sightingKey(task, run))) {
+    return settle(task, "held", "it was resolved, and someone has reopened it; if that is no objection, use --resume");
+  }
+  if (journal.hasHandled(task.item.observation.id)) return;
   const answersNow = run.siblings(task).some((other) => other.step.do === "reply" && other.status === "pending");
   if (answersNow || run.conversationOf(task).replies.length === 0) return;
   settle(
@@ -43,6 +47,18 @@ export function holdIfPossiblyReopened(task: EntryTask, run: Run): void {
     "held",
     "it has our reply from a run that this machine did not see, so a person may have reopened it; if not, use --resume",
   );
+}
+
+/** A resolve from elsewhere leaves no line in our journal, so a later reopen would look like work still to do. */
+export async function noteOthersResolves(run: Run): Promise<void> {
+  const { journal } = run.setup;
+  const keys = run.tasks.filter(({ step, status }) => step.do === "resolve" && status === "already")
+    .filter((task) => !journal.get(run.keyOf(task))).map((task) => sightingKey(task, run));
+  await journal.append(keys.filter((key) => !journal.get(key)).map((key) => ({ key, state: "confirmed" })));
+}
+
+function sightingKey(task: Task, run: Run): string {
+  return `saw ${run.keyOf(task)}`;
 }
 
 function mayBeLagging(task: Task, run: Run): boolean {

@@ -125,3 +125,15 @@ contractCase("no finding is posted once a merge has been read", { batchesReplies
   assertEquals((await rounds.apply()).code, 5);
   assertEquals(rounds.pr.threads.length, 2);
 });
+
+contractCase("a thread that was seen resolved from elsewhere, and then reopened, is held until --resume", async (t) => {
+  const { stage, threads } = await fixedThreads(t, 1);
+  await killApply(stage, sends(PUBLISH), "after");
+  threads[0].resolve(stage.author);
+  await applies(stage, 0);
+  threads[0].reopen(stage.maintainer);
+  await applies(stage, 5);
+  assertEquals(states(threads), ["1 open"]);
+  await applies(stage, 0, "--resume");
+  assertEquals(states(threads), ["1 resolved"]);
+});

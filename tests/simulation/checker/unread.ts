@@ -105,9 +105,11 @@ function* reopeningIsRespected(history: History, write: Write & { thread: string
   ).slice(-2);
   if (!closed?.request || !opened || opened.request || command.flags.resume) return;
   if (opened.tick < planRead(history, thread, command).end) return;
-  const hasReadBack = history.requests.some((one) =>
-    one.command === closed.request!.command && one.tick > closed.tick && one.tick < opened.tick && one.isWrite
+  const between = history.requests.filter((one) =>
+    one.command === closed.request!.command && one.tick > closed.tick && one.tick < opened.tick
   );
+  // A window may take several requests. Only a write after a read shows that its read-back is over.
+  const hasReadBack = between.some((one, index) => one.isWrite && between[index - 1]?.isWrite === false);
   // A resolve that is undone before it was read back looks like one that never landed.
   if (!hasReadBack && closed.request.command.end > opened.tick || closed.request.command.wasKilled && !hasReadBack) {
     yield { limit: "reopened before the resolve was read back" };

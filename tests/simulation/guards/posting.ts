@@ -184,6 +184,11 @@ export const POSTING: Guard[] = [
     patch: swap("forge/gitlab/diffs", 'state !== "opened"', "false"),
   },
   {
+    name: "a resolve from elsewhere is remembered",
+    promise: "5",
+    patch: skip("applying/doubts", "function noteOthersResolves("),
+  },
+  {
     name: "a refusal leaves an earlier doubt on record",
     promise: "4",
     patch: swap("applying/send", "earlier[index]!", 'linesOf(outgoing[index]!, "void")'),
