@@ -54,7 +54,9 @@ export function* noFindingIsPostedTwice(history: History): Iterable<Finding> {
 
 /** What a change says in our name. The same thing said twice running about one subject is a duplicate. */
 function statementsOf(change: Change, history: History): { about: string; says: string; id?: string }[] {
-  const tip = (): string => lastBefore(history, "push", change.tick)!.value;
+  // A request belongs to its plan's round, even if a push raced it. That race is judged with promise 7.
+  const tip = (): string =>
+    change.request?.command.given?.target.final_sha ?? lastBefore(history, "push", change.tick)!.value;
   if (change.do === "request-review") return [{ about: `the request to ${change.value}`, says: tip() }];
   if (change.do !== "post" || change.comment.author !== history.account) return [];
   const { body, id } = change.comment;
