@@ -12,10 +12,12 @@ export function* otherCopiesAreHeeded(history: History): Iterable<Finding> {
     const thread = write.do === "resolve" ? write.thread : write.do === "edit" ? write.comment.thread : undefined;
     const other = thread && otherReply(history, command, thread);
     if (!other) continue;
-    const { verdict } = itemOf(command.given!, thread)!.entry.actions[0]!;
+    const { entry, observation } = itemOf(command.given!, thread)!;
+    // Rewording a verdict that the plan has seen is no news to it.
+    const known = [entry.actions[0]!.verdict, observation.published?.verdict];
     if (write.do === "edit" && other.do === "edit") {
       yield { promise: "8", problem: `an edit replaced a rewording in ${thread} that its plan never saw` };
-    } else if (write.do === "resolve" && partsOf(other.comment.body)[0]!.disposition !== verdict) {
+    } else if (write.do === "resolve" && !known.includes(partsOf(other.comment.body)[0]!.disposition)) {
       yield { promise: "5", problem: `${thread} was resolved over another plan's verdict` };
     }
   }

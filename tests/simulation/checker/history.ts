@@ -120,7 +120,7 @@ export interface Observation {
   bot?: boolean;
   anchor?: string;
   reviewed?: string;
-  published?: { id: string };
+  published?: { id: string; verdict: string };
   comments: { id: string }[];
 }
 
