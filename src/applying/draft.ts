@@ -9,6 +9,8 @@ import { settle, type Task } from "./task.ts";
 
 const MOST_TRIES = 3;
 
+export const READS_LAG = "reads lag too far behind to rule out an earlier copy; apply again, or raise --settle";
+
 /** The pending review in which replies wait, unseen by anyone else, until one submit publishes them all. */
 export class OwnDraft {
   readonly #run: Run;
@@ -101,7 +103,7 @@ export class OwnDraft {
     await this.discard(id);
     run.requireCurrent();
     for (const task of run.caughtUp ? [] : waiting.filter(({ status }) => status === "pending")) {
-      settle(task, "held", "reads lag too far behind to rule out an earlier copy; apply again, or raise --settle");
+      settle(task, "held", READS_LAG);
     }
     return run.caughtUp;
   }

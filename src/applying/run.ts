@@ -5,6 +5,7 @@ import type { Plan, Step } from "../plan/schema.ts";
 import { describeStep } from "../plan/steps.ts";
 import type { Session } from "../planning/session.ts";
 import type { Conversation } from "../review/model.ts";
+import { nounAt } from "../review/noun.ts";
 import { label, wakes } from "../triggers/order.ts";
 import type { Reaction } from "../triggers/schema.ts";
 import { changesAround } from "./changes.ts";
@@ -157,6 +158,12 @@ export class Run {
       if (pause === FIRST_LOOK_MS) progress(`Waiting up to ${Math.ceil(left / 1000)} s for ${what} to show`);
       await clock.sleep(Math.min(pause, left));
     }
+  }
+
+  /** The head that a pull request reports follows a push only after a while. */
+  async awaitReportedHead(): Promise<void> {
+    const isReported = (): boolean => this.view.pull.reportedSha === this.view.pull.tipSha;
+    if (!isReported()) await this.lookFor(`the ${nounAt(this.view.pull.url)}'s new head`, isReported);
   }
 
   /** Waits for the next turn to write. Callers do this before their guard, so that no pause stands between the two. */

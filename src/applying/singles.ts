@@ -2,10 +2,9 @@
 import type { Write } from "../forge/ports.ts";
 import { summonsOf } from "../plan/payloads.ts";
 import type { Step } from "../plan/schema.ts";
-import { nounAt } from "../review/noun.ts";
 import { replyText } from "../triage/replies.ts";
 import { wakes } from "../triggers/order.ts";
-import type { OwnDraft } from "./draft.ts";
+import { type OwnDraft, READS_LAG } from "./draft.ts";
 import { reactionTarget } from "./guards.ts";
 import { holdIfEarly } from "./law.ts";
 import type { Run } from "./run.ts";
@@ -46,7 +45,8 @@ export async function publishEach(run: Run, own: OwnDraft, tasks: readonly Task[
   const size = isLoud || !hasEntry(first) ? 1 : WINDOW;
   const waiting = (): Task[] => pending().filter((task) => !task.acknowledged && task.sends < (adds || isLoud ? 1 : 2));
 
-  if (kind === "finding") await awaitDiff(run);
+  // A thread is opened on the diff of the head that the pull request reports.
+  if (kind === "finding") await run.awaitReportedHead();
   let isGuarded = false;
   while (waiting().length > 0) {
     // Without a draft, only a public write can show that reads have caught up. So that one alone risks being a repeat.
@@ -84,12 +84,6 @@ export async function publishEach(run: Run, own: OwnDraft, tasks: readonly Task[
   run.requireCurrent();
 }
 
-/** A thread is opened on the pull request's diff, which follows a push only after a while. */
-async function awaitDiff(run: Run): Promise<void> {
-  const isReported = (): boolean => run.view.pull.reportedSha === run.view.pull.tipSha;
-  if (!isReported()) await run.lookFor(`the ${nounAt(run.view.pull.url)}'s new head`, isReported);
-}
-
 /** Waits for the very comment that was created: an earlier copy would show sooner. The last read guards `following`. */
 async function awaitProbe(
   run: Run,
@@ -107,7 +101,7 @@ async function awaitProbe(
   run.caughtUp = isRead();
   run.requireCurrent();
   for (const task of isOver ? [] : waiting()) {
-    settle(task, "held", "reads lag too far behind to rule out an earlier copy; apply again, or raise --settle");
+    settle(task, "held", READS_LAG);
   }
 }
 

@@ -1,6 +1,5 @@
 import type { Write } from "../forge/ports.ts";
 import { sameActor } from "../review/actors.ts";
-import { nounAt } from "../review/noun.ts";
 import { wakes } from "../triggers/order.ts";
 import { holdIfPossiblyReopened } from "./doubts.ts";
 import { driftOf } from "./guards.ts";
@@ -30,8 +29,7 @@ export async function transitionThreads(run: Run, mayMerge: boolean): Promise<vo
     const window = windowOf(waiting(), run);
     const isLoud = isLoudLast(window, run);
     if (isLoud && !hasAwaitedHead && (mayMerge || !couldMerge(window, run))) {
-      const isReported = (): boolean => run.view.pull.reportedSha === run.view.pull.tipSha;
-      if (!isReported()) await run.lookFor(`the ${nounAt(run.view.pull.url)}'s new head`, isReported);
+      await run.awaitReportedHead();
       [hasAwaitedHead, guarded] = [true, []];
       continue;
     }
