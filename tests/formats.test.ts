@@ -1,4 +1,5 @@
-// What a release stored has to open in every later one. The files under fixtures/ are never regenerated.
+// What a release stored has to open in every later one. The files under fixtures/v1 are never regenerated.
+// tests/release finishes the release's own runs, from recordings.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";

@@ -1,8 +1,9 @@
 // Moves work from each start of the command line to the build. The source runs without any of this, only slower.
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import standaloneCode from "ajv/dist/standalone/index.js";
 
@@ -42,7 +43,7 @@ const precompiledSchemas = {
 const yamlAsModules = {
   name: "yaml-as-modules",
   setup(build) {
-    const folder = dirname(require.resolve("yaml/package.json"));
+    const folder = join(ROOT, "node_modules/yaml");
     const { exports } = require("yaml/package.json");
     build.onResolve({ filter: /^yaml(\/util)?$/ }, ({ path }) => ({
       path: join(folder, exports[path.replace("yaml", ".")].default),
@@ -50,4 +51,23 @@ const yamlAsModules = {
   },
 };
 
-export const PLUGINS = [precompiledSchemas, yamlAsModules];
+/** The demo needs one file of a package of 9 MB. Compressed, that file is small enough to go into the bundle. */
+const packedGithubSchema = {
+  name: "packed-github-schema",
+  setup(build) {
+    const file = join(ROOT, "node_modules/@octokit/graphql-schema/schema.graphql");
+    build.onLoad({ filter: /[\\/]graphql[\\/]schema-text\.ts$/ }, () => ({
+      contents: `import { Buffer } from "node:buffer";
+        import { gunzipSync } from "node:zlib";
+        import packed from ${JSON.stringify(file)};
+        export const schemaText = () => gunzipSync(Buffer.from(packed, "base64")).toString();`,
+      resolveDir: ROOT,
+    }));
+    build.onLoad({ filter: /[\\/]schema\.graphql$/ }, async ({ path }) => ({
+      contents: gzipSync(await readFile(path)),
+      loader: "base64",
+    }));
+  },
+};
+
+export const PLUGINS = [precompiledSchemas, yamlAsModules, packedGithubSchema];

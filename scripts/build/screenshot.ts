@@ -1,4 +1,5 @@
 // Draws docs/review.svg from what `review` itself puts on the screen for the demo's pull request.
+// Run it with `npx tsx scripts/build/screenshot.ts`.
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,8 +11,12 @@ import { runCli } from "../../src/cli/program.ts";
 import type { Terminal } from "../../src/cli/tui/terminal.ts";
 import { startSandbox } from "../../src/sandbox/mod.ts";
 
-const SIZE = { columns: 120, rows: 25 };
-const KEYS = [..."aNo: an order takes one coupon.", "enter", "i", "enter", "f", "enter", "n"];
+const COLUMNS = 100;
+/** The list stands above one request. */
+const SHOTS = [
+  { rows: 13, keys: [":", "2", "enter"] },
+  { rows: 22, keys: [":", "2", "enter", "enter"] },
+];
 const [CELL_WIDTH, CELL_HEIGHT, MARGIN] = [8.4, 19, 16];
 const [BACKGROUND, FOREGROUND] = ["#16191f", "#d7dce3"];
 const COLOURS: Readonly<Record<string, string>> = {
@@ -19,6 +24,8 @@ const COLOURS: Readonly<Record<string, string>> = {
   31: "#ff8a80",
   32: "#7ee0a0",
   33: "#f0c674",
+  34: "#82aaff",
+  35: "#c9a0f0",
   36: "#6cc7e6",
 };
 
@@ -28,15 +35,6 @@ async function capture(home: string): Promise<readonly string[]> {
   const sandbox = await startSandbox({ clock });
   try {
     const { pr, author } = setScene(sandbox);
-    const keys = [...KEYS];
-    let frame: readonly string[] = [];
-    const terminal: Terminal = {
-      size: () => SIZE,
-      nextKey: () => Promise.resolve(keys.shift() ?? "q"),
-      draw: (lines) => void (frame = lines),
-      suspend: (run) => run(),
-      close: () => {},
-    };
     const host: Host = {
       env: { PATH: process.env.PATH, HOME: home, GH_HOST: sandbox.host, GH_ENTERPRISE_TOKEN: sandbox.token(author) },
       cwd: home,
@@ -44,15 +42,32 @@ async function capture(home: string): Promise<readonly string[]> {
       stdout: () => {},
       stderr: (text) => void process.stderr.write(text),
       readStdin: () => Promise.resolve(new Uint8Array()),
-      openTerminal: () => Promise.resolve(terminal),
     };
-    for (const argv of [["plan", pr.url], ["review", "plans/pr-123.yaml"]]) {
-      if (await runCli(argv, host) !== 0) throw new Error(`${argv[0]} failed`);
-    }
-    return frame;
+    if (await runCli(["plan", pr.url], host) !== 0) throw new Error("plan failed");
+    const frames: (readonly string[])[] = [];
+    for (const shot of SHOTS) frames.push(await frameOf(shot, host));
+    return frames.flatMap((frame, index) => index > 0 ? ["", "", ...frame] : frame);
   } finally {
     await sandbox.close();
   }
+}
+
+async function frameOf({ rows, keys }: (typeof SHOTS)[number], host: Host): Promise<readonly string[]> {
+  const left = [...keys];
+  let frame: readonly string[] = [];
+  const terminal: Terminal = {
+    size: () => ({ columns: COLUMNS, rows }),
+    nextKey: () => Promise.resolve(left.shift() ?? "q"),
+    draw: (lines) => void (frame = lines),
+    suspend: (run) => run(),
+    close: () => {},
+  };
+  const code = await runCli(["review", "plans/pr-123.yaml"], {
+    ...host,
+    openTerminal: () => Promise.resolve(terminal),
+  });
+  if (code !== 0) throw new Error("review failed");
+  return frame;
 }
 
 /** Each word is placed on the grid, so that the columns hold in any monospace font. */
@@ -84,7 +99,7 @@ function shapesOf(line: string, row: number): string[] {
 }
 
 function svgOf(frame: readonly string[]): string {
-  const [width, height] = [SIZE.columns * CELL_WIDTH + 2 * MARGIN, SIZE.rows * CELL_HEIGHT + 2 * MARGIN];
+  const [width, height] = [COLUMNS * CELL_WIDTH + 2 * MARGIN, frame.length * CELL_HEIGHT + 2 * MARGIN];
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"`,
     ` font-family="Menlo, 'DejaVu Sans Mono', 'Liberation Mono', Consolas, monospace" font-size="14">`,

@@ -5,18 +5,31 @@ import { build } from "esbuild";
 
 /** The layers of src/. Each may import only those after it. */
 export const ORDER = [
-  ...["mod", "cli", "app", "journal", "judge", "forge", "git"],
-  ...["core/plan", "core/fix", "core/learn", "core/findings", "core/triage", "core/triggers", "core/model", "lib"],
+  ...["mod", "cli", "mcp", "app", "journal", "judge", "forge", "git"],
+  ...[
+    "core/plan",
+    "core/fix",
+    "core/status",
+    "core/learn",
+    "core/findings",
+    "core/triage",
+    "core/triggers",
+    "core/model",
+    "lib",
+  ],
 ];
+/** Every program is started here, so that none is taken from the current folder. The sandbox may use it too. */
+const PROGRAMS = "src/lib/programs.ts";
 /** All of core/ and lib/ is pure, except for these. */
-const EFFECTFUL = ["src/lib/clock.ts", "src/lib/deadline.ts", "src/lib/files.ts", "src/lib/runtime.ts"];
+const EFFECTFUL = ["src/lib/clock.ts", "src/lib/deadline.ts", "src/lib/files.ts", "src/lib/runtime.ts", PROGRAMS];
 const ADAPTERS = ["github", "gitlab"];
 
-const FRONT_ENDS = ["mod", "cli"];
+const FRONT_ENDS = ["mod", "cli", "mcp"];
 /** A front end reaches these only through app/. */
 const BEHIND_APP = ["journal", "judge", "forge", "git"];
-/** What a front end may call in app/: a file directly in it, a folder's namesake, and the helpers for showing results. */
-const APP_ENTRY = /^src\/app\/(?:(?!secrets\.)[\w-]+|(?!session\/)([\w-]+)\/\1|inspect\/[\w-]+|fix\/approval)\.ts$/;
+/** What a front end may call in app/: a file directly in it, a folder's namesake, and what describes or shows results. */
+const APP_ENTRY =
+  /^src\/app\/(?:(?!secrets\.)[\w-]+|(?!session\/)([\w-]+)\/\1|inspect\/[\w-]+|fix\/approval|(?:remarks|propose)\/schema)\.ts$/;
 
 const COMMANDS = "plan|review|decide|show|check|diff|fix|apply|verify|learn|init|completion|demo";
 /** These texts are stored in users' files, whose bytes must not change. */
@@ -55,11 +68,14 @@ function objectionTo(file, target) {
   if (target.endsWith(".json")) return undefined;
   if (!target.startsWith("src/")) {
     if (/^(?:tests|scripts)\//.test(target)) return `imports ${target}, which is not part of the product`;
+    if (/^(?:node:)?child_process$/.test(target) && !isPure(file) && file !== PROGRAMS) {
+      return `must start programs with ${PROGRAMS}`;
+    }
     const isAllowed = !isPure(file) || target in PURE_BUILTINS || PURE_PACKAGES.test(target);
     return isAllowed ? undefined : `is pure, and may not import ${target}`;
   }
   const [from, to] = [layerOf(file), layerOf(target)];
-  if (from === "sandbox" && to !== "sandbox") {
+  if (from === "sandbox" && to !== "sandbox" && target !== PROGRAMS) {
     return `imports ${target}, but the sandbox shares nothing with the product`;
   }
   if (to === "sandbox") {

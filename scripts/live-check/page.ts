@@ -24,6 +24,8 @@ export function assumptionsOf(forge: ForgeName): Assumption[] {
 
 function toAssumption(row: string): Assumption {
   const cells = row.replace(/\[([^\]]+)\]\([^)]+\)/g, "$1").split("|").map((cell) => cell.trim());
-  const [, name = "", claim = "", evidence = "", consequence = "", settledBy = ""] = cells;
+  const [, name = "", claim = "", evidence = "", consequence = "", byHand = ""] = cells;
+  // Only the tables of what no probe can settle have the last column.
+  const settledBy = byHand ? `By hand: ${byHand}` : "Live check";
   return { name: name.replaceAll("`", ""), claim, evidence, consequence, settledBy };
 }

@@ -1,5 +1,6 @@
 import { CommanderError } from "commander";
 import type { Host } from "../../src/cli/host.ts";
+import { progressAsLines } from "../../src/cli/render/progress.ts";
 import { visible } from "../../src/core/model/text/escape.ts";
 import { pullUrl } from "../../src/forge/address.ts";
 import { redact, removeSecrets } from "../../src/lib/environment.ts";
@@ -36,7 +37,7 @@ export async function runLiveCheck(argv: readonly string[], host: Host, signal?:
 
   try {
     const options = parseOptions(argv, { ...host, stderr: (text) => host.stderr(safe(text)) });
-    const target = await targetAt(options.address, { ...host, progress: output.notice, checkpoint });
+    const target = await targetAt(options.address, { ...host, progress: progressAsLines(output.notice), checkpoint });
     secrets.push(target.scratch.secret);
     await requireScratch(target.scratch);
     await requireApproval(target, options, host, output);

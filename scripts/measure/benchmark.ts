@@ -9,11 +9,12 @@ import { Argument, Command } from "commander";
 import { messageOf } from "../../src/lib/errors.ts";
 import { runGitLab } from "./benchmark/gitlab.ts";
 import { runLoop, runThreadplan } from "./benchmark/jobs.ts";
+import { measureKeys, REMARKS } from "./benchmark/keys.ts";
 import { asMarkdown, EARLY_CUT, isMet, LARGE, type Results, SMALL, targetsOf } from "./benchmark/report.ts";
 import { LATENCY_MS } from "./benchmark/scene.ts";
 import { measureWaiting } from "./benchmark/waiting.ts";
 
-const PARTS = ["loop", "paced", "cut", "large", "waiting", "gitlab"];
+const PARTS = ["loop", "paced", "cut", "large", "waiting", "gitlab", "keys"];
 
 const program = new Command("npm run benchmark --")
   .description("Measure threadplan on the sandbox. Exits 2 if a target is missed, and 1 if a side fails its job.")
@@ -60,6 +61,7 @@ async function runParts(): Promise<Results> {
     large: await run(wants("large"), `${LARGE} threads`, () => runThreadplan(cli, LARGE, "off")),
     waiting: await run(wants("waiting"), "a ten-minute wait", measureWaiting),
     gitlab: await run(wants("gitlab"), `${SMALL} threads on GitLab`, () => runGitLab(cli, SMALL)),
+    keys: await run(wants("keys"), `the review screen on ${REMARKS} remarks`, () => measureKeys(cli)),
   };
 }
 

@@ -1,4 +1,5 @@
 // Serves a recorded answer of GitLab's discussions route on loopback, reads it, and checks the reading against the file.
+import { progressAsLines } from "../../src/cli/render/progress.ts";
 import { deepStrictEqual } from "node:assert";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -51,7 +52,7 @@ async function read({ headers, body, discussions }: Recording): Promise<Review> 
       env: { GITLAB_HOST: host, GITLAB_TOKEN: "recorded-token" },
       cwd: process.cwd(),
       clock: { now: Date.now, sleep: () => Promise.resolve() },
-      progress: console.error,
+      progress: progressAsLines(console.error),
     });
     return await reader.readReview();
   } finally {

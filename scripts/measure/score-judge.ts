@@ -1,7 +1,11 @@
-// Scores a judge on labelled cases, through the same questions and checks as `plan --judge`. See docs/judge.md.
+// Scores a judge on labelled cases, through the same questions and checks as `plan --judge`.
+// Each line of the file is a case in JSON: `label` (the right verdict), `path`, `line`, `comment` and `then` (the
+// reviewed file). Optional are `now` (the final file, or null if it is deleted), `now_line` and the author's `replies`.
+// The first figure is the precision of the verdicts that settle a remark, since a wrong one closes a thread.
+// tests/judge/model-labelled.jsonl shows the format. Its four cases are model-labelled, and measure nothing.
 import { readFileSync } from "node:fs";
 import process from "node:process";
-import { judgeRequests } from "../../src/app/plan/judging.ts";
+import { judgeRequests } from "../../src/app/plan/models/judging.ts";
 import type { Session } from "../../src/app/session/session.ts";
 import { conversationsOf } from "../../src/core/model/conversation.ts";
 import type { Actor, Comment, FileAt, Thread } from "../../src/core/model/review.ts";
@@ -105,7 +109,11 @@ async function judgeCase(one: Case, spec: string): Promise<{ action: Action; war
   const context = { conversations, pullAuthor: AUTHOR, finalSha: FINAL, policy: DEFAULT_POLICY };
   const runtime = { env: process.env, cwd: process.cwd(), clock: systemClock, progress: (): void => {} };
   const live = liveRequestsOf([item], conversations);
-  const { requests, warnings } = await judgeRequests(live, { spec }, context, sessionOf(one), runtime);
+  const { requests, warnings } = await judgeRequests(live, { spec }, {
+    shared: context,
+    session: sessionOf(one),
+    runtime,
+  });
   return { action: joinParts(requests[0]!), warnings: warnings.map(String) };
 }
 

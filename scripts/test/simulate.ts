@@ -2,7 +2,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
 import { createInterface } from "node:readline";
@@ -11,6 +10,7 @@ import { parseArgs } from "node:util";
 import { build, type BuildOptions } from "esbuild";
 import type { Outcome } from "../../tests/simulation/simulate.ts";
 import { BUNDLE_OPTIONS } from "../build/bundle-options.mjs";
+import { makeScratch } from "./scratch.mjs";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 /** A worker is replaced after this many seeds, so that no cache can grow for long. */
@@ -94,7 +94,7 @@ function progress(): string {
 // The bundle finds GitHub's schema in node_modules, so it has to stand below it.
 mkdirSync(join(ROOT, "node_modules/.cache"), { recursive: true });
 const folder = mkdtempSync(join(ROOT, "node_modules/.cache/simulation-"));
-const scratch = mkdtempSync(join(tmpdir(), "threadplan-simulation-"));
+const scratch = makeScratch();
 const ticker = setInterval(() => console.error(progress()), PROGRESS_MS);
 for (const signal of ["SIGINT", "SIGTERM"] as const) {
   process.on(signal, () => {

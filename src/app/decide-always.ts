@@ -3,6 +3,7 @@ import { itemsOf } from "../core/plan/steps.ts";
 import { NO_REPLY } from "../core/triage/replies/replies.ts";
 import { actionsIn } from "../core/triage/requests.ts";
 import { ThreadplanError } from "../lib/errors.ts";
+import { withSlashes } from "../lib/files.ts";
 import { option, phrase } from "../lib/phrase.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import { type AnswersDraft, draftAnswers } from "./config/write-answers.ts";
@@ -26,7 +27,8 @@ export async function decideAlways(
   }
   // These threads are closed by the same words that will close the later ones.
   const decision = { ...given, attest: words };
-  const { plan, chosen } = await decide(name, [decision], runtime, { dryRun: true });
+  // This only finds the remarks, so a cited check need not run for it.
+  const { plan, chosen } = await decide(name, [{ ...decision, run_check: undefined }], runtime, { dryRun: true });
   // A batch can leave some members undecided, and no answer is drafted from those.
   const drafts = actionsIn(itemsOf(plan)).filter(({ id, action }) =>
     chosen.includes(id) && action.verdict === "declined"
@@ -41,7 +43,9 @@ export async function decideAlways(
       next: "decide those remarks for this plan alone",
     });
   }
-  const paths = "filter" in given && given.filter.path ? { paths: [...given.filter.path] } : {};
+  const paths = "filter" in given && given.filter.path
+    ? { paths: given.filter.path.map((one) => withSlashes(one)) }
+    : {};
   const answers = await draftAnswers(
     drafts.flatMap(({ answer }) => answer.holds ? [answer.value] : [])
       .map(({ bot, rule, reply }) => ({ bot, rule, ...paths, reply })),

@@ -4,8 +4,9 @@ import type { Runtime } from "../lib/runtime.ts";
 import { decide, type Decided, type DecisionInput } from "./decide.ts";
 import { editPlan, type ReplacePlan } from "./edit-plan.ts";
 import type { PlanFile } from "./plan-file.ts";
+import type { Session } from "./session/session.ts";
 
-export interface PartlyDecided<Decision> extends Omit<Decided, keyof DecisionOutcome> {
+export interface PartlyDecided<Decision> extends Omit<Decided, keyof DecisionOutcome | "decidedIds"> {
   recorded: Decision[];
   /** The errors that kept the other decisions from being recorded. */
   refusals: unknown[];
@@ -19,11 +20,12 @@ export async function decideEach<Decision extends DecisionInput>(
   { name, text, plan }: Pick<PlanFile, "name" | "text" | "plan">,
   decisions: readonly Decision[],
   runtime: Runtime,
+  session?: Session,
 ): Promise<PartlyDecided<Decision>> {
   const result: PartlyDecided<Decision> = { text, plan, recorded: [], keys: [], warnings: [], refusals: [] };
   const record = async (some: readonly Decision[], within: ReplacePlan): Promise<void> => {
     try {
-      const { plan, text, keys, warnings } = await decide(name, some, runtime, { shown: result.text, within });
+      const { plan, text, keys, warnings } = await decide(name, some, runtime, { shown: result.text, within, session });
       [result.plan, result.text] = [plan, text];
       result.recorded.push(...some);
       result.keys.push(...keys);

@@ -1,9 +1,16 @@
 // Finds the requests that a decision names.
-import { forEachMember, whyNotForBatch } from "../core/triage/decide/batch-decisions.ts";
+import { acceptable, forEachMember } from "../core/plan/bulk-accept.ts";
+import { whyNotForBatch } from "../core/triage/decide/batch-decisions.ts";
 import type { Choice } from "../core/triage/decide/choice.ts";
 import { keepable } from "../core/triage/decide/keeping.ts";
-import { acceptable, type SelectedChoice } from "../core/triage/decide/outcome.ts";
-import { selectByFilter, selectById, type Selected, type SelectionFilter } from "../core/triage/decide/selection.ts";
+import type { SelectedChoice } from "../core/triage/decide/outcome.ts";
+import {
+  itemsNamed,
+  selectByFilter,
+  selectById,
+  type Selected,
+  type SelectionFilter,
+} from "../core/triage/decide/selection.ts";
 import { untouchedAmong, whatCloses } from "../core/triage/decide/untouched.ts";
 import type { Item } from "../core/triage/replies/replies.ts";
 import { closest } from "../lib/documents/suggest.ts";
@@ -12,6 +19,8 @@ import { giveOption, type Message, option, phrase, useCase } from "../lib/phrase
 import type { NamedPlan } from "./plan-file.ts";
 import type { Session } from "./session/session.ts";
 
+const MOST_CANDIDATES = 10;
+
 interface Filtered {
   filter: SelectionFilter;
   /** Leaves out the requests whose file has changed since the reviewed commit. */
@@ -19,7 +28,10 @@ interface Filtered {
 }
 
 /** A choice, and the entries that it is for. */
-export type DecisionInput = Choice & ({ id: string } | { batch: string } | Filtered);
+export type DecisionInput =
+  & Choice
+  & ({ id: string } | { batch: string } | Filtered)
+  & { /** An agent's explanation. */ reason?: string };
 
 export interface Selection {
   choices: SelectedChoice[];
@@ -38,10 +50,13 @@ export async function select(
   if ("filter" in target) return await selectMany(target, decision, items, file, session);
 
   const { id } = target;
-  const selected = selectById(items, id);
+  requireUnambiguous(id, items, file);
+  // A batch's name can be the start of a key, and must not decide that one entry.
+  const isBatch = batchesIn(items).includes(id) && !items.some(({ entry }) => entry.key === id);
+  const selected = isBatch ? undefined : selectById(items, id);
   if (!selected) {
     const guess = closest(id, items.map((item) => item.entry.key));
-    const problem = batchesIn(items).includes(id)
+    const problem = isBatch
       ? phrase`"${id}" is a batch; to decide all of its members, ${giveOption("batch")}`
       : `${file.name} has no entry or action "${id}"${guess ? `; did you mean ${guess}?` : ""}`;
     throw invalid(problem, file);
@@ -49,6 +64,18 @@ export async function select(
   const isBulk = /\.rest$/i.test(id) || selected.actions.length > 1;
   const selection = narrowed([{ ...selected, choice: decision, isBulk }], decision, items);
   return nonEmpty(selection, `${selected.key} has no undecided request`, file);
+}
+
+export function requireUnambiguous(id: string, items: readonly Item[], { name }: NamedPlan): void {
+  const named = itemsNamed(items, id).map(({ entry }) => entry);
+  if (named.length < 2) return;
+  const listed = named.slice(0, MOST_CANDIDATES).map(({ key, actions }) => `${key}: ${actions[0]!.claim.slice(0, 80)}`);
+  throw new ThreadplanError("invalid-decision", {
+    problem: `"${id}" is the start of an id of ${named.length} entries`,
+    details: [...listed, ...named.length > listed.length ? [`and ${named.length - listed.length} more`] : []],
+    state: `${name} is unchanged`,
+    next: "give more of the id",
+  });
 }
 
 async function selectMany(
@@ -108,8 +135,11 @@ function batchesIn(items: readonly Item[]): string[] {
 
 function narrowed(named: SelectedChoice[], { verdict }: Choice, items: readonly Item[]): Selection {
   if (verdict === "accept") {
-    const { choices, hintsLeft } = acceptable(named, items);
-    return { choices, left: hintsLeft > 0 ? aboutHints(hintsLeft) : undefined };
+    const { choices, hintsLeft, toWeigh } = acceptable(named, items);
+    const hints = hintsLeft > 0 ? aboutHints(hintsLeft) : undefined;
+    if (toWeigh.length === 0) return { choices, left: hints };
+    const why = `Not taken, because these proposals of a model need a look of their own: ${toWeigh.join(", ")}`;
+    return { choices, left: phrase`${why}; accept each by its id after a look${hints ? ". " : ""}${hints ?? ""}` };
   }
   if (verdict !== "keep") return { choices: named };
   const { choices, left } = keepable(named, items);

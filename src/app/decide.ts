@@ -11,11 +11,13 @@ import { shareWithGroups, withdrawCopies } from "../core/triage/decide/group-dec
 import { movedByKeeping } from "../core/triage/decide/keeping.ts";
 import {
   type DecisionOutcome,
+  idsDecided,
   outcomeOf,
   type RequestChange,
   type SelectedChoice,
 } from "../core/triage/decide/outcome.ts";
-import { type Facts, fails } from "../core/triage/facts.ts";
+import type { HistoryFacts } from "../core/triage/evidence/changing-commit.ts";
+import { fails } from "../core/triage/facts.ts";
 import type { Item } from "../core/triage/replies/replies.ts";
 import { parsePullUrl } from "../forge/address.ts";
 import { type Machine, thisMachine } from "../journal/machine.ts";
@@ -23,6 +25,7 @@ import { groupBy } from "../lib/collections.ts";
 import { ThreadplanError } from "../lib/errors.ts";
 import { type Message, option, phrase, useCase } from "../lib/phrase.ts";
 import type { Runtime } from "../lib/runtime.ts";
+import { withGitPaths, withPathsFromRoot } from "./cited-paths.ts";
 import { type DecisionInput, select, type Selection } from "./decide-selection.ts";
 import { editPlan, type ReplacePlan } from "./edit-plan.ts";
 import { type NamedPlan, readPlanFile, requireSound } from "./plan-file.ts";
@@ -43,6 +46,8 @@ export interface Decided extends DecisionOutcome {
   text: string;
   /** The keys of the entries that were decided. */
   keys: string[];
+  /** The requests that were decided: those that were named, and then those that followed their group. */
+  decidedIds: string[];
   warnings: Message[];
 }
 
@@ -52,8 +57,12 @@ export interface DecideOptions {
   dryRun?: boolean;
   /** Asked before a choice that names several requests at once replaces earlier decisions. */
   mayReplace?(replaced: readonly RequestChange[]): Promise<boolean>;
+  /** A person typed the cited paths, so each may start at the current folder. */
+  typedPaths?: boolean;
   /** From a caller that is already editing the plan. */
   within?: ReplacePlan;
+  /** From a caller that decides again and again, so that code and history are read only once. */
+  session?: Session;
 }
 
 /** Records all of the decisions or none, and derives the steps again. It goes online only for what it cannot check here. */
@@ -61,7 +70,7 @@ export async function decide(
   name: string,
   decisions: readonly DecisionInput[],
   runtime: Runtime,
-  { shown, dryRun, mayReplace, within }: DecideOptions = {},
+  { shown, dryRun, mayReplace, typedPaths, within, session }: DecideOptions = {},
 ): Promise<Decided> {
   const work = async (replace?: ReplacePlan): Promise<{ decided: Decided; read: string; mustAsk: boolean }> => {
     const file = await readPlanFile(name, runtime.cwd);
@@ -71,7 +80,7 @@ export async function decide(
         next: "read it, and decide again",
       });
     }
-    const result = await decideIn(file, decisions, runtime, thisMachine(runtime.env));
+    const result = await decideIn(file, decisions, runtime, thisMachine(runtime.env), typedPaths, session);
     const decided = { ...result, text: formatPlan(result.plan, file.text) };
     const mustAsk = !!mayReplace && result.replaced.some(({ isBulk }) => isBulk);
     if (!mustAsk) await replace?.(decided.text, file.text);
@@ -98,25 +107,40 @@ export async function decideIn(
   decisions: readonly DecisionInput[],
   runtime: Runtime,
   machine: Machine,
+  typedPaths = false,
+  kept?: Session,
 ): Promise<Omit<Decided, "text">> {
   const doubts = requireSound(checkKeys(file.plan), file);
+  if (decisions.some(({ reason }) => reason !== undefined)) {
+    throw new ThreadplanError("usage", {
+      problem: "Only an agent's decision takes a reason",
+      state: `${file.name} is unchanged`,
+      next: phrase`give your own words with ${option("reply")}; an agent adds ${option("decidedBy")} agent`,
+    });
+  }
   const written = itemsOf(file.plan);
-  const session = openSession(runtime, async () => {
+  const session = kept ?? openSession(runtime, async () => {
     const { connect } = await import("../forge/connect.ts");
     return await connect(parsePullUrl(file.plan.target.url), runtime);
   }, file.path);
   const selections: Selection[] = [];
-  for (const decision of decisions) selections.push(await select(decision, written, file, session));
-  const named = selections.flatMap((selection) => selection.choices);
+  for (const decision of decisions) selections.push(await select(withGitPaths(decision), written, file, session));
+  const selected = selections.flatMap((selection) => selection.choices);
+  const named = selected.some(({ choice }) => choice.run_check?.length)
+    ? await (await import("./fix/run-checks.ts")).withChecksRun(selected, file, session, runtime)
+    : selected;
 
   file = { ...file, plan: await caughtUp(file.plan, named.map(({ key }) => key), session, machine, runtime) };
   const byKey = new Map(itemsOf(file.plan).map((item) => [item.entry.key, item]));
+  const located = typedPaths
+    ? await withPathsFromRoot(named, { items: byKey, finalSha: file.plan.target.final_sha }, session, runtime)
+    : { choices: named, warnings: [] };
   const online = named.some(({ key, choice }) => needsConversation(byKey.get(key)!, choice));
   const live = online ? await readLive(session, file.plan) : new Map();
   const { decided, choices, problems, shared, passedOver } = await session.withFacts((facts) =>
-    carryOut(named, byKey, file.plan, facts, live)
+    carryOut(located.choices, byKey, file.plan, facts, live)
   );
-  if (problems.length > 0) throw refusal(problems, file);
+  if (problems.length > 0) throw refusal([...problems, ...located.warnings], file);
   if (named.length > 0 && choices.length === 0) throw refusal(passedOver, file);
 
   const keys = [...new Set([...choices.map(({ key }) => key), ...shared])];
@@ -131,8 +155,9 @@ export async function decideIn(
   const notes = [...movedByKeeping(choices, byKey, decided), ...selections.flatMap(({ left }) => left ?? [])];
   const waivers = waiverWarnings(plan.triggers).filter((one) => !waiverWarnings(file.plan.triggers).includes(one));
   const messages = found.map((problem) => problem.message);
-  const warnings = [...doubts, ...messages, ...cautions, ...passedOver, ...notes, ...waivers];
-  return { plan, keys, warnings, ...outcomeOf(choices, byKey, decided) };
+  const warnings = [...doubts, ...located.warnings, ...messages, ...cautions, ...passedOver, ...notes, ...waivers];
+  const outcome = outcomeOf(choices, byKey, decided);
+  return { plan, keys, warnings, ...outcome, decidedIds: idsDecided(outcome.chosen, keys, byKey, decided) };
 }
 
 /** A verdict that came from a group answers nothing, since the person did not look at that entry. */
@@ -173,7 +198,7 @@ function carryOut(
   named: readonly SelectedChoice[],
   items: ReadonlyMap<string, Item>,
   plan: Plan,
-  facts: Facts,
+  facts: HistoryFacts,
   live: ReadonlyMap<string, DecideContext["live"]>,
 ): {
   decided: Map<string, Item>;

@@ -13,7 +13,7 @@ export type ReplacePlan = (text: string, expected: string | undefined) => Promis
 /** Runs `work`, which reads and replaces the plan, while no other command can. All that it writes is one change. */
 export async function editPlan<T>(
   name: string,
-  by: "plan" | "decide" | "fix",
+  by: "plan" | "decide" | "propose" | "fix",
   runtime: Runtime,
   work: (replace: ReplacePlan) => Promise<T>,
 ): Promise<T> {

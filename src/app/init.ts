@@ -1,7 +1,7 @@
 // Sets a repository up. The front end supplies the files, since they hold its commands.
 import { join } from "node:path";
-import { type ForgeName, nounOf } from "../forge/address.ts";
-import { GITHUB_COM } from "../forge/hosts.ts";
+import { type ForgeName, nounOf, type RepositoryAddress } from "../forge/address.ts";
+import { GITHUB_COM, isTenant } from "../forge/hosts.ts";
 import { baseRemote, knownHosts } from "../forge/locate/remotes.ts";
 import { readCheckout } from "../git/checkout.ts";
 import { findClone } from "../git/git.ts";
@@ -18,6 +18,8 @@ export interface Project {
   forge: ForgeName;
   /** What the forge calls a pull request. */
   noun: string;
+  /** Whether the remote looks like a GitHub that its owner runs. */
+  isEnterpriseServer: boolean;
   read(path: string): Promise<string | undefined>;
 }
 
@@ -33,8 +35,11 @@ export async function findProject(given: ForgeName | undefined, runtime: Runtime
     });
   }
   const read: Project["read"] = (path) => readTextFile(join(root, path), path);
-  const forge = given ?? await forgeOfClone(runtime, read);
-  return { root, forge, noun: nounOf(forge), read };
+  const [checkout, hosts] = [await readCheckout(runtime.cwd, runtime.env), knownHosts(runtime.env)];
+  const remote = checkout && baseRemote(checkout, hosts);
+  const forge = given ?? await forgeOfClone(remote, hosts.github, read);
+  const isEnterpriseServer = remote?.forge === "github" && isOwnServer(remote.origin, hosts.github);
+  return { root, forge, noun: nounOf(forge), isEnterpriseServer, read };
 }
 
 /** Writes texts by path, and yields each outcome as it happens. A `starters` file is never written over another. */
@@ -60,13 +65,21 @@ export async function* installFiles(
 function outcomeOf(text: string, present: string | undefined): FileOutcome {
   if (present === undefined) return "written";
   // Git may have checked our own text out with CRLF.
-  return present.replaceAll("\r\n", "\n") === text ? "current" : "replaced";
+  return [present, present.replaceAll("\r\n", "\n")].includes(text) ? "current" : "replaced";
+}
+
+/** A host such as `work` or `github.com-work` is most likely an ssh alias for github.com, unless it is the one set up. */
+function isOwnServer(origin: string, github: string): boolean {
+  if (origin === GITHUB_COM || isTenant(origin)) return false;
+  return origin === github || origin.includes(".") && !/\bgithub\.com(?![.a-z])/.test(origin);
 }
 
 /** A remote on a host that is not set up could be on either forge, and then the CI file tells. */
-async function forgeOfClone({ cwd, env }: Runtime, read: Project["read"]): Promise<ForgeName> {
-  const [checkout, hosts] = [await readCheckout(cwd, env), knownHosts(env)];
-  const remote = checkout && baseRemote(checkout, hosts);
-  if (remote && (remote.forge === "gitlab" || [GITHUB_COM, hosts.github].includes(remote.origin))) return remote.forge;
+async function forgeOfClone(
+  remote: RepositoryAddress | undefined,
+  github: string,
+  read: Project["read"],
+): Promise<ForgeName> {
+  if (remote && (remote.forge === "gitlab" || [GITHUB_COM, github].includes(remote.origin))) return remote.forge;
   return await read(".gitlab-ci.yml") === undefined ? "github" : "gitlab";
 }

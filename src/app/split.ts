@@ -11,6 +11,7 @@ import { redact } from "../lib/environment.ts";
 import { ThreadplanError } from "../lib/errors.ts";
 import { type Message, phrase, useCase } from "../lib/phrase.ts";
 import type { Runtime } from "../lib/runtime.ts";
+import { requireUnambiguous } from "./decide-selection.ts";
 import { editPlan } from "./edit-plan.ts";
 import { readPlanFile, requireSound } from "./plan-file.ts";
 import { completePlan } from "./session/complete.ts";
@@ -26,6 +27,7 @@ export function splitEntry(name: string, id: string, runtime: Runtime): Promise<
     const file = await readPlanFile(name, runtime.cwd);
     requireSound(checkKeys(file.plan), file);
     const items = itemsOf(file.plan);
+    requireUnambiguous(id, items, file);
     const key = selectById(items, id)?.key;
     const item = items.find(({ entry }) => entry.key === key);
     if (!key || !item) throw refusal(`${name} has no entry "${id}"`, show);

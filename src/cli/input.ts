@@ -1,5 +1,6 @@
 // What a person gives a command: files, answers and times.
 import { resolve } from "node:path";
+import { visible } from "../core/model/text/escape.ts";
 import { decodeText } from "../lib/documents/read.ts";
 import { ThreadplanError } from "../lib/errors.ts";
 import { readTextFile } from "../lib/files.ts";
@@ -18,7 +19,22 @@ export async function readInput(name: string, { host }: CommandContext): Promise
 
 /** Asks a question to which anything but yes is no. */
 export async function confirm(prompt: (question: string) => Promise<string>, question: string): Promise<boolean> {
-  return /^y(es)?$/i.test((await prompt(`${question} [y/N] `)).trim());
+  return /^y(es)?$/i.test((await prompt(`${visible(question)} [y/N] `)).trim());
+}
+
+/** Asks until one of the options' keys is pressed. Undefined for an empty answer, as Ctrl-C gives. */
+export async function chooseByKey<Name extends string>(
+  readKey: (question: string) => Promise<string>,
+  question: string,
+  options: Readonly<Record<Name, { key: string; label: string }>>,
+): Promise<Name | undefined> {
+  const names = Object.keys(options) as Name[];
+  const legend = names.map((name) => `${options[name].key} ${options[name].label}`).join(", ");
+  for (;;) {
+    const key = (await readKey(`${visible(question)} [${legend}] `)).toLowerCase();
+    const chosen = names.find((name) => options[name].key === key);
+    if (chosen || key === "") return chosen;
+  }
 }
 
 /** Flags give times in seconds. */

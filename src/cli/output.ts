@@ -4,6 +4,8 @@ import { type Explanation, explanationText } from "../lib/errors.ts";
 import type { Message } from "../lib/phrase.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import type { Host } from "./host.ts";
+import { progressAsLines } from "./render/progress.ts";
+import { progressInPlace } from "./status-line.ts";
 import { inCommandLineWords } from "./wording.ts";
 
 /** The only way from a command to the terminal, so that no token, control character or CI command gets there. */
@@ -24,20 +26,28 @@ export interface CommandContext {
 }
 
 export function contextOf(host: Host, { verbose }: { verbose?: boolean } = {}): CommandContext {
-  const safe = (text: string): string => `${withoutLogCommands(visible(redact(text, host.env)))}\n`;
-  const note = (text: string): void => host.stderr(safe(text));
+  const safe = (text: string): string => withoutLogCommands(visible(redact(text, host.env)));
+  const status = host.showStatus && progressInPlace(host.showStatus, host.clock, safe);
+  const print = (stream: "stdout" | "stderr", text: string): void => {
+    status?.reset();
+    host[stream](`${text}\n`);
+  };
+  const note = (text: string): void => print("stderr", safe(text));
+  const progress: Runtime["progress"] = status
+    ? (news) => typeof news === "string" ? note(news) : status.show(news)
+    : progressAsLines(note);
   const out: Output = {
-    result: (text) => host.stdout(safe(text)),
+    result: (text) => print("stdout", safe(text)),
     json(value): void {
       const json = redact(JSON.stringify(value, null, 2), host.env);
-      host.stdout(`${withoutLogCommands(escapeInvisible(json))}\n`);
+      print("stdout", withoutLogCommands(escapeInvisible(json)));
     },
     note,
     warn: (warnings) => inCommandLineWords(warnings).forEach((warning) => note(`Warning: ${warning}`)),
     fail: (explanation) => note(`Error: ${explanationText(inCommandLineWords(explanation))}`),
   };
   const { env, cwd, clock, transport } = host;
-  return { host, out, runtime: { env, cwd, clock, transport, progress: note, trace: verbose ? note : undefined } };
+  return { host, out, runtime: { env, cwd, clock, transport, progress, trace: verbose ? note : undefined } };
 }
 
 /** JSON escapes only the ASCII controls by itself. */

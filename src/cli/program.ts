@@ -1,17 +1,21 @@
 import { type Command, CommanderError } from "commander";
-import { EXIT, exitCodeOf, messageOf, ThreadplanError } from "../lib/errors.ts";
+import { EXIT, exitCodeOf, isNotPermitted, messageOf, ThreadplanError } from "../lib/errors.ts";
 import type { Host } from "./host.ts";
 import type { CommandContext } from "./output.ts";
-import { defineProgram } from "./syntax.ts";
+import { defineProgram, PlanArgument } from "./syntax.ts";
 
 /** Each command is imported when it runs, so that `--help` and the offline commands start quickly. */
 const HANDLERS: Readonly<Record<string, (command: Command, context: CommandContext) => Promise<number>>> = {
+  round: async (command, context) =>
+    (await import("./commands/round.ts")).roundCommand(command.args[0], command.opts(), context),
   plan: async (command, context) =>
     (await import("./commands/plan.ts")).planCommand(command.args[0], command.opts(), context),
   review: async (command, context) =>
     (await import("./commands/review.ts")).reviewCommand(command.args[0]!, command.opts(), context),
   decide: async (command, context) =>
     (await import("./commands/decide.ts")).decideCommand(command.args, command.opts(), context),
+  propose: async (command, context) =>
+    (await import("./commands/propose.ts")).proposeCommand(command.args[0]!, command.opts(), context),
   undo: async (command, context) => (await import("./commands/undo.ts")).undoCommand(command.args[0], context),
   show: async (command, context) =>
     (await import("./commands/show.ts")).showCommand(command.args[0]!, command.opts(), context),
@@ -24,10 +28,15 @@ const HANDLERS: Readonly<Record<string, (command: Command, context: CommandConte
     (await import("./commands/apply.ts")).applyCommand(command.args[0]!, command.opts(), context),
   verify: async (command, context) =>
     (await import("./commands/verify.ts")).verifyCommand(command.args[0]!, command.opts(), context),
+  status: async (command, context) =>
+    (await import("./commands/status.ts")).statusCommand(command.args[0], command.opts(), context),
   doctor: async (command, context) =>
     (await import("./commands/doctor.ts")).doctorCommand(command.args[0], command.opts(), context),
   learn: async (command, context) =>
     (await import("./commands/learn.ts")).learnCommand(command.args, command.opts(), context),
+  remarks: async (command, context) =>
+    (await import("./commands/remarks.ts")).remarksCommand(command.args, command.opts(), context),
+  mcp: async (command, context) => (await import("./commands/mcp.ts")).mcpCommand(command.args[0], context),
   init: async (command, context) => (await import("./commands/init.ts")).initCommand(command.opts(), context),
   completion: async (command, context) =>
     (await import("./commands/completion.ts")).completionCommand(command, context),
@@ -41,7 +50,7 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
   for (const command of program.commands) {
     command.action(async () => {
       const context = (await import("./output.ts")).contextOf(host, program.opts());
-      exitCode = await HANDLERS[command.name()]!(command, context).catch((error) => reportFailure(error, context));
+      exitCode = await runCommand(command, context).catch((error) => reportFailure(error, context));
     });
   }
   try {
@@ -54,15 +63,27 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
   return isSuccess && await host.lostResult?.() ? EXIT.error : exitCode;
 }
 
+async function runCommand(command: Command, context: CommandContext): Promise<number> {
+  if (command.registeredArguments[0] instanceof PlanArgument) {
+    command.args = await (await import("./plan-argument.ts")).withPlanFirst(command, context.runtime);
+  }
+  return await HANDLERS[command.name()]!(command, context);
+}
+
 function reportFailure(error: unknown, { out }: CommandContext): number {
   if (error instanceof ThreadplanError) {
     out.fail(error.unworded);
     return exitCodeOf(error);
   }
+  const isDenied = isNotPermitted(error);
   out.fail({
-    problem: `threadplan met a fault of its own: ${messageOf(error)}`,
+    problem: isDenied
+      ? `Deno refused a permission: ${messageOf(error)}`
+      : `threadplan met a fault of its own: ${messageOf(error)}`,
     state: "no file was left half written",
-    next: "run the command again, and report this message if it comes back",
+    next: isDenied
+      ? "give Deno that permission, and run the command again"
+      : "run the command again, and report this message if it comes back",
   });
   return EXIT.error;
 }

@@ -2,17 +2,23 @@
 import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import type { ForgeName } from "../app/init.ts";
+import { LEVELS } from "../core/model/requests/severity.ts";
 import { MEANINGS } from "../core/triage/verdicts.ts";
 import type { Host } from "./host.ts";
 
 const FORGES: readonly ForgeName[] = ["github", "gitlab"];
+const JUDGE_HELP = "let a judge decide what it can cite: command:CMD, by-file:CMD, anthropic:MODEL or openai:MODEL";
+const CHALLENGER_HELP = "let a second judge try to refute each closing verdict of a model; the spec is as for --judge";
+const BUDGET_HELP = "the most questions to put to each judge in one plan (default: 200)";
+const JUDGE_TIMEOUT_HELP = "how long a judge may take over one turn of a question (default: 120)";
+const REREVIEW_HELP = "end with a summary for people, and ask the bots and those who requested changes again";
 const CONFIG_HELP = "a configuration file, read after the base branch's and your own";
 
 const EXIT_CODES = `
 Exit codes:
   0  done, or nothing to do
   1  error; nothing was published
-  2  the plan has steps (only with --detailed-exitcode)
+  2  the plan has steps, or status finds something to wait on (only with --detailed-exitcode)
   3  the plan is stale; nothing was published
   4  blocked or not approved; nothing was published
   5  incomplete: something may be published, and the report names each unfinished step`;
@@ -23,6 +29,13 @@ Exit codes:
   1  error
   3  there is new feedback, or the head moved: plan again
   5  something is still pending, has failed, or is missing`;
+
+/** A command whose first argument is of this class gets the current branch's plan when none is named. */
+export class PlanArgument extends Argument {
+  constructor() {
+    super("[plan]", "the plan file (default: the current branch's)");
+  }
+}
 
 export function defineProgram(host: Host): Command {
   const program = new Command("threadplan")
@@ -35,7 +48,33 @@ export function defineProgram(host: Host): Command {
     .addHelpText("after", `${example("demo")}\n${EXIT_CODES}`)
     .exitOverride();
   const onPlan = (name: string, description: string): Command =>
-    program.command(name).description(description).argument("<plan>", "the plan file");
+    program.command(name).description(description).addArgument(new PlanArgument());
+
+  program.command("round")
+    .description("do a whole round: plan, review, fix, preview, apply and wait; it picks up where you left it")
+    .argument(
+      "[pr-or-plan]",
+      "a URL, owner/repo#N, group/project!N, a number or a plan file (default: the current branch)",
+    )
+    .option("--from <source>", "first merge in another plan, as `plan` does; artifact is CI's")
+    .option("--rereview", REREVIEW_HELP)
+    .option("--judge <spec>", JUDGE_HELP)
+    .option("--challenger <spec>", CHALLENGER_HELP)
+    .option("--judge-budget <count>", BUDGET_HELP, wholeNumber)
+    .option("--judge-timeout <seconds>", JUDGE_TIMEOUT_HELP, wholeNumber)
+    .option("--no-push", "leave your local commits out of the plan")
+    .option("--config <file>", CONFIG_HELP)
+    .option("-y, --yes", "approve the preview without asking")
+    .option("--allow-push", "approve the plan's push without asking; --yes does not")
+    .option("--allow-merge", "approve the resolve that could set off an armed auto-merge")
+    .option("--allow-run", "approve running a workflow again for a check's expired output; --yes does not")
+    .option("--resume", "go on with steps whose earlier outcome cannot be known; look at the threads first")
+    .option("--lease", "exclude applies on other machines that also take the lease")
+    .option("--verify", "wait for the bots without asking")
+    .option("--timeout <seconds>", "how long to wait for the bots (default: 180)", wholeNumber)
+    .option("--pace <ms>", "the pause between write requests; 0 turns it off (default: 1000)", wholeNumber)
+    .option("--settle <ms>", "how long to look for a write that has not shown (default: 30000)", wholeNumber)
+    .addHelpText("after", `${example("round", "round --from artifact")}\n${EXIT_CODES}`);
 
   program.command("plan")
     .description("read a pull or merge request and write or refresh its plan; nothing is written to the forge")
@@ -51,12 +90,13 @@ export function defineProgram(host: Host): Command {
     .option("--no-push", "drop the push that the plan carries")
     .option("--title <text>", "plan a new title")
     .option("--description-file <file>", "plan a new description; - is standard input")
-    .option("--rereview", "end with a summary for people, and ask the bots that reviewed again")
+    .option("--rereview", REREVIEW_HELP)
     .option("--strict", "triage everything, block on doubt, and stop at any change")
     .option("--as <login>", "classify triggers for this account, NAME[bot] for an app (default: the author)")
-    .option("--judge <spec>", "let a judge decide what it can cite: command:CMD, anthropic:MODEL or openai:MODEL")
-    .option("--judge-budget <count>", "the most questions to put to the judge (default: 200)", wholeNumber)
-    .option("--judge-timeout <seconds>", "how long the judge may take over one question (default: 120)", wholeNumber)
+    .option("--judge <spec>", JUDGE_HELP)
+    .option("--challenger <spec>", CHALLENGER_HELP)
+    .option("--judge-budget <count>", BUDGET_HELP, wholeNumber)
+    .option("--judge-timeout <seconds>", JUDGE_TIMEOUT_HELP, wholeNumber)
     .option(
       "--findings <file...>",
       "reports of your own reviewer: SARIF, rdjson or review JSON; TOOL=FILE names one; - is stdin",
@@ -80,7 +120,7 @@ export function defineProgram(host: Host): Command {
   onPlan("decide", "record a verdict, check its evidence, and derive the steps again")
     .argument(
       "[id]",
-      "an entry's key, KEY.N for one action, KEY.rest for its undecided ones, or any id of its thread or comments",
+      "an entry's key, KEY.N for one action, KEY.rest for its undecided ones, or any id of its thread or comments; a unique prefix will do",
     )
     .argument("[verdict]", "see below")
     .option("--reply <text>", "the reply, in place of the template's")
@@ -90,12 +130,19 @@ export function defineProgram(host: Host): Command {
     .option("--gone <path:line>", "evidence: this line or range of the reviewed commit is gone (repeatable)", collect)
     .option("--suggestion", "evidence: the comment's suggestion is applied")
     .option("--check <name>", "evidence: this check passed at the final commit (repeatable)", collect)
+    .option("--run-check <name>", "evidence: run this configured check on the final commit (repeatable)", collect)
     .option("--attest <note>", "evidence: your own word for what you checked; the template quotes it")
     .option("--accepted <comment>", "the comment in which the reviewer or a maintainer accepts our answer")
     .option("--always", "with declined: also draft a standing answer to this bot's rule, in .threadplan.yaml")
     .option("--only", "leave the rest of the entry's group undecided")
     .option("--split", "in place of a verdict: give each point that the remark lists an action of its own")
     .option("--hints", "let an accept of several requests, or a fixed batch, take hints too")
+    .addOption(
+      new Option("--decided-by <who>", "agent: record it as a model's, under a judge's checks (default: person)")
+        .choices(["person", "agent"]),
+    )
+    .option("--reason <text>", "needed with --decided-by agent: why; the template's reply publishes it")
+    .option("--json", "print the result as JSON")
     .option("--dry-run", "show what would be recorded and replied, and change nothing")
     .option("-y, --yes", "replace earlier decisions without asking")
     .option("--by <login>", "in place of an id: the undecided entries by this author (repeatable)", collect)
@@ -111,7 +158,17 @@ export function defineProgram(host: Host): Command {
     .option("--from <file>", "record a JSON list of decisions, all or none; - is standard input")
     .addHelpText(
       "after",
-      `${verdictHelp()}\n${example("decide plans/pr-123.yaml cart-3fa9 fixed --cite src/cart.ts:44")}`,
+      `${verdictHelp()}\n${example("decide cart-3fa9 fixed --cite src/cart.ts:44")}`,
+    );
+
+  onPlan("propose", "record an agent's proposals and check their evidence; they yield no step until a person accepts")
+    .requiredOption("--from <file>", "a JSON list of {id, verdict, reason, cite, gone, reply}; - is standard input")
+    .option("--json", "print the result as JSON")
+    .addHelpText(
+      "after",
+      `${
+        example("propose --from proposals.json")
+      }\n\nIt exits 1 if an item was refused. The others are still recorded.`,
     );
 
   program.command("undo")
@@ -121,8 +178,11 @@ export function defineProgram(host: Host): Command {
 
   onPlan("show", "preview a plan, offline")
     .addOption(
-      new Option("--format <format>", "json is the plan itself; actions is its findings, for a poster of your own")
-        .choices(["text", "markdown", "json", "actions"]).default("text"),
+      new Option(
+        "--format <format>",
+        "json is the plan itself; actions is its findings, for a poster of your own; quickfix is for editors",
+      )
+        .choices(["text", "markdown", "json", "actions", "quickfix"]).default("text"),
     )
     .addHelpText("after", example("show plans/pr-123.yaml --format markdown"));
 
@@ -130,9 +190,9 @@ export function defineProgram(host: Host): Command {
     .addHelpText("after", example("check plans/pr-123.yaml"));
 
   program.command("diff")
-    .description("say what changed between two rounds of a plan, offline")
-    .argument("<plan>", "a file or REV:PATH; alone, it is compared with its last different committed version")
-    .argument("[later]", "the later plan")
+    .description("say what changed between two rounds of a plan, offline; each is a file or REV:PATH")
+    .addArgument(new PlanArgument())
+    .argument("[later]", "the later plan (default: compare the first with its last different committed version)")
     .addOption(new Option("--format <format>", "how to print it").choices(["text", "markdown", "json"]).default("text"))
     .addHelpText("after", example("diff HEAD~3:plans/pr-123.yaml plans/pr-123.yaml"));
 
@@ -170,6 +230,14 @@ export function defineProgram(host: Host): Command {
     .option("--json", "print the result as JSON")
     .addHelpText("after", `${example("verify plans/pr-123.yaml --timeout 600")}\n${VERIFY_EXIT_CODES}`);
 
+  program.command("status")
+    .description("say whether a pull or merge request can be merged, and whose turn it is; nothing is written")
+    .argument("[pr]", "a URL, owner/repo#N, group/project!N or a number (default: the current branch)")
+    .option("--mine", "all of your open ones on this host, those that need you first")
+    .option("--json", "print the result as JSON")
+    .option("--detailed-exitcode", "exit 2 while anything is waited on")
+    .addHelpText("after", example("status", "status --mine"));
+
   program.command("doctor")
     .description("say which token is used, what it may do here, and how to cure each problem; nothing is written")
     .argument("[pr]", "a URL, owner/repo#N, group/project!N or a number (default: the current branch)")
@@ -187,14 +255,47 @@ export function defineProgram(host: Host): Command {
     .option("--json", "print the result as JSON")
     .addHelpText("after", example("learn plans --write"));
 
+  program.command("remarks")
+    .description("for an agent: list the requests, or give some in full with their code; nothing is written")
+    .argument("[plan]", "the plan file (default: the current branch's)")
+    .argument("[ids...]", "the requests to give in full")
+    .addOption(
+      new Option(
+        "--state <state>",
+        "only these; left is what an agent has yet to answer (default: left, or all with ids)",
+      )
+        .choices(["left", "undecided", "stale", "proposed", "unsettled", "decided", "all"]),
+    )
+    .option("--by <login>", "only this author's")
+    .option("--path <glob>", "only these files, also for --diff and --search")
+    .addOption(new Option("--severity <level>", "only those at this level").choices(LEVELS))
+    .option("--cursor <id>", "go on after the page that ended with this id")
+    .addOption(new Option("--read <place>", "give the code at PATH or PATH:START-END").conflicts(["diff", "search"]))
+    .option("--at <commit>", "with --read: final (default), reviewed, or the id of a request for its reviewed commit")
+    .addOption(new Option("--diff <id>", "give what changed since this request was made").conflicts("search"))
+    .option("--search <text>", "give the final commit's lines that hold this text")
+    .option("--json", "print the result as JSON")
+    .addHelpText(
+      "after",
+      example("remarks --path src", "remarks cart-3fa9 cart-4c8b", "remarks --read src/cart.ts:40-60"),
+    );
+
+  program.command("mcp")
+    .description("for an agent: serve MCP on standard input and output; no tool writes to the forge")
+    .argument("[plan]", "the plan file, which need not exist yet (default: the current branch's)")
+    .addHelpText("after", example("mcp"));
+
   program.command("init")
     .description("set this repository up: a commented configuration, and a CI job that plans")
     .addOption(forgeOption("whose CI to write for (default: that of the clone's remote, or else github)"))
     .option("--package <spec>", "where the job gets threadplan: a git URL or a tarball that npm can pack")
-    .option("--skill", "also install the skill that teaches a coding agent the loop")
+    .option("--skill", "besides the configuration and the CI job, write the skill that teaches a coding agent to judge")
+    .option("--mcp", "as --skill, and add the MCP server to .mcp.json, keeping what is there")
     .option("--findings", "also write CI jobs that keep your own reviewer's threads, unattended")
+    .option("--enterprise-server", "write the workflows for GitHub Enterprise Server (default: go by the remote)")
+    .option("--no-enterprise-server", "write them for github.com or ghe.com")
     .option("--force", "overwrite files that differ, but never .gitlab-ci.yml")
-    .addHelpText("after", example("init --skill"));
+    .addHelpText("after", example("init", "init --mcp"));
 
   program.command("completion")
     .description("print a completion script for your shell")

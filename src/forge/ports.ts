@@ -1,6 +1,7 @@
 import type { Access, RateLimit } from "../core/model/access.ts";
 import type { Capabilities } from "../core/model/capabilities.ts";
 import type { CheckRun } from "../core/model/check-runs.ts";
+import type { MergeState } from "../core/model/merge-state.ts";
 import type {
   Actor,
   AutomationSettings,
@@ -57,8 +58,8 @@ export interface ReviewReader {
   hasWriteAccess(actor: Actor): Promise<boolean>;
   /** The newest run of each check, commit statuses included, or why the token may not read them. */
   readChecks(sha: string): Promise<Check[] | Unavailable>;
-  /** Every attempt of every check on these commits, with its output. */
-  readRuns(shas: readonly string[]): Promise<CheckRun[] | Unavailable>;
+  /** Every attempt of every check on these commits, with its output. Annotations cost requests, and can be left out. */
+  readRuns(shas: readonly string[], options?: { annotations: boolean }): Promise<CheckRun[] | Unavailable>;
   /** The runs that these causes started, on a forge that lists some under another commit. They have no output. */
   readFollowingRuns?(pull: Pull, causes: RunCauses): Promise<CheckRun[] | Unavailable>;
   /** For each file of the pull request, the lines on which a thread can be opened. */
@@ -68,6 +69,8 @@ export interface ReviewReader {
   readReviewRequests(): Promise<ReviewRequest[] | Unavailable>;
   /** The requests for changes that stand, as of the last `readReview`. */
   readChangeRequests(): Promise<ChangeRequest[] | Unavailable>;
+  /** It rests in part on the last `readReview`. */
+  readMergeState(): Promise<MergeState | Unavailable>;
   /** Only on a forge that `hasDraftNotes`. An old server has none. */
   readDraftNotes?(): Promise<DraftNote[] | Unavailable>;
   /** Undefined when nobody holds it. */
@@ -166,6 +169,8 @@ export interface Lookup {
   isOpen(repository: string, number: number): Promise<boolean | undefined>;
   /** All of them, or just those from a branch of this name, in whichever fork. */
   openPulls(repository: string, branch?: string): Promise<{ number: number; headRepositoryId?: string }[]>;
+  /** The open ones that the token's account wrote, in any repository of the host, newest first, and how many more it may not see. */
+  ownPulls(): Promise<{ pulls: { repository: string; number: number }[]; hidden: number }>;
   /** The variable or the login that the token came from. */
   tokenSource: string;
   readAccess(repository: string): Promise<Access>;

@@ -1,4 +1,10 @@
-// Every forge that threadplan knows. A new one is an entry here, and a folder with its adapter.
+// Every forge that threadplan knows. To add one:
+// 1. Add its entry here, and follow the type checker's errors. It does not find locate/ and app/init.ts, which take an
+//    unknown host for GitHub, the choices in cli/syntax.ts, or core/model/noun.ts.
+// 2. In a folder beside gitlab/, implement `ForgeAdapter` and declare its `Capabilities`. Name the folder in
+//    scripts/check/imports.mjs. A CI language of its own needs a `Dialect` in core/triggers/inventory.ts.
+// 3. Give the sandbox that forge, working from its documentation and not from the adapter.
+// 4. Add it to tests/support/stage.ts and tests/contract/forges.ts, so that the contract tests run on it.
 import type { ForgeAdapter } from "./ports.ts";
 
 interface ForgeEntry {

@@ -1,17 +1,15 @@
 import { Buffer } from "node:buffer";
-import { spawn } from "node:child_process";
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../lib/errors.ts";
-import { killGroup, type ProcessContext } from "./program.ts";
+import { killGroup, type Launch, startProgram } from "../lib/programs.ts";
 
 const MOST_KEPT_BYTES = 1024 * 1024;
 const TAIL_LINES = 20;
 const LONGEST_LINE = 300;
 const DRAIN_MS = 1000;
 
-export interface Command extends ProcessContext {
-  argv: readonly string[];
+export interface Command extends Launch {
   input?: string;
 }
 
@@ -28,29 +26,6 @@ interface Ran {
   tail: string[];
 }
 
-export interface FailedCheck {
-  command: string;
-  failure: string;
-  tail: string[];
-}
-
-export function inShell(command: string, place: ProcessContext): Command {
-  return { ...place, argv: ["/bin/sh", "-c", command] };
-}
-
-/** Runs the checks in order, and stops at the first that fails. */
-export async function firstFailure(
-  checks: readonly string[],
-  prepare: (check: string) => Command,
-  limits: CommandLimits,
-): Promise<FailedCheck | undefined> {
-  for (const command of checks) {
-    const { failure, tail } = await runCommand(prepare(command), limits);
-    if (failure) return { command, failure, tail };
-  }
-  return undefined;
-}
-
 /** The clone's installed packages. A link does not count: a head can commit one that leads anywhere. */
 export async function installedPackages(root: string): Promise<string | undefined> {
   const path = join(root, "node_modules");
@@ -59,13 +34,13 @@ export async function installedPackages(root: string): Promise<string | undefine
 
 /** Runs a command in a process group of its own, which does not outlive it. It rejects only when aborted. */
 export async function runCommand(
-  { argv, cwd, env, input }: Command,
+  { input, ...launch }: Command,
   { timeoutMs, signal }: CommandLimits,
 ): Promise<Ran> {
   signal?.throwIfAborted();
   let [stdout, both] = [Buffer.alloc(0), Buffer.alloc(0)];
   const failure = await new Promise<string | undefined>((resolve) => {
-    const child = spawn(argv[0]!, argv.slice(1), { cwd, env, detached: true });
+    const child = startProgram(launch, { ownGroup: true });
     const stop = (): void => killGroup(child);
     let why: string | undefined;
     let timer = setTimeout(() => {

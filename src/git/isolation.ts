@@ -1,6 +1,8 @@
 // Runs code that nobody vouches for in bubblewrap. It sees the system's programs, a copy of the commit, and no more.
 import { realpath } from "node:fs/promises";
 import { delimiter, dirname, join } from "node:path";
+import process from "node:process";
+import { withSafeSearch } from "../lib/programs.ts";
 import { type Command, installedPackages, runCommand } from "./commands.ts";
 import { askGit } from "./git.ts";
 import type { ProcessContext } from "./program.ts";
@@ -16,11 +18,29 @@ const PROBE_MS = 30_000;
 // redirect a mount.
 const [COPY, PACKAGES] = ["/build/checkout", "/build/node_modules"];
 
-export type Isolation = { confine(command: string, copy: string): Command } | { unavailable: string };
+const SYSTEM_NAMES: Readonly<Record<string, string>> = { darwin: "macOS", win32: "Windows" };
+
+export type Isolation = { confine(command: string, copy: string): Command } | NoIsolation;
+
+/** The first two are parts of a sentence. */
+interface NoIsolation {
+  unavailable: string;
+  remedy: string;
+  details: string[];
+}
 
 /** `clone.cwd` is the top of the work tree. */
-export async function openIsolation(clone: ProcessContext): Promise<Isolation> {
-  const { PATH, HOME, XDG_CONFIG_HOME } = clone.env;
+export async function openIsolation(clone: ProcessContext, platform: string = process.platform): Promise<Isolation> {
+  if (platform !== "linux") {
+    const where = platform === "win32" ? "in WSL 2" : "in a Linux virtual machine";
+    return {
+      unavailable: `its checks need bubblewrap, which does not exist for ${SYSTEM_NAMES[platform] ?? platform}`,
+      remedy:
+        `run the command ${where} with bubblewrap installed, leave the checks to CI and fix or cite the code by hand`,
+      details: [],
+    };
+  }
+  const { PATH, HOME, XDG_CONFIG_HOME } = withSafeSearch(clone.env);
   const gitDir = await askGit(["rev-parse", "--path-format=absolute", "--git-common-dir"], clone);
   const folders = PATH?.split(delimiter) ?? [];
   const toolchains = (await existing(folders)).filter((path) => TOOLCHAIN.test(path) && !isIn(path, clone.cwd));
@@ -46,7 +66,13 @@ export async function openIsolation(clone: ProcessContext): Promise<Isolation> {
   const bwrap = (...rest: string[]): Command => ({ argv: ["bwrap", ...options, ...rest], cwd: "/", env: { PATH } });
 
   const { failure, tail } = await runCommand(bwrap("/bin/sh", "-c", ":"), { timeoutMs: PROBE_MS });
-  if (failure) return { unavailable: tail.at(-1) ?? `bwrap ${failure}` };
+  if (failure) {
+    return {
+      unavailable: "bubblewrap cannot start",
+      remedy: "install bubblewrap",
+      details: [tail.at(-1) ?? `bwrap ${failure}`],
+    };
+  }
   return { confine: (command, copy) => bwrap("--bind", copy, COPY, "--chdir", COPY, "/bin/sh", "-c", command) };
 }
 

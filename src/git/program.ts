@@ -1,8 +1,7 @@
 import { Buffer } from "node:buffer";
-import { type ChildProcess, spawn } from "node:child_process";
-import process from "node:process";
 import type { Environment } from "../lib/environment.ts";
 import { messageOf } from "../lib/errors.ts";
+import { startProgram } from "../lib/programs.ts";
 
 export interface ProcessContext {
   cwd: string;
@@ -28,31 +27,20 @@ export function runProgram(
     try {
       // The timer behind spawn's own `timeout` would keep the process alive when the program is missing.
       const signal = timeoutMs === undefined ? undefined : AbortSignal.timeout(timeoutMs);
-      const child = spawn(program, args, { cwd, env, signal, windowsHide: true });
+      const child = startProgram({ argv: [program, ...args], cwd, env }, { signal });
       const stdout: Buffer[] = [];
       const stderr: Buffer[] = [];
       child.on("error", notStarted);
       child.on("close", (code) => {
         resolve({ code: code ?? 128, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() });
       });
-      child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
-      child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
+      child.stdout!.on("data", (chunk: Buffer) => stdout.push(chunk));
+      child.stderr!.on("data", (chunk: Buffer) => stderr.push(chunk));
       // A program may exit before it has read its input. Its exit code tells the rest.
-      child.stdin.on("error", () => {});
-      child.stdin.end(input);
+      child.stdin!.on("error", () => {});
+      child.stdin!.end(input);
     } catch (error) {
       notStarted(error);
     }
   });
-}
-
-/** Ends a program that was started `detached`, with all that it started. */
-export function killGroup(child: ChildProcess): void {
-  if (!child.pid) return;
-  try {
-    process.kill(-child.pid, "SIGKILL");
-  } catch {
-    // The group has ended, or the system has no groups.
-    child.kill("SIGKILL");
-  }
 }

@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { devNull, tmpdir } from "node:os";
-import { delimiter, isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { ThreadplanError } from "../lib/errors.ts";
 import { askGit, runGit } from "./git.ts";
 import { type ProcessContext, runProgram } from "./program.ts";
@@ -30,10 +30,10 @@ const NO_HOOKS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "submodul
   .flatMap((setting) => ["-c", setting]);
 const WHOLE = ["-c", "core.sparseCheckout=false"];
 
-/** Without what would point git at the person's own index, or find programs in the current folder. */
+/** Without what would point git at the person's own index. */
 export function detachedEnv(env: ProcessContext["env"]): ProcessContext["env"] {
   const kept = Object.entries(env).filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR)$/.test(name));
-  return { ...Object.fromEntries(kept), PATH: env.PATH?.split(delimiter).filter(isAbsolute).join(delimiter) };
+  return Object.fromEntries(kept);
 }
 
 export async function openWorktree(clone: ProcessContext, sha: string): Promise<Worktree> {
@@ -111,7 +111,8 @@ export async function createBranch(clone: ProcessContext, name: string, sha: str
 }
 
 async function removeFolder(folder: string, place: ProcessContext): Promise<void> {
-  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true });
+  // On Windows, a program that was just ended can hold its files for a moment longer.
+  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });
   // Some build tools leave folders that cannot be written.
   await remove().catch(() => runProgram("chmod", ["-R", "u+rwx", folder], place).then(remove));
 }

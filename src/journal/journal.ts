@@ -31,10 +31,13 @@ export interface Journal {
 
 /** Names a write by its place in the conversation, so that a reworded plan still finds an unfinished one. */
 export function journalKey(kind: string, { id, seen, published, reopened = 0 }: Observation): string {
-  if (kind === "reply" || kind === "comment" || kind === "finding") {
-    return `reply ${id} after ${published?.id ?? "none"}`;
-  }
+  if (kind === "reply" || kind === "comment" || kind === "finding") return replyKey(id, published?.id);
   return `${kind} ${id} at ${seen} round ${reopened}`;
+}
+
+/** `after` is the id of the conversation's last marked reply, by any account, when this one was planned. */
+export function replyKey(conversationId: string, after: string | undefined): string {
+  return `reply ${conversationId} after ${after ?? "none"}`;
 }
 
 /** Names a write that belongs to no entry, such as the push. `step` is its description. */

@@ -5,7 +5,7 @@ import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import process from "node:process";
 import { sha256 } from "../core/model/hash.ts";
-import { errnoOf, ThreadplanError } from "../lib/errors.ts";
+import { errnoOf, isNotPermitted, ThreadplanError } from "../lib/errors.ts";
 import { type Runtime, throwIfAborted } from "../lib/runtime.ts";
 import { stateError } from "./folder.ts";
 
@@ -76,6 +76,7 @@ function isRunning(pid: number): boolean {
   try {
     return pid > 0 && process.kill(pid, 0);
   } catch (error) {
-    return errnoOf(error) === "EPERM";
+    // Deno refuses the question unless it may run every program. The holder may then well be running.
+    return errnoOf(error) === "EPERM" || isNotPermitted(error);
   }
 }

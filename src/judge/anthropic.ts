@@ -1,35 +1,28 @@
 import { isRecord } from "../lib/collections.ts";
 import type { Api } from "./http.ts";
 import type { Said } from "./port.ts";
-import { ANSWER_SCHEMA, INSTRUCTIONS } from "./protocol.ts";
 
-const TOOL = "record_answer";
+/** A model's thinking counts towards this, as well as its answers. */
+const MOST_TOKENS = 16_000;
 
-/** The Messages API. The answer is the input of a tool that the model is made to call. */
+/** The Messages API. The schema is asked for as the output's format, since current models refuse a forced tool. */
 export const ANTHROPIC: Api = {
   prefix: "ANTHROPIC",
   defaultBase: "https://api.anthropic.com",
   path: "/v1/messages",
   headers: (key): Record<string, string> => ({ "anthropic-version": "2023-06-01", ...key && { "x-api-key": key } }),
-  body: (model, question, constrained): object => ({
+  body: (model, question, { instructions, schema }, constrained): object => ({
     model,
-    max_tokens: 4096,
-    system: INSTRUCTIONS,
+    max_tokens: MOST_TOKENS,
+    system: instructions,
     messages: [{ role: "user", content: JSON.stringify(question) }],
-    ...constrained && {
-      tools: [{ name: TOOL, description: "Records the answer to the question.", input_schema: ANSWER_SCHEMA }],
-      tool_choice: { type: "tool", name: TOOL, disable_parallel_tool_use: true },
-    },
+    ...constrained && { output_config: { format: { type: "json_schema", schema } } },
   }),
   read({ content, stop_reason: stop }): Said | undefined {
     if (!Array.isArray(content)) return undefined;
     if (stop === "refusal") return { kind: "unusable", problem: "declined to answer" };
-    if (stop !== "tool_use" && stop !== "end_turn") return { kind: "unusable", problem: "was cut off" };
-    const blocks = content.filter(isRecord);
-    const calls = blocks.filter(({ type, name }) => type === "tool_use" && name === TOOL);
-    const texts = calls.length > 0
-      ? calls.map(({ input }) => JSON.stringify(input))
-      : blocks.filter(({ type }) => type === "text").map(({ text }) => text);
+    if (stop !== "end_turn") return { kind: "unusable", problem: "was cut off" };
+    const texts = content.filter(isRecord).filter(({ type }) => type === "text").map(({ text }) => text);
     return { kind: "answer", text: texts.join("") };
   },
 };

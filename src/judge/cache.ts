@@ -4,43 +4,56 @@ import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { sha256 } from "../core/model/hash.ts";
 import type { Environment } from "../lib/environment.ts";
-import type { Judge, Said } from "./port.ts";
-import { ANSWER_SCHEMA, INSTRUCTIONS } from "./protocol.ts";
-import type { JudgeQuestion } from "./question.ts";
+import type { JudgeCase } from "./context.ts";
+import type { Judge } from "./port.ts";
+import { readAnswer, type Role } from "./protocol.ts";
+import type { Look } from "./question.ts";
 
-/** What a judge said, unchecked, and the id that it had to echo: a group's, where the question was asked in one. */
-export type Heard = Said & { id: string };
+/** What a judge said of one case. `unusable` follows "the judge", and `unsound` says what is wrong with its answer. */
+export type Ruling =
+  | { kind: "answer"; answer: Record<string, unknown> }
+  | { kind: "unusable" | "unsound"; problem: string };
+
+/** A look that was taken, at which reviewed commit, and the hash of what it showed. */
+export interface Sight {
+  look: Look;
+  reviewed?: string;
+  hash: string;
+}
+
+export type Heard = Ruling & { sights: Sight[] };
 
 interface Cache {
   folder: string;
-  /** Undefined for an entry that is absent or damaged. */
-  read(question: JudgeQuestion): Promise<Heard | undefined>;
-  write(question: JudgeQuestion, heard: Heard): Promise<void>;
+  /** Undefined for an entry that is absent or damaged. The caller has to check that its sights still hold. */
+  read(one: JudgeCase): Promise<Heard | undefined>;
+  write(one: JudgeCase, heard: Heard): Promise<void>;
 }
 
-export function openCache({ identity }: Judge, env: Environment): Cache {
+export function openCache({ identity }: Judge, role: Role, env: Environment): Cache {
   const configured = env.XDG_CACHE_HOME;
   const home = configured && isAbsolute(configured) ? configured : join(env.HOME ?? homedir(), ".cache");
   const folder = join(home, "threadplan", "judge");
-  const pathOf = (question: JudgeQuestion): string =>
-    join(folder, `${sha256(JSON.stringify([identity, INSTRUCTIONS, ANSWER_SCHEMA, question]))}.json`);
+  const pathOf = (one: JudgeCase): string => join(folder, `${sha256(JSON.stringify([identity, role, one]))}.json`);
   return {
     folder,
-    async read(question): Promise<Heard | undefined> {
+    async read(one): Promise<Heard | undefined> {
       try {
-        const heard = JSON.parse(await readFile(pathOf(question), "utf8")) as Heard;
-        const words = heard.kind === "answer" ? heard.text : heard.kind === "unusable" && heard.problem;
-        return typeof words === "string" && typeof heard.id === "string" ? heard : undefined;
+        const heard = JSON.parse(await readFile(pathOf(one), "utf8")) as Heard;
+        const isSound = heard.kind === "answer"
+          ? readAnswer(heard.answer, role).holds
+          : typeof heard.problem === "string";
+        return isSound && heard.sights.every(({ look }) => typeof look.of === "string") ? heard : undefined;
       } catch {
         return undefined;
       }
     },
-    async write(question, heard): Promise<void> {
+    async write(one, heard): Promise<void> {
       // Answers quote the code, which may be private.
       await mkdir(folder, { recursive: true, mode: 0o700 });
       const temporary = join(folder, `${randomUUID()}.tmp`);
       await writeFile(temporary, JSON.stringify(heard), { mode: 0o600 });
-      await rename(temporary, pathOf(question));
+      await rename(temporary, pathOf(one));
     },
   };
 }

@@ -1,27 +1,26 @@
 import { Buffer } from "node:buffer";
-import { type ChildProcess, spawn } from "node:child_process";
 import process from "node:process";
-import { killGroup } from "../git/program.ts";
 import { withoutTokens } from "../lib/environment.ts";
 import { messageOf } from "../lib/errors.ts";
+import { type ChildProcess, inShell, isNotStarted, killGroup, startProgram } from "../lib/programs.ts";
 import { INTERRUPTS, type Runtime } from "../lib/runtime.ts";
 import { type Judge, type JudgeOutcome, timedOut } from "./port.ts";
-import { ANSWER_SCHEMA, INSTRUCTIONS } from "./protocol.ts";
 
 const MOST_OUTPUT_BYTES = 1024 * 1024;
 const MOST_STDERR = 4096;
-/** The shell's own codes for a program that it cannot find or run. */
-const NOT_STARTED = [126, 127];
 
 /** Runs a shell command for each question: one JSON question on stdin, one JSON answer on stdout. */
-export function commandJudge(command: string, timeoutMs: number, { cwd, env }: Runtime): Judge {
-  const start = (): ChildProcess => spawn(command, { cwd, env: withoutTokens(env), shell: true, detached: true });
+export function commandJudge(command: string, answersEach: boolean, timeoutMs: number, runtime: Runtime): Judge {
+  const { cwd, env, signal } = runtime;
+  const start = (): ChildProcess =>
+    startProgram(inShell(command, { cwd, env: withoutTokens(env) }), { ownGroup: true });
   return {
     identity: `command ${command}`,
-    async ask(question): Promise<JudgeOutcome> {
-      const input = JSON.stringify({ instructions: INSTRUCTIONS, answer_schema: ANSWER_SCHEMA, ...question });
+    answersEach,
+    async ask(question, { instructions, schema }): Promise<JudgeOutcome> {
+      const input = JSON.stringify({ instructions, answer_schema: schema, ...question });
       try {
-        return await outcomeOf(start(), `${input}\n`, timeoutMs);
+        return await outcomeOf(start(), `${input}\n`, timeoutMs, signal);
       } catch (error) {
         return { kind: "misconfigured", problem: "could not be started", detail: messageOf(error) };
       }
@@ -29,7 +28,14 @@ export function commandJudge(command: string, timeoutMs: number, { cwd, env }: R
   };
 }
 
-async function outcomeOf(child: ChildProcess, input: string, timeoutMs: number): Promise<JudgeOutcome> {
+async function outcomeOf(
+  child: ChildProcess,
+  input: string,
+  timeoutMs: number,
+  abort: AbortSignal | undefined,
+): Promise<JudgeOutcome> {
+  const stop = (): void => killGroup(child);
+  abort?.addEventListener("abort", stop);
   // In a process group of its own, the command would not hear the terminal's Ctrl-C.
   const relays = INTERRUPTS.map((signal) => {
     const relay = (): void => {
@@ -60,6 +66,7 @@ async function outcomeOf(child: ChildProcess, input: string, timeoutMs: number):
     });
   } finally {
     clearTimeout(timer);
+    abort?.removeEventListener("abort", stop);
     if (child.exitCode === null && child.signalCode === null) killGroup(child);
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
     for (const { signal, relay } of relays) process.off(signal, relay);
@@ -69,6 +76,6 @@ async function outcomeOf(child: ChildProcess, input: string, timeoutMs: number):
 function ended(code: number | null, stdout: string, stderr: string): JudgeOutcome {
   if (code === 0) return { kind: "answer", text: stdout };
   const detail = stderr.trim().split("\n").at(-1);
-  if (NOT_STARTED.includes(code ?? 0)) return { kind: "misconfigured", problem: "could not be started", detail };
+  if (isNotStarted(code)) return { kind: "misconfigured", problem: "could not be started", detail };
   return { kind: "failed", problem: code === null ? "was killed" : `exited with code ${code}`, detail, retry: {} };
 }

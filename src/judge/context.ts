@@ -1,16 +1,14 @@
 // Chooses what a judge may see of one request.
 import { sameActor } from "../core/model/actors.ts";
-import type { Place } from "../core/model/place.ts";
-import type { Actor } from "../core/model/review.ts";
-import type { Excerpt } from "../core/triage/advice/judgment.ts";
-import { splitLines } from "../core/triage/anchors/lines.ts";
+import { parsePlace, type Place } from "../core/model/place.ts";
+import type { Actor, LineRange } from "../core/model/review.ts";
+import type { Closing } from "../core/triage/models/challenge.ts";
 import { type Checked, fails, holds } from "../core/triage/facts.ts";
 import type { LiveRequest, TriageContext } from "../core/triage/requests.ts";
 import { neutralText } from "./neutral.ts";
+import type { Mask } from "./masks.ts";
 
-const LINES_AROUND = 60;
-const MOST_LINES = 300;
-const LONGEST_FILE = 500_000;
+export const LONGEST_FILE = 500_000;
 const LONGEST_BODY = 60_000;
 const LONGEST_CONVERSATION = 20_000;
 
@@ -19,35 +17,54 @@ export interface JudgeTurn {
   text: string;
 }
 
-/** Its secrets are not masked yet. */
-export interface JudgeContext {
-  claim: string;
-  conversation: JudgeTurn[];
-  code: Excerpt[];
-  /** The files whole, since an excerpt can begin in the middle of a secret. They are not shown. */
-  files: string[];
+/** A file, whole, and the lines in it that matter. It has no text if there is no such file any more. */
+export interface Source extends Place {
+  when: "then" | "now";
+  text?: string;
+  /** Where to look when the commented lines cannot be placed. */
+  near?: LineRange;
 }
 
-export function judgeContextOf(request: LiveRequest, context: TriageContext): Checked<JudgeContext> {
+export interface JudgeCase {
+  claim: string;
+  conversation: JudgeTurn[];
+  reviewed?: string;
+  /** The commented file at the reviewed commit, and at the final one. */
+  old?: Source;
+  now?: Source;
+  /** The files that have changed since the review, where that is known. */
+  changed?: readonly string[];
+  /** For the challenger: what the first model concluded, without its words, and the files that it cited. */
+  closing?: Closing;
+  cited: Source[];
+}
+
+/** Its secrets are not masked yet. */
+export function judgeCaseOf(request: LiveRequest, context: TriageContext, closing?: Closing): Checked<JudgeCase> {
   const { asked, conversation: { opening, remarks, thread }, item, origin, place } = request;
   const { facts, finalSha, pullAuthor } = context;
+  const { reviewed } = item.observation;
+  const sourceAt = (when: Source["when"], { path, lines }: Place): Checked<Source> => {
+    const file = facts.file(when === "now" ? finalSha : reviewed!, path);
+    if (file.kind === "unreadable") return fails(`${path} cannot be read: ${file.reason}`);
+    if (file.kind === "missing") return holds({ when, path });
+    return file.text.length > LONGEST_FILE
+      ? fails(`${path} is too large`)
+      : holds({ when, path, lines, text: file.text });
+  };
   // The lines of a thread on removed code are numbered in the base, not in the reviewed commit.
-  const reviewed = thread?.side === "old" ? undefined : item.observation.reviewed;
-  const sources = [
-    ...origin && reviewed ? [{ when: "then" as const, at: origin, file: facts.file(reviewed, origin.path) }] : [],
-    ...[place ?? origin ?? []].flat().map((at) => ({ when: "now" as const, at, file: facts.file(finalSha, at.path) })),
-  ];
-  const [code, files]: [Excerpt[], string[]] = [[], []];
-  for (const { when, at, file } of sources) {
-    if (file.kind === "unreadable" && when === "now") return fails(`${at.path} cannot be read: ${file.reason}`);
-    if (file.kind === "missing" && when === "now") {
-      code.push({ when, path: at.path, first: 1, lines: [], missing: true });
-    }
-    if (file.kind !== "text") continue;
-    if (file.text.length > LONGEST_FILE) return fails(`${at.path} is too large`);
-    code.push({ when, ...around(at, file.text), commented: when === "then" || place ? at.lines : undefined });
-    files.push(file.text);
-  }
+  const before = origin && reviewed && thread?.side !== "old" ? sourceAt("then", origin) : undefined;
+  const after = place ?? origin ? sourceAt("now", place ?? origin!) : undefined;
+  const cited = (closing?.evidence ?? []).flatMap((piece) =>
+    "at" in piece ? sourceAt("now", parsePlace(piece.at)) : []
+  );
+  const changed = reviewed ? facts.changedPaths(reviewed, finalSha) : undefined;
+  if (after && !after.holds) return after;
+  const code = {
+    old: before?.holds && before.value.text !== undefined ? before.value : undefined,
+    now: after && { ...after.value, lines: place?.lines, near: origin?.lines },
+    cited: cited.flatMap((source) => source.holds ? source.value : []),
+  };
 
   // A conversation is never cut: the part left out could be the objection.
   const bodies = remarks.map((remark) =>
@@ -71,12 +88,23 @@ export function judgeContextOf(request: LiveRequest, context: TriageContext): Ch
     { ...opening.author, bot: false },
     participants,
   );
-  return holds({ claim, conversation, code, files });
+  return holds({ claim, conversation, reviewed, changed, closing, ...code });
 }
 
-function around({ path, lines }: Place, text: string): Pick<Excerpt, "path" | "first" | "lines"> {
-  const all = splitLines(text);
-  const first = Math.max(1, Math.min(lines?.start ?? 1, all.length) - LINES_AROUND);
-  const last = Math.min(lines ? lines.end + LINES_AROUND : all.length, first + MOST_LINES - 1);
-  return { path, first, lines: all.slice(first - 1, last) };
+export function textsOf({ claim, conversation, old, now, cited }: JudgeCase): string[] {
+  return [claim, ...[...conversation, old, now, ...cited].flatMap((part) => part?.text ?? [])];
+}
+
+export function masked(one: JudgeCase, mask: Mask): JudgeCase {
+  const hide = <T extends { text?: string }>(part: T): T => part.text ? { ...part, text: mask(part.text) } : part;
+  const evidence = one.closing?.evidence?.map((piece) => {
+    if ("quote" in piece) return { ...piece, quote: mask(piece.quote) };
+    return "gone" in piece ? { ...piece, gone: mask(piece.gone) } : piece;
+  });
+  return {
+    ...one,
+    ...{ claim: mask(one.claim), conversation: one.conversation.map(hide), cited: one.cited.map(hide) },
+    ...{ old: one.old && hide(one.old), now: one.now && hide(one.now) },
+    closing: one.closing && { ...one.closing, evidence },
+  };
 }

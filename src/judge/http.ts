@@ -5,12 +5,12 @@ import { isCertificateFailure, transportOf } from "../forge/http/transport.ts";
 import { isRecord } from "../lib/collections.ts";
 import { errnoOf, messageOf, ThreadplanError } from "../lib/errors.ts";
 import type { HttpResponse, Runtime } from "../lib/runtime.ts";
-import { type Judge, type JudgeOutcome, type Said, timedOut } from "./port.ts";
+import { type Briefing, type Judge, type JudgeOutcome, type Said, timedOut } from "./port.ts";
 import { parseObject } from "./protocol.ts";
 import type { JudgeQuestion } from "./question.ts";
 
 const MOST_RESPONSE_BYTES = 1024 * 1024;
-const FORMAT_REFUSED = /response_format|json_schema|tool_choice|structured output|grammar/i;
+const FORMAT_REFUSED = /response_format|json_schema|output_config|structured output|grammar/i;
 const NO_CREDIT = /insufficient_quota|credit balance|(?:spend|usage) (?:limit|cap)/i;
 const UNKNOWN_MODEL = /model_not_found|(?:invalid|unknown) model|model\b.{0,80}\b(?:not found|does not exist)/i;
 
@@ -21,7 +21,7 @@ export interface Api {
   path: string;
   headers(key: string): Record<string, string>;
   /** `constrained` asks the server to enforce the answer's schema, which not every server or model can. */
-  body(model: string, question: JudgeQuestion, constrained: boolean): object;
+  body(model: string, question: JudgeQuestion, briefing: Briefing, constrained: boolean): object;
   /** Undefined when the response is not this API's. */
   read(response: Record<string, unknown>): Said | undefined;
 }
@@ -32,9 +32,9 @@ export function httpJudge(api: Api, model: string, timeoutMs: number, runtime: R
   const headers = { "content-type": "application/json", ...api.headers(key) };
   let constrained = true;
 
-  const exchange = async (question: JudgeQuestion): Promise<JudgeOutcome> => {
+  const exchange = async (question: JudgeQuestion, briefing: Briefing): Promise<JudgeOutcome> => {
     const post = (constrain: boolean): Promise<HttpResponse> =>
-      transport({ method: "POST", url, headers, body: JSON.stringify(api.body(model, question, constrain)) });
+      transport({ method: "POST", url, headers, body: JSON.stringify(api.body(model, question, briefing, constrain)) });
     const wasConstrained = constrained;
     let response = await post(wasConstrained);
     if (wasConstrained && mayRefuseFormat(response)) {
@@ -45,13 +45,14 @@ export function httpJudge(api: Api, model: string, timeoutMs: number, runtime: R
   };
   return {
     identity: `${url} ${model}`,
-    async ask(question): Promise<JudgeOutcome> {
+    answersEach: true,
+    async ask(question, briefing): Promise<JudgeOutcome> {
       let timer: ReturnType<typeof setTimeout> | undefined;
       const deadline = new Promise<JudgeOutcome>((resolve) => {
         timer = setTimeout(() => resolve(timedOut(timeoutMs)), timeoutMs);
       });
       try {
-        return await Promise.race([exchange(question).catch(unreached), deadline]);
+        return await Promise.race([exchange(question, briefing).catch(unreached), deadline]);
       } finally {
         clearTimeout(timer);
       }

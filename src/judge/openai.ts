@@ -1,7 +1,6 @@
 import { isRecord } from "../lib/collections.ts";
 import type { Api } from "./http.ts";
 import type { Said } from "./port.ts";
-import { ANSWER_SCHEMA, INSTRUCTIONS } from "./protocol.ts";
 
 /** Chat Completions, which local servers speak too. No temperature or token limit: models disagree on both. */
 export const OPENAI: Api = {
@@ -9,12 +8,12 @@ export const OPENAI: Api = {
   defaultBase: "https://api.openai.com/v1",
   path: "/chat/completions",
   headers: (key): Record<string, string> => key ? { authorization: `Bearer ${key}` } : {},
-  body: (model, question, constrained): object => ({
+  body: (model, question, { instructions, schema }, constrained): object => ({
     model,
-    messages: [{ role: "system", content: INSTRUCTIONS }, { role: "user", content: JSON.stringify(question) }],
+    messages: [{ role: "system", content: instructions }, { role: "user", content: JSON.stringify(question) }],
     ...constrained &&
       {
-        response_format: { type: "json_schema", json_schema: { name: "answer", strict: true, schema: ANSWER_SCHEMA } },
+        response_format: { type: "json_schema", json_schema: { name: "answer", strict: true, schema } },
       },
   }),
   read({ choices }): Said | undefined {

@@ -13,11 +13,19 @@ export type JudgeOutcome =
   /** No question can succeed: a wrong key, an unknown model, a missing program. */
   | { kind: "misconfigured"; problem: string; detail?: string };
 
+/** What a judge is told besides the question. */
+export interface Briefing {
+  instructions: string;
+  schema: Record<string, unknown>;
+}
+
 export interface Judge {
+  /** It takes the remarks on one file together and answers each. Any other gives one answer to a question. */
+  answersEach: boolean;
   /** Tells this judge's cached answers from another's. It holds no key. */
   identity: string;
   /** One attempt, which ends within the timeout and never rejects. */
-  ask(question: JudgeQuestion): Promise<JudgeOutcome>;
+  ask(question: JudgeQuestion, briefing: Briefing): Promise<JudgeOutcome>;
 }
 
 export function timedOut(timeoutMs: number): JudgeOutcome {

@@ -1,102 +1,115 @@
-// Puts many questions to one judge: cache, budget, concurrency and retries.
+// Puts many cases to one judge: cache, sharing of questions, budget and concurrency.
 import { visible } from "../core/model/text/escape.ts";
 import { redact } from "../lib/environment.ts";
 import { messageOf } from "../lib/errors.ts";
 import { option, phrase } from "../lib/phrase.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import { type Heard, openCache } from "./cache.ts";
-import type { Judge, JudgeOutcome } from "./port.ts";
-import { type JudgeQuestion, merged } from "./question.ts";
+import type { JudgeCase } from "./context.ts";
+import { converse, firstQuestion, type Hearing, stillHold } from "./turns.ts";
 
-const MOST_ATTEMPTS = 3;
-const PAUSE_MS = 1000;
-const LONGEST_WAIT_MS = 120_000;
 /** A judge that is down would otherwise cost a timeout for every question. */
 const MOST_FAILURES_IN_A_ROW = 12;
+/** Each remark makes the question longer, and the answer, which can be cut off. */
+const MOST_REMARKS = { answeredEach: 10, answeredAsOne: 6 };
+const CHARACTERS_PER_TOKEN = 3.5;
 
-type JudgeResult = Heard | { kind: "unheard"; problem: string };
+export type JudgeResult = Heard | { kind: "unheard"; problem: string };
 
-interface JudgeLimits {
-  budget: number;
-  concurrency: number;
+export interface Listed {
+  case: JudgeCase;
+  /** Names the problem, which other cases may share. */
+  problem: string;
 }
 
 /**
- * Asks one question for each group, and gives a result for each member. The cache is by member, because a group
- * shrinks as its members are decided, and the rest must not be asked again.
+ * Gives a result for each case, and asks about them in the order given. The cache is by case, because the cases that
+ * share a question change as some are decided, and the rest must not be asked again.
  */
 export async function runJudge(
-  groups: readonly (readonly JudgeQuestion[])[],
-  judge: Judge,
-  { budget, concurrency }: JudgeLimits,
-  runtime: Runtime,
-): Promise<{ results: Map<JudgeQuestion, JudgeResult>; warnings: string[] }> {
-  const cache = openCache(judge, runtime.env);
-  const results = new Map<JudgeQuestion, JudgeResult>();
-  for (const member of groups.flat()) {
-    const heard = await cache.read(member);
-    if (heard) results.set(member, heard);
+  listed: readonly Listed[],
+  hearing: Hearing,
+  { budget, concurrency }: { budget: number; concurrency: number },
+): Promise<{ results: Map<JudgeCase, JudgeResult>; warnings: string[] }> {
+  const { judge, role, runtime } = hearing;
+  const cache = openCache(judge, role, runtime.env);
+  const results = new Map<JudgeCase, JudgeResult>();
+  for (const { case: one } of listed) {
+    const heard = await cache.read(one);
+    if (heard && await stillHold(heard.sights, hearing)) results.set(one, heard);
   }
-  const waiting = groups.map((group) => group.filter((one) => !results.has(one))).filter((group) => group.length > 0);
+  const waiting = shareQuestions(listed.filter((one) => !results.has(one.case)), judge.answersEach);
   const queue = waiting.slice(0, budget);
   const total = queue.length;
   const failures: string[] = [];
   let [done, inARow] = [0, 0];
   let [stopped, uncached] = ["", ""];
 
-  const askNext = async (group: readonly JudgeQuestion[]): Promise<void> => {
-    const question = merged(group);
-    const outcome = await persist(() => judge.ask(question), () => !!stopped, runtime);
+  const askNext = async (cases: readonly JudgeCase[]): Promise<void> => {
+    const outcome = await converse(cases, hearing, () => !!stopped);
     if (outcome.kind === "misconfigured") return void (stopped ||= explained(outcome, runtime));
-    runtime.progress(`Asked ${++done} of ${total}`);
+    runtime.progress({ kind: "counting", work: `ask-${role.name}`, done: ++done, total });
     if (outcome.kind === "failed") {
       failures.push(explained(outcome, runtime));
       if (++inARow === MOST_FAILURES_IN_A_ROW) stopped ||= `failed ${inARow} questions in a row`;
-      return group.forEach((member) => results.set(member, { kind: "unheard", problem: outcome.problem }));
+      return cases.forEach((one) => results.set(one, { kind: "unheard", problem: outcome.problem }));
     }
     inARow = 0;
-    const said = outcome.kind === "answer" ? { ...outcome, text: redact(outcome.text, runtime.env) } : outcome;
-    const heard = { ...said, id: question.id };
-    for (const member of group) {
-      results.set(member, heard);
-      await cache.write(member, heard).catch((error) => void (uncached = messageOf(error)));
+    for (const [index, one] of cases.entries()) {
+      const ruling = outcome.rulings[index];
+      const heard = ruling && { ...ruling, sights: outcome.sights };
+      results.set(one, heard ?? { kind: "unheard", problem: "left this remark out of its answer" });
+      // A challenger's bad answer holds a verdict back, so the next plan has to be able to get a better one.
+      if (!heard || (role.name === "challenger" && heard.kind !== "answer")) continue;
+      await cache.write(one, heard).catch((error) => void (uncached = messageOf(error)));
     }
   };
-  if (total > 0) runtime.progress(`Asking the judge ${questions(total)}`);
+  if (total > 0) runtime.progress(forecast(queue, hearing));
   await Promise.all(Array.from({ length: Math.max(1, Math.min(concurrency, total)) }, async () => {
     while (queue.length > 0 && !stopped) await askNext(queue.shift()!);
   }));
 
-  const left = waiting.filter((group) => !results.has(group[0]!));
+  const left = waiting.filter((cases) => !results.has(cases[0]!));
   const problem = stopped ? "could not be asked" : "was not asked: the budget is spent";
-  for (const member of left.flat()) results.set(member, { kind: "unheard", problem });
+  for (const one of left.flat()) results.set(one, { kind: "unheard", problem });
+  const [who, remaining] = [`The ${role.name}`, counted(left.length, "question")];
   const warnings = [
     failures.length > 0 &&
-    `The judge failed on ${questions(failures.length)}, which the next plan asks again. On one it ${failures[0]}.`,
-    stopped && `The judge ${stopped}. Asking stopped with ${questions(left.length)} left.`,
+    `${who} failed on ${counted(failures.length, "question")}, which the next plan asks again. On one it ${
+      failures[0]
+    }.`,
+    stopped && `${who} ${stopped}. Asking stopped with ${remaining} left.`,
     !stopped && left.length > 0 &&
-    phrase`The judge's budget of ${budget} is spent, with ${questions(left.length)} left. Plan again, or raise ${
+    phrase`${who}'s budget of ${budget} is spent, with ${remaining} left. Plan again, or raise ${
       option("judgeBudget")
     }.`,
-    uncached && `The judge's answers cannot be kept in ${cache.folder}, so they will be asked for again: ${uncached}`,
+    uncached && `${who}'s answers cannot be kept in ${cache.folder}, so they will be asked for again: ${uncached}`,
   ];
   return { results, warnings: warnings.filter((warning): warning is string => !!warning) };
 }
 
-async function persist(
-  attempt: () => Promise<JudgeOutcome>,
-  isStopped: () => boolean,
-  runtime: Runtime,
-): Promise<JudgeOutcome> {
-  for (let tries = 1;; tries++) {
-    const outcome = await attempt();
-    if (outcome.kind !== "failed" || !outcome.retry || tries === MOST_ATTEMPTS || isStopped()) return outcome;
-    const waitMs = Math.max(outcome.retry.waitMs ?? 0, PAUSE_MS * 2 ** (tries - 1));
-    const wait = `${Math.ceil(waitMs / 1000)} s`;
-    if (waitMs > LONGEST_WAIT_MS) return { kind: "misconfigured", problem: `asks for a wait of ${wait}` };
-    runtime.progress(`The judge ${outcome.problem}; trying again in ${wait}`);
-    await runtime.clock.sleep(waitMs);
+/** The cases of each question. A question has the place in the order that its first case had. */
+function shareQuestions(listed: readonly Listed[], answersEach: boolean): JudgeCase[][] {
+  const most = answersEach ? MOST_REMARKS.answeredEach : MOST_REMARKS.answeredAsOne;
+  const questions: JudgeCase[][] = [];
+  const filling = new Map<string, JudgeCase[]>();
+  for (const { case: one, problem } of listed) {
+    const key = answersEach ? one.now?.path ?? "" : problem;
+    const cases = filling.get(key) ?? [];
+    if (cases.length === 0) questions.push(cases);
+    filling.set(key, cases.push(one) < most ? cases : []);
   }
+  return questions;
+}
+
+function forecast(questions: readonly JudgeCase[][], hearing: Hearing): string {
+  const { name, instructions, schema } = hearing.role;
+  const sizes = questions.map((cases) => JSON.stringify([instructions, schema, firstQuestion(cases, hearing)]).length);
+  const tokens = Number((sizes.reduce((sum, size) => sum + size) / CHARACTERS_PER_TOKEN).toPrecision(2));
+  return `Asking the ${name} ${counted(questions.length, "question")} on ${
+    counted(questions.flat().length, "request")
+  }: ` +
+    `about ${tokens.toLocaleString("en-US")} tokens, and more if it looks at other code`;
 }
 
 function explained({ problem, detail }: { problem: string; detail?: string }, { env }: Runtime): string {
@@ -104,6 +117,6 @@ function explained({ problem, detail }: { problem: string; detail?: string }, { 
   return words ? `${problem}: ${words}` : problem;
 }
 
-function questions(count: number): string {
-  return `${count} question${count === 1 ? "" : "s"}`;
+function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -61,3 +61,16 @@ export function compareText(a: string, b: string): number {
 export function literalPattern(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
+
+/** Like `Promise.all` over a map, with at most `limit` calls under way. */
+export async function mapAtOnce<T, R>(
+  items: readonly T[],
+  limit: number,
+  work: (item: T, index: number) => Promise<R>,
+): Promise<R[]> {
+  const [results, queue] = [[] as R[], items.entries()];
+  await Promise.all(Array.from({ length: limit }, async () => {
+    for (const [index, item] of queue) results[index] = await work(item, index);
+  }));
+  return results;
+}

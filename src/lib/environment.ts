@@ -25,6 +25,12 @@ const KEY_VARIABLES: readonly string[] = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY"]
 const MASK = "[redacted]";
 const SHORTEST_DISTINCTIVE = 8;
 
+/** Windows ignores the case of a variable's name, and spells PATH as `Path`. There, every name is put in capitals. */
+export function environmentOn(platform: string, env: Environment): Environment {
+  if (platform !== "win32") return env;
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [name.toUpperCase(), value]));
+}
+
 /** For a program that has no business with the forge. */
 export function withoutTokens(env: Environment): Environment {
   return Object.fromEntries(

@@ -85,6 +85,11 @@ export function exitCodeOf({ code }: ThreadplanError): number {
   return code === "blocked" || code === "not-approved" || code === "unexpected-run" ? EXIT.blocked : EXIT.error;
 }
 
+/** Whether Deno refused something for lack of a permission. */
+export function isNotPermitted(error: unknown): boolean {
+  return error instanceof Error && error.name === "NotCapable";
+}
+
 export function errnoOf(error: unknown): string | undefined {
   return (error as { code?: string } | undefined)?.code;
 }

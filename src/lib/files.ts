@@ -2,17 +2,36 @@ import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { mkdir, open, readlink, realpath, rename, rm, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import process from "node:process";
 import { buffer } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 import { decodeText } from "./documents/decode.ts";
 import { errnoOf, messageOf, ThreadplanError } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
+
+/** On Windows, an editor or a virus scanner that has a file open keeps others from replacing it, or from reading it. */
+const HELD_OPEN = process.platform === "win32" ? ["EBUSY", "EPERM", "EACCES"] : ["EBUSY"];
+const PAUSES_MS = [10, 20, 50, 100, 200, 400, 600, 600, 1000];
+
+/** A shell can stay in a folder that has been deleted, for example by a switch of branch. */
+export function currentFolder(): string {
+  try {
+    return process.cwd();
+  } catch (error) {
+    const cause = errnoOf(error) === "ENOENT" ? "it has been deleted" : messageOf(error);
+    throw new ThreadplanError("file-system", {
+      problem: `Cannot use the current folder: ${cause}`,
+      next: "change to a folder that exists, then run the command again",
+    }, { cause: error });
+  }
+}
 
 /** The file's text, or undefined when there is no such file. `shownAs` names it in errors. */
 export async function readTextFile(path: string, shownAs: string = path): Promise<string | undefined> {
   let bytes: Uint8Array;
   try {
     // A pipe has no size to ask for, so we read until just past the limit and let the decoder refuse.
-    bytes = await buffer(createReadStream(path, { end: LIMITS.fileBytes }));
+    bytes = await onceReleased(() => buffer(createReadStream(path, { end: LIMITS.fileBytes })));
   } catch (error) {
     if (errnoOf(error) === "ENOENT") return undefined;
     throw failure(`Cannot read ${shownAs}`, error);
@@ -35,9 +54,11 @@ export async function replaceFile(path: string, text: string, expected: string |
     const temporary = join(dirname(target), `.threadplan-${randomUUID()}.tmp`);
     try {
       await writeDurably(temporary, text, mode);
-      // Flushing can take long enough for an editor to save.
-      assertUntouched(path, await readTextFile(target, path), expected);
-      await rename(temporary, target);
+      await onceReleased(async () => {
+        // Flushing or waiting can take long enough for an editor to save. A library's retry would not look again.
+        assertUntouched(path, await readTextFile(target, path), expected);
+        await rename(temporary, target);
+      });
     } catch (error) {
       await rm(temporary, { force: true });
       throw error;
@@ -45,6 +66,19 @@ export async function replaceFile(path: string, text: string, expected: string |
   } catch (error) {
     throw error instanceof ThreadplanError ? error : failure(`Cannot write ${path}`, error, `${path} is as it was`);
   }
+}
+
+/** Tries again for three seconds while another program may have the file open. */
+async function onceReleased<T>(attempt: () => Promise<T>): Promise<T> {
+  for (const pause of PAUSES_MS) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!HELD_OPEN.includes(errnoOf(error) ?? "")) throw error;
+    }
+    await setTimeout(pause);
+  }
+  return await attempt();
 }
 
 async function writeDurably(path: string, text: string, mode: number | undefined): Promise<void> {
@@ -57,6 +91,11 @@ async function writeDurably(path: string, text: string, mode: number | undefined
   } finally {
     await file.close();
   }
+}
+
+/** A path or glob that a person typed, with git's separator. Except on Windows, a backslash is part of a name. */
+export function withSlashes(typed: string, platform: string = process.platform): string {
+  return platform === "win32" ? typed.replaceAll("\\", "/") : typed;
 }
 
 /** The path with every link followed, so that one file has one name. A path that leads nowhere stays as it is. */
@@ -82,9 +121,14 @@ function assertUntouched(path: string, present: string | undefined, expected: st
   });
 }
 
+const DENIED: readonly [cause: string, remedy: string] = process.platform === "win32"
+  ? ["another program has it open, or permission is denied", "close the file in that program, or check its permissions"]
+  : ["permission denied", "check the permissions of the file and its folder"];
+
 const CAUSES: Readonly<Record<string, readonly [cause: string, remedy: string]>> = {
-  EACCES: ["permission denied", "check the permissions of the file and its folder"],
-  EPERM: ["permission denied", "check the permissions of the file and its folder"],
+  EACCES: DENIED,
+  EPERM: DENIED,
+  EBUSY: ["another program is using it", "close the file in that program"],
   EISDIR: ["it is a directory", "name a file"],
   ENOTDIR: ["part of its path is a file, not a directory", "correct the path"],
   ELOOP: ["its symbolic links form a loop", "correct the link"],

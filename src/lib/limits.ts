@@ -14,8 +14,10 @@ export const LIMITS = {
   /** Of any list in a report, which may hold results that are no findings. */
   reportListItems: 100_000,
   findingCharacters: 50_000,
+  /** The findings without a thread that one plan lists. All of a full report would pass the limits of a plan. */
+  withheldFindings: { count: 5000, characters: 4_000_000 },
 
-  /** A file at a commit. */
+  /** A file at a commit. Without a clone, GitHub's API sets a lower limit of its own. */
   codeBytes: 5 * MB,
   /** Workflows, pipelines and bots' configuration, which a pull request's author controls. */
   automation: {

@@ -1,13 +1,24 @@
 // A message that tells a person what to do next has to fit the front end that shows it. So the layers below the front
 // ends refer to use cases and options as data, and each front end puts those references into its own words.
 
-export type UseCaseName = "plan" | "decide" | "show" | "diff" | "apply" | "verify" | "learn" | "init" | "doctor";
+export type UseCaseName =
+  | "round"
+  | "plan"
+  | "decide"
+  | "show"
+  | "remarks"
+  | "diff"
+  | "apply"
+  | "verify"
+  | "learn"
+  | "init"
+  | "doctor";
 
 export type OptionName =
-  | ("out" | "config" | "from" | "as" | "withPush" | "noPush" | "allOpen" | "verdicts")
-  | ("judge" | "judgeBudget" | "judgeTimeout" | "write" | "findings" | "title" | "descriptionFile")
+  | ("out" | "config" | "from" | "as" | "withPush" | "noPush" | "allOpen" | "mine" | "verdicts")
+  | ("judge" | "challenger" | "judgeBudget" | "judgeTimeout" | "write" | "findings" | "title" | "descriptionFile")
   | ("reply" | "replyFile" | "noReply" | "cite" | "gone" | "suggestion" | "check" | "attest" | "hints")
-  | ("accepted" | "batch" | "untouched")
+  | ("accepted" | "batch" | "untouched" | "only" | "decidedBy")
   | (
     | "yes"
     | "dryRun"

@@ -1,11 +1,13 @@
 /** Remembers the results of a pure function for the last few keys. Callers share a result, so none may change it. */
 export function recentResults<T>(limit: number): (key: string, compute: () => T) => T {
-  const results = new Map<string, T>();
+  // Two generations, so that a hit costs one look-up. The older is dropped whole when the newer is full.
+  let [newer, older] = [new Map<string, T>(), new Map<string, T>()];
   return (key: string, compute: () => T): T => {
-    const result = results.get(key) ?? compute();
-    results.delete(key);
-    results.set(key, result);
-    if (results.size > limit) results.delete(results.keys().next().value!);
+    const known = newer.get(key);
+    if (known !== undefined) return known;
+    const result = older.get(key) ?? compute();
+    if (newer.size >= limit / 2) [newer, older] = [new Map<string, T>(), newer];
+    newer.set(key, result);
     return result;
   };
 }

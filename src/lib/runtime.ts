@@ -1,6 +1,7 @@
 import type { Clock } from "./clock.ts";
 import type { Environment } from "./environment.ts";
 import { ThreadplanError } from "./errors.ts";
+import type { Progress } from "./progress.ts";
 
 /** The signals by which a person or a terminal ends a command. */
 export const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -30,8 +31,8 @@ export interface Runtime {
   clock: Clock;
   /** Defaults to real HTTP. */
   transport?: Transport;
-  /** A line for the person who is waiting. */
-  progress(message: string): void;
+  /** For the person who is waiting. */
+  progress: (news: Progress) => void;
   /** A line for each request, when asked for. */
   trace?(message: string): void;
   /** Stops requests and sleeps. Set it with `withSignal`, which ties the clock to it. */
@@ -59,8 +60,8 @@ export function withSignal(runtime: Runtime, signal: AbortSignal | undefined): R
     now: (): number => runtime.clock.now(),
     sleep: (ms: number): Promise<void> => runtime.clock.sleep(ms, signal).finally(() => throwIfAborted({ signal })),
   };
-  const progress = (message: string): void => {
-    if (!signal.aborted) runtime.progress(message);
+  const progress = (news: Progress): void => {
+    if (!signal.aborted) runtime.progress(news);
   };
   return { ...runtime, signal, clock, progress };
 }

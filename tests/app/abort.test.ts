@@ -32,7 +32,7 @@ function abortingAfter(stage, isLast) {
 /** A runtime on the real clock that is aborted during its first wait. */
 function abortingInWait(stage) {
   const controller = new AbortController();
-  const progress = (line) => line.startsWith("Waiting") && setTimeout(() => controller.abort(), 10);
+  const progress = (news) => news.kind === "waiting" && setTimeout(() => controller.abort(), 10);
   return withSignal({ env: stage.env, cwd: stage.dir, clock: systemClock, progress }, controller.signal);
 }
 

@@ -18,7 +18,7 @@ test("an entry is found by its key and by any id or URL of its thread or comment
   }
   assertEquals(s.action(other).verdict, "undecided");
   await s.refuses({ id: `${key}.2` }, ["confirmed"], /no entry or action/);
-  await s.refuses({ id: key.slice(0, -1) }, ["confirmed"], new RegExp(`did you mean ${key}`));
+  await s.refuses({ id: key.replace("cart", "crat") }, ["confirmed"], new RegExp(`did you mean ${key}`));
   await s.refuses(other, ["keep"], /no verdict to keep/);
 });
 

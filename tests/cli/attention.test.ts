@@ -37,6 +37,19 @@ test("hints are counted and shown apart from proposals, and a vanished finding i
   }
 });
 
+test("a model's proposals are counted as the screen sorts them", () => {
+  const ledger = [["unprovable"], ["unprovable"], ["weak-citation"]].map((doubts, at) => {
+    const entry = proposing(`model-${at}`, true);
+    Object.assign(entry.actions[0].proposal, { by: "agent", verdict: "declined", doubts });
+    return entry;
+  });
+  const plan = planWith(ledger);
+  const snapshot = plan.snapshot.map((observation) => ({ ...observation, bot: true }));
+  assertEquals(attentionLines({ ...plan, snapshot }), [
+    "Advice:   1 proposal of a model to weigh, 2 proposals of a model to skim",
+  ]);
+});
+
 test("a long list ends in a count", () => {
   const ledger = Array.from({ length: 13 }, (_, at) => proposing(`lint-${at}`, true, { finding: { tool: "lint" } }));
   assertEquals(attentionLines(planWith(ledger)).slice(-2), ["  lint-9 at a.ts:1", "  and 3 more"]);

@@ -18,6 +18,7 @@ const CASES = {
   "show --format json plans/": ["plans/pr-1.yaml", "plans/pr-2.yaml"],
   "plan --config plans/pr-1": ["plans/pr-1.yaml"],
   "plan --wait --scope b": ["bots"],
+  "decide cart-3fa9 rej": ["rejection-disputed", "rejection-upheld"],
   "decide plans/pr-1.yaml cart-3fa9 rej": ["rejection-disputed", "rejection-upheld"],
   "decide --cite src/cart.ts:4 plans/pr-1.yaml --suggestion cart-3fa9 kee": ["keep"],
   "decide plans/pr-1.yaml cart-3fa9 fixed --reply p": [],

@@ -20,7 +20,8 @@ const read = (page: string) => readFileSync(join(ROOT, page), "utf8");
 const blocksOf = (page: string, language: string) =>
   [...read(page).matchAll(new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``, "g"))].map(([, block]) => block);
 
-for (const page of PAGES) {
+// The tutorial needs a terminal, and has a test of its own.
+for (const page of PAGES.filter((page) => page !== "docs/tutorial.md")) {
   // Installing has tests of its own.
   const lines = blocksOf(page, "sh").flatMap((block) => block.trim().split("\n")).filter((line) =>
     !/^(npm|npx|deno|#)/.test(line)
@@ -56,7 +57,7 @@ for (const page of PAGES) {
       rmSync(call);
       const { code, stdout, stderr } = await stage.run(argv, { ...host, stdin: readFileSync(`${call}.stdin`, "utf8") });
       // The screen has its own tests on a terminal. Here it has to get as far as asking for one.
-      if (argv[0] === "review") assertStringIncludes(stderr, "terminal");
+      if (argv[0] === "review" || argv[0] === "round") assertStringIncludes(stderr, "terminal");
       else assertEquals(code, argv.includes("--detailed-exitcode") ? 2 : 0, `${line}\n${stdout}${stderr}`);
     }
   });

@@ -96,6 +96,15 @@ test("a job that gets a token checks nothing out, and fails early without its va
   }
 });
 
+test("the environments that init names for the package's token are those of the jobs that install", async (t) => {
+  const { ok, file } = await openClone(t, "git@gitlab.com:acme/web/shop.git");
+  const { stdout } = await ok("init", "--findings");
+  const [, prefix] = /THREADPLAN_PACKAGE_TOKEN, masked.* for the environments (\S+)\*/.exec(stdout);
+  const jobs = Object.entries({ ...parse(file(JOB)), ...parse(file(FINDINGS)) });
+  const reached = jobs.filter(([, job]) => job.environment?.name.startsWith(prefix)).map(([name]) => name);
+  assertEquals(reached, ["threadplan", "threadplan-findings"]);
+});
+
 test("the job plans with a read-only token, and a person takes that plan", async (t) => {
   const stage = await openPipeline(t);
   const [thread, reader] = [stage.thread(5, stage.reviewer), stage.sandbox.bot("project_1_bot_a1")];

@@ -11,6 +11,7 @@ import { findingsWorkflow } from "../../src/cli/init/findings-workflow.ts";
 import { SKILL } from "../../src/cli/init/skill.ts";
 import { workflow } from "../../src/cli/init/workflow.ts";
 import { readDocument } from "../../src/lib/documents/read.ts";
+import { TOOLS } from "../../src/mcp/tools.ts";
 import { openSandbox, PLAN, source } from "../support/stage.ts";
 
 const WORKFLOW = ".github/workflows/threadplan.yml";
@@ -31,6 +32,7 @@ test("init writes at the clone's root, says what comes next, and can be run agai
   mkdirSync(join(dir, "src"));
   const first = await run(["init"], { cwd: join(dir, "src") });
   assertEquals([first.code, file(".threadplan.yaml"), has(WORKFLOW), has(SKILL_FILE)], [0, CONFIG, true, false]);
+  assertMatch(first.stdout, /CodeRabbit .*"!plans\/\*\*".*Copilot .*linguist-generated/s);
   assertMatch(first.stdout, /Next:.*THREADPLAN_PACKAGE.*threadplan plan --from artifact/s);
 
   writeFileSync(join(dir, ".threadplan.yaml"), CONFIG.replaceAll("\n", "\r\n"));
@@ -93,8 +95,30 @@ test("--package takes a source, and refuses a bare name, a password and shell or
   ];
   for (const spec of taken) {
     const { stdout } = await run(["init", "--force", "--package", spec]);
-    assertEquals(parse(file(WORKFLOW)).jobs.threadplan.steps[1].env, { THREADPLAN_PACKAGE: spec });
-    assert(!stdout.includes("THREADPLAN_PACKAGE"));
+    assertEquals(parse(file(WORKFLOW)).jobs.threadplan.steps[1].env.THREADPLAN_PACKAGE, spec);
+    assert(!stdout.includes("gh variable set"));
+  }
+});
+
+test("init writes the artifact actions that the remote's GitHub can run, and never both versions", async (t) => {
+  const { ok, dir, file } = await openClone(t);
+  const cases = [
+    ["https://github.com/acme/shop.git", [], false],
+    ["https://acme.ghe.com/acme/shop.git", [], false],
+    ["git@github.com-work:acme/shop.git", [], false],
+    ["git@work:acme/shop.git", [], false],
+    ["git@work:acme/shop.git", ["--enterprise-server"], true],
+    ["git@github.example.com:acme/shop.git", [], true],
+    ["git@github.example.com:acme/shop.git", ["--no-enterprise-server"], false],
+  ];
+  for (const [remote, flags, isServer] of cases) {
+    execFileSync("git", ["config", "remote.origin.url", remote], { cwd: dir });
+    const { stdout } = await ok("init", "--force", "--findings", ...flags);
+    const text = file(WORKFLOW) + file(FINDINGS);
+    const areOld = text.match(/-artifact@v\d/g).map((action) => action.endsWith("3"));
+    assertEquals(areOld, [isServer, isServer, isServer], remote);
+    assertEquals([/self-hosted/.test(text), /overwrite:|ubuntu/.test(text)], [isServer, !isServer], remote);
+    assertEquals(stdout.includes("Enterprise Server"), isServer, remote);
   }
 });
 
@@ -185,19 +209,48 @@ test("the findings workflow's commands open a thread, and resolve it once the fi
   assertEquals(await publish([]), [[2, true]]);
 });
 
-test("the skill's example decisions are recorded, and none of its commands applies or attests", async (t) => {
+test("the skill's example proposals are recorded, and it names every tool and only flags that exist", async (t) => {
   const stage = await openSandbox(t);
   const threads = [stage.thread(44), stage.thread(9)];
   stage.pr.push({ "src/cart.ts": source(100, { 44: "return subtotal - discount;" }) });
   await stage.plan();
-  const blocks = [...SKILL.matchAll(/```sh\n(.+?)```/gs)].map(([, block]) => block).join("");
-  assert(!/apply|attest/.test(blocks));
-  const decisions = JSON.parse(/<<'JSON'(.+)JSON/s.exec(blocks)[1])
-    .map((decision, index) => ({ ...decision, id: stage.keyOf(threads[index]) }));
-  for (const [, line] of blocks.matchAll(/threadplan (\w+ plans\/.+?)(?: <<.*)?$/gm)) {
-    const argv = line.replace("plans/pr-123.yaml", PLAN).split(" ");
-    const { code, stderr } = await stage.run(argv, { stdin: JSON.stringify(decisions) });
-    assertEquals(code, 0, stderr);
+  const [, line, example] = /```sh\nthreadplan (.+?) <<'JSON'(.+)JSON/s.exec(SKILL);
+  const proposals = JSON.parse(example).map((one, index) => ({ ...one, id: stage.keyOf(threads[index]) }));
+  const argv = line.replace("plans/pr-123.yaml", PLAN).split(" ");
+  const { code, stderr } = await stage.run(argv, { stdin: JSON.stringify(proposals) });
+  assertEquals(code, 0, stderr);
+  assertEquals(threads.map((thread) => stage.entry(thread).actions[0].proposal.verdict), ["fixed", "incorrect"]);
+  assertEquals(Object.keys(TOOLS).filter((name) => !SKILL.includes(`\`${name}\``)), ["status"]);
+  const help = (await stage.ok("remarks", "--help")).stdout + (await stage.ok("plan", "--help")).stdout + line;
+  for (const [flag] of SKILL.matchAll(/--[a-z][\w-]+/g)) assertStringIncludes(help, flag);
+});
+
+test("init --skill says what else it writes, and --mcp adds the server once", async (t) => {
+  const { ok, has, file } = await openClone(t);
+  assertMatch((await ok("init", "--skill")).stdout, /An agent needs neither .threadplan.yaml nor .github[^]*--mcp/);
+  assert(!has(".mcp.json"));
+  await ok("init", "--mcp");
+  assertEquals(JSON.parse(file(".mcp.json")), { mcpServers: { threadplan: { command: "threadplan", args: ["mcp"] } } });
+  assertStringIncludes((await ok("init", "--mcp")).stdout, ".mcp.json is up to date");
+});
+
+test("init --mcp keeps what .mcp.json holds, and writes nothing if it cannot read that", async (t) => {
+  const { run, ok, dir, has, file } = await openClone(t);
+  const write = (text) => writeFileSync(join(dir, ".mcp.json"), text);
+  const twice = '{"mcpServers": {"a": {}}, "mcpServers": {"b": {}}}';
+  for (const broken of ['{\n"mcpServers": {\n', "[]", '{"mcpServers": []}', twice]) {
+    write(broken);
+    assertMatch((await run(["init", "--mcp"])).stderr, /Cannot add the server to .mcp.json/);
+    assertEquals([file(".mcp.json"), has(SKILL_FILE)], [broken, false]);
   }
-  assertEquals(threads.map((thread) => stage.entry(thread).actions[0].verdict), ["fixed", "incorrect"]);
+  const rest = '\t\t// Ours.\r\n\t\t"db": { "command": "db", "args": ["-n", 1.0] },\r\n\t}\r\n}\r\n';
+  write(`{\r\n\t"mcpServers": {\r\n${rest}`);
+  assertStringIncludes((await ok("init", "--mcp")).stdout, "Added the server to .mcp.json");
+  assertMatch(file(".mcp.json"), /^{\r\n\t"mcpServers": {\r\n\t\t"threadplan": {\r\n/);
+  assert(file(".mcp.json").endsWith(rest), file(".mcp.json"));
+
+  const own = '{"mcpServers": {"threadplan": {"command": "npx", "args": ["threadplan", "mcp"]}}}';
+  write(own);
+  await ok("init", "--mcp", "--force");
+  assertEquals(file(".mcp.json"), own);
 });

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { parsePlan } from "../../src/core/plan/yaml/codec.ts";
-import { exec, ROOT, RUNTIMES } from "../support/process.ts";
+import { exec, NEEDS_NODE, ROOT, RUNTIMES } from "../support/process.ts";
 import { openSandbox, PLAN, source } from "../support/stage.ts";
 
-test("Node and Deno write the same plan, byte for byte", async (t) => {
+test("Node and Deno write the same plan, byte for byte", NEEDS_NODE, async (t) => {
   const stage = await openSandbox(t, {
     files: { "src/cart.ts": source(20), "src/Ärger.ts": source(3), "src/zebra.ts": source(3) },
   });

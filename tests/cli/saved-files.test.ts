@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { assert, assertEquals, assertMatch } from "@std/assert";
 import { parse, stringify } from "yaml";
 import { formatPlan } from "../../src/core/plan/yaml/codec.ts";
-import { exec, ROOT, THIS_RUNTIME } from "../support/process.ts";
+import { DENO_PROGRAM, exec, THIS_RUNTIME } from "../support/process.ts";
 import { openSandbox, ourReplies } from "../support/stage.ts";
 
 const utf16 = (text) => Buffer.from(`\uFEFF${text}`, "utf16le");
@@ -39,7 +39,7 @@ test("a plan publishes the same bytes however it was saved or formatted", async 
     "capitals": (text) => text.replaceAll("verdict: declined", "verdict: DECLINED"),
     "blank lines": (text) => text.replace(/^(?=\w| {2}- key)/gm, "\n\n"),
     "sorted keys, folded": (text) => stringify(parse(text), { sortMapEntries: true, lineWidth: 30, indent: 4 }),
-    "deno fmt": (input) => execFileSync(join(ROOT, "node_modules/.bin/deno"), ["fmt", "--ext=yaml", "-"], { input }),
+    "deno fmt": (input) => execFileSync(DENO_PROGRAM, ["fmt", "--ext=yaml", "-"], { input }),
   };
   for (const [form, change] of Object.entries(forms)) {
     save(stage, stage.planPath, change(clean));
@@ -48,7 +48,7 @@ test("a plan publishes the same bytes however it was saved or formatted", async 
   save(stage, stage.planPath, utf16(stage.text()));
   assertEquals((await stage.apply()).code, 0);
   const published = threads.map((thread) => ourReplies(thread)[0].body.split("\n\n<!--")[0]);
-  assertEquals(published, REPLIES.map((reply) => reply.trim()));
+  assertEquals(published, ["no", "1.10", "A hard  \nbreak, café.", "\tcode\nfirst", "Wide", "0123456"]);
 });
 
 test("every other file gives the same plan however it was saved", async (t) => {

@@ -18,7 +18,7 @@ test("show gives the same plan as text, markdown and JSON without a request", as
   const text = (await stage.ok("show", PLAN)).stdout;
   assertMatch(
     text,
-    /To publish \(1\)[^]*steps: reply, resolve\n\s+\| It is five\.[^]*Undecided \(1\)[^]*I meant line 8\.[^]*Nothing to do \(1\)/,
+    /To publish \(1 conversation\)[^]*steps: reply, resolve\n\s+\| It is five\.[^]*Undecided \(1 conversation\)[^]*I meant line 8\.[^]*Nothing to do \(1 conversation\)/,
   );
   const markdown = (await stage.ok("show", PLAN, "--format", "markdown")).stdout;
   assertStringIncludes(markdown, "Why \\| this?");

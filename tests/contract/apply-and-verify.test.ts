@@ -13,7 +13,7 @@ contract("apply --verify publishes and then verifies, and adds only one field to
   const { report: { verification, ...report } } = await applies(stage, 0, VERIFY);
   assertEquals([report.outcome, verification.outcome, states(threads)], ["completed", "clean", ["1 resolved"]]);
   assertEquals(Object.keys((await applies(stage, 0)).report), Object.keys(report));
-  assertMatch((await stage.ok("apply", stage.planPath, VERIFY)).stdout, /nothing was left to write[^]*\nVerified at/);
+  assertMatch((await stage.ok("apply", stage.planPath, VERIFY)).stdout, /Nothing was left to write[^]*\nVerified at/);
 });
 
 contract("feedback that follows is exit 5 from a run that published, and 3 from one that did not", async (t) => {
@@ -24,7 +24,10 @@ contract("feedback that follows is exit 5 from a run that published, and 3 from 
   });
   const { code, stdout } = await stage.run(["apply", stage.planPath, "--yes", VERIFY]);
   assertEquals(code, 5);
-  assertMatch(stdout, /Verification: plan again\nFeedback: new thread.*\nNext: run `threadplan plan/);
+  assertMatch(
+    stdout,
+    /Not verified: there is news in 1 conversation\.\nFeedback: new thread.*\n.+\n.+\nNext: run `threadplan plan/,
+  );
   assertEquals(stdout.match(/Next:/g)!.length, 1);
   const { report } = await applies(stage, 3, VERIFY);
   assertEquals([report.outcome, report.verification.outcome], ["completed", "plan-again"]);

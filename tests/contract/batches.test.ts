@@ -244,7 +244,7 @@ contract("the points of a split remark keep its level, and its title is none of 
     "_🧹 Nitpick_ | _🔵 Trivial_\n\n**Tidy the helper**\n\n1. Rename it.\n2. Add a test.",
   );
   await s.plan();
-  await s.ok("decide", s.planPath, s.keyOf(thread), "--split");
+  await s.ok("decide", s.planPath, s.keyOf(thread).slice(0, -1), "--split");
   assertEquals(s.entry(thread).actions.map(({ level }) => level), ["nit", "nit"]);
   await s.replan();
   await s.ok("decide", s.planPath, "--severity", "nit", "confirmed");

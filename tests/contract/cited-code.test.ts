@@ -88,7 +88,9 @@ contract("removed code is linked by its lines, and names even a large commit tha
   await stage.decide(line, "fixed", "--gone", `${CART}:20`, "--only");
   await stage.decide(block, "fixed", "--gone", `${CART}:40-41`, "--only");
   await applies(stage, 0);
-  for (const thread of [line, block]) assertStringIncludes(answer(thread), `Addressed in ${short(removal)}.`);
+  assertStringIncludes(answer(block), `Addressed in ${short(removal)}.`);
+  // An earlier commit had already rewritten this line.
+  assertStringIncludes(answer(line), `Addressed as of ${short(stage.pr.head)}.`);
   assertStringIncludes(answer(line), `Code was removed from \`${CART}\` ([line 20 as reviewed](`);
   assertStringIncludes(answer(line), '#L20)): `task["task_id"];`.');
   assertStringIncludes(answer(block), `Code was removed from \`${CART}\` ([lines 40-41 as reviewed](`);

@@ -1,9 +1,8 @@
-import { spawn } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { assertEquals, assertStringIncludes } from "@std/assert";
-import { ROOT } from "../support/process.ts";
+import { ROOT, start, THIS_RUNTIME } from "../support/process.ts";
 import { contract } from "./forges.ts";
 import { applies, fixedThreads, states, stepOf } from "./setup.ts";
 import { once, requested } from "./writes.ts";
@@ -11,9 +10,8 @@ import { once, requested } from "./writes.ts";
 contract("Ctrl-C says what is already public and what to run next, and that finishes the work", async (t) => {
   const { stage, threads } = await fixedThreads(t, 2);
   const plan = join(stage.dir, stage.planPath);
-  const runtime = "Deno" in globalThis ? ["run", "-A"] : ["--import", "tsx"];
-  const argv = [...runtime, "src/cli.ts", "apply", plan, "--yes", "--pace", "0", "--allow-merge"];
-  const child = spawn(process.execPath, argv, { cwd: ROOT, env: stage.env });
+  const argv = [...THIS_RUNTIME, "apply", plan, "--yes", "--pace", "0", "--allow-merge"];
+  const child = start(argv, { cwd: ROOT, env: stage.env });
   let printed = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => printed += chunk);
   const ended = new Promise((resolve) => child.on("close", resolve));

@@ -76,7 +76,7 @@ contract(
       return tip;
     };
 
-    assertStringIncludes((await team.ci()).summary, "Undecided (3)");
+    assertStringIncludes((await team.ci()).summary, "Undecided (3 conversations)");
     await person("plan", "--from", "artifact");
     assertEquals(await changes(), { [key(bug)]: ["new"], [key(wrong)]: ["new"], [key(question)]: ["new"] });
     await person(

@@ -1,5 +1,5 @@
 // The promises that planning keeps. Each test of the others has "promise N" in its name too.
-import { assert, assertEquals, assertNotEquals, assertStringIncludes } from "@std/assert";
+import { assertEquals, assertNotEquals, assertStringIncludes } from "@std/assert";
 import { RESOLVE_POLICIES } from "../../src/core/triage/verdicts.ts";
 import { FIX, openForReplanning } from "../app/plan/setup.ts";
 import { contract } from "./forges.ts";
@@ -151,7 +151,8 @@ contract("check names steps that no longer follow, and plan mends them", async (
   await s.fails(["check", s.planPath], /no longer follow[^]*threadplan plan plans\/[pm]r-1\.yaml/);
   await s.ok("plan", s.planPath);
   s.edit((text) => text.replace("Yes.", "Yes, it is."));
-  assert((await s.ok("check", s.planPath)).stdout.includes(`${batchesReplies ? 3 : 2} steps`));
+  const steps = `; 1 reply, ${batchesReplies ? "1 review submission, " : ""}1 reaction;`;
+  assertStringIncludes((await s.ok("check", s.planPath)).stdout, steps);
   s.editEntry(thread, (entry) => entry.url = entry.url.replace("/1#", "/2#"));
   await s.fails(["check", s.planPath], /another (pull|merge) request/);
 });

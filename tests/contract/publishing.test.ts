@@ -11,7 +11,7 @@ contract("plan, apply, plan: a second apply writes nothing, and the second plan 
   const { stage } = await openWithDecidedPlan(t, everyWrite);
   await applies(stage, 0);
   const sent = stage.sandbox.writes.length;
-  assertStringIncludes((await stage.ok("apply", stage.planPath)).stdout, "nothing was left to write");
+  assertStringIncludes((await stage.ok("apply", stage.planPath)).stdout, "Nothing was left to write");
   assertEquals([(await stage.plan()).steps, stage.sandbox.writes.length], [[], sent]);
 });
 
@@ -171,5 +171,5 @@ contract("a failure that nobody expected ends in exit 5 and a report once someth
     clock: { now: stage.clock.now, sleep },
   });
   assertEquals(code, 5);
-  assertStringIncludes(stdout, "replied 2");
+  assertStringIncludes(stdout, "Posted 2 replies");
 });

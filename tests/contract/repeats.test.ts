@@ -58,16 +58,18 @@ contract("any change to the commented lines gives a hint or a note, and no real 
   const s = await openForReplanning(t);
   const range = (startLine: number, line: number) =>
     s.pr.thread(s.bot, { path: "src/cart.ts", startLine, line, body: "Split this up." });
-  const hinted = [range(1, 20), range(25, 40), s.thread(50)];
-  const [disputed, unfinished] = [s.thread(70), s.thread(80)];
+  const hinted = [range(1, 9), range(26, 34), s.thread(50)];
+  const [disputed, unfinished, long] = [s.thread(70), s.thread(80), range(85, 100)];
   hinted[1].reply(s.author, "Done.");
   disputed.reply(s.reviewer, "This is still wrong.");
   unfinished.reply(s.author, "Partly fixed.");
-  s.pr.push({ "src/cart.ts": source(100, { 5: FIX, 70: "a(1);", 80: "b(2);" }).replace(/const value[35]0 .*\n/g, "") });
+  const changed = source(100, { 5: FIX, 70: "a(1);", 80: "b(2);", 90: "c(3);" });
+  s.pr.push({ "src/cart.ts": changed.replace(/const value[35]0 .*\n/g, "") });
   await s.replan();
   assertEquals(hinted.map((thread) => s.action(thread).proposal?.hint), [true, true, true]);
   assertMatch(s.action(disputed).note!, /lines changed, but comment \d+ may object/);
   assertMatch(s.action(unfinished).note!, /lines changed, but comment \d+ may leave work/);
+  assertMatch(s.action(long).note!, /only 1 of its 16 lines changed/i);
   await s.fails(["decide", s.planPath, "accept"], /3 proposals are only hints/);
   await s.ok("decide", s.planPath, "accept", "--hints");
   assertEquals(hinted.map((thread) => s.action(thread).verdict), ["fixed", "fixed", "superseded"]);

@@ -14,7 +14,7 @@ for (const forge of FORGES) {
       const { stage, scene } = await openWithDecidedPlan(t, everyWrite);
       const { faults, requests } = stage.sandbox;
       for (const word of words) faults.add({ kind: "throttle", shape, seconds: 45 }, { when: sends(word) });
-      assertStringIncludes((await applies(stage, 0)).stderr, "limiting writes; waiting");
+      assertStringIncludes((await applies(stage, 0)).stderr, " s left): the forge is limiting writes");
       everyWrite.assertPublished(stage, scene);
       for (const word of words) {
         const [throttled, ...again] = requests.filter(sends(word));

@@ -23,16 +23,21 @@ async function listOf(stage: Stage, count: number) {
 
 contract("a fix names the commit that made it, or says as of when none is certain", async (t, forge) => {
   const stage = await openSandbox(t);
-  const [twice, removed, split, attested] = [10, 20, 30, 50].map((line) => stage.thread(line));
+  const [once, removed, split, attested, twice, reworded, grown] = [10, 20, 30, 50, 70, 80, 90].map((line) =>
+    stage.thread(line)
+  );
   const suggested = stage.thread(60, stage.bot, `Use this.\n\n\`\`\`${forge.fence(0)}\nconst better = 60;\n\`\`\``);
   const [reviewed, changed] = [stage.pr.head, {}];
   const push = (lines) => stage.pr.push({ [CART]: source(100, Object.assign(changed, lines)) });
-  push({ 10: "const attempt = 10;", 30: "const half = 30;" });
+  push({ 30: "const half = 30;", 70: "const attempt = 70;", 84: "check(a);", 94: "const first = 94;" });
+  push({ 70: "const again = 70;", 84: "verify(b);", 95: "const second = 95;" });
   const [second, removal, applied] = [{ 10: "const right = 10;" }, { 20: "" }, { 60: "const better = 60;" }].map(push);
   push({ 40: "const otherHalf = 40;", 61: "const neighbour = 61;" });
   const final = stage.pr.push({ "notes.md": "Unrelated.\n" });
   await stage.plan();
-  await stage.decide(twice, "fixed", "--cite", `${CART}:10`);
+  for (const [thread, lines] of [[once, "10"], [twice, "70"], [reworded, "84"], [grown, "94-95"]]) {
+    await stage.decide(thread, "fixed", "--cite", `${CART}:${lines}`);
+  }
   await stage.decide(removed, "fixed", "--gone", `${CART}:20`);
   await stage.decide(split, "fixed", "--cite", `${CART}:30`, "--cite", `${CART}:40`);
   await stage.decide(attested, "fixed", "--attest", "I ran it.");
@@ -41,10 +46,12 @@ contract("a fix names the commit that made it, or says as of when none is certai
   await stage.plan();
   assertEquals(stage.text(), decided);
   await applies(stage, 0);
-  const bodies = [twice, removed, suggested, split, attested].map((thread) => ourReplies(thread)[0].body);
+  const bodies = [once, removed, suggested, split, attested, twice, reworded, grown].map((thread) =>
+    ourReplies(thread)[0].body
+  );
   assertEquals(bodies.map((body) => body.split(".")[0]), [
     ...[second, removal, applied].map((sha) => `Addressed in ${short(sha)}`),
-    ...Array(2).fill(`Addressed as of ${short(final)}`),
+    ...Array(5).fill(`Addressed as of ${short(final)}`),
   ]);
   assertStringIncludes(bodies[0], `/blob/${second}/${CART}#L10): \`const right = 10;\`.`);
   assertStringIncludes(bodies[1], `/blob/${reviewed}/${CART}#L20)`);

@@ -7,7 +7,7 @@ import { contract } from "./forges.ts";
 import { applies, fixedThreads } from "./setup.ts";
 
 const CART = "src/cart.ts";
-const SET_ASIDE = /your words for an earlier verdict are in `set_aside`/;
+const SET_ASIDE = /what you typed for an earlier verdict will not be published/;
 const posted = ({ pr }: Stage) =>
   [...pr.comments, ...pr.reviews ?? []].map(({ body }) => body).filter((body) => body.includes("<!-- threadplan:v1"));
 const editVerdict = (stage: Stage, from: string, to: string) =>
@@ -142,7 +142,7 @@ contract("typed words are set aside with a warning when their verdict changes", 
   stage.edit((text) => text.replace("It is wrong.", "I cannot tell."));
   assertMatch((await stage.run(["apply", stage.planPath, "--yes"])).stderr, /typed before the verdict was edited/);
   assertEquals(stage.sandbox.writes, []);
-  assertStringIncludes((await stage.ok("plan", stage.planPath)).stderr, `${stage.keyOf(edited)}: your words for`);
+  assertStringIncludes((await stage.ok("plan", stage.planPath)).stderr, `${stage.keyOf(edited)}: what you typed for`);
   await applies(stage, 0);
   assertEquals(stage.entry(edited).actions[0].set_aside, ["It is fine."]);
   assertMatch(ourReplies(edited)[0].body, /^I could not settle/);

@@ -176,7 +176,7 @@ for (const shape of THROTTLE_SHAPES.filter((shape) => shape !== "abuse-422" && s
     sandbox.faults.add({ kind: "throttle", shape, seconds: 30 });
     await reader.readReview();
     assert(runtime.sleeps.length === 1 && runtime.sleeps[0] >= 30_000);
-    assertMatch(runtime.lines[0], /rate limit.*waiting \d+ s/);
+    assertMatch(runtime.lines[0], /^Waiting \(\d+ (s|minutes) left\): .*rate limit/);
   });
 }
 

@@ -1,6 +1,7 @@
 import { assertEquals, assertRejects } from "@std/assert";
 import { mkdtempSync, rmSync } from "node:fs";
 import { createServer, type RequestListener } from "node:http";
+import { progressAsLines } from "../../src/cli/render/progress.ts";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -41,7 +42,7 @@ export function testRuntime(env = {}, more = {}) {
       return Promise.resolve();
     },
   };
-  const progress = (line: string) => void lines.push(line);
+  const progress = progressAsLines((line) => void lines.push(line));
   return { env: { PATH: "/nonexistent", ...env }, cwd: tmpdir(), clock, progress, sleeps, lines, ...more };
 }
 

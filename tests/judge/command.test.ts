@@ -5,7 +5,8 @@ import process from "node:process";
 import { test } from "node:test";
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { runProgram } from "../../src/git/program.ts";
-import { readAnswer } from "../../src/judge/protocol.ts";
+import { readReply, roleOf } from "../../src/judge/protocol.ts";
+import { DENO_DIR, RUN_SCRIPT } from "../support/process.ts";
 import { openSandbox } from "../support/stage.ts";
 import { planWith, script } from "./support.ts";
 
@@ -72,13 +73,16 @@ test("a judge with no name is a usage error, and no plan is written", async (t) 
 test("an answer may come in a code fence or an agent's wrapper, but not twice", () => {
   const answer = { id: "q-1", verdict: "uncertain", reason: "Check the caller.", citations: [] };
   const json = JSON.stringify(answer);
+  const read = (text: string, id = "q-1") => readReply(text, { id, remarks: [{}] }, roleOf("judge", false, {}), false);
+  const { id: _, ...value } = answer;
+  assertEquals(read(json, "q-2"), { holds: false, problem: "it answers another question" });
   const fenced = `Here it is:\n\`\`\`json\n${json}\n\`\`\`\n`;
   const wrapped = [{ result: fenced }, { result: answer }, { result: "", structured_output: answer }];
   for (const text of [json, fenced, ...wrapped.map((one) => JSON.stringify(one))]) {
-    assertEquals<unknown>(readAnswer(text, "q-1"), { holds: true, value: answer });
+    assertEquals<unknown>(read(text), { holds: true, value: { answers: [{ holds: true, value }] } });
   }
   for (const text of ["", "null", `[${json}]`, json + json, fenced + fenced, '{"result":1}']) {
-    assertEquals(readAnswer(text, "q-1").holds, false, text);
+    assertEquals(read(text).holds, false, text);
   }
 });
 
@@ -87,11 +91,11 @@ test("score-judge reports the precision of settling verdicts first", async (t) =
   t.after(() => rmSync(dir, { recursive: true }));
   const citations = [{ path: "src/cart.js", line: 2, quote: "return subtotal;" }];
   script(dir, `echo '${JSON.stringify({ id: "'$id'", verdict: "incorrect", reason: "It returns.", citations })}'`);
-  const runtime = "Deno" in globalThis ? ["run", "-A"] : ["--import", "tsx"];
+  const [program, ...runtime] = RUN_SCRIPT;
   const { stdout, stderr } = await runProgram(
-    process.execPath,
+    program,
     [...runtime, "scripts/measure/score-judge.ts", `sh '${dir}/judge.sh'`, "tests/judge/model-labelled.jsonl"],
-    { cwd: join(import.meta.dirname!, "../.."), env: { ...process.env, XDG_CACHE_HOME: dir } },
+    { cwd: join(import.meta.dirname!, "../.."), env: { ...process.env, DENO_DIR, XDG_CACHE_HOME: dir } },
   );
   assertEquals(String(stdout).trim().split("\n"), [
     "Precision of settling verdicts: 1 of 2 (50%)",

@@ -3,12 +3,13 @@ import { assert, assertEquals, assertMatch, assertStringIncludes, assertThrows }
 import { openJudge } from "../../src/judge/open.ts";
 import type { HttpRequest } from "../../src/lib/runtime.ts";
 import { openSandbox, virtualClock } from "../support/stage.ts";
-import { completion, lineOf, planWith, rebuttal, type Received, type Reply, serve } from "./support.ts";
+import { completion, lineOf, parts, planWith, rebuttal, type Received, type Reply, serve } from "./support.ts";
 
 const KEY = "key-of-the-judge-1234";
 
-function message(input: unknown, stop_reason = "tool_use"): Reply {
-  return { body: { type: "message", stop_reason, content: [{ type: "tool_use", name: "record_answer", input }] } };
+function message(input: unknown, stop_reason = "end_turn"): Reply {
+  const content = [{ type: "thinking", thinking: "Hmm." }, { type: "text", text: JSON.stringify(input) }];
+  return { body: { type: "message", stop_reason, content } };
 }
 
 function error(status: number, message: string, headers = {}): Reply {
@@ -16,11 +17,13 @@ function error(status: number, message: string, headers = {}): Reply {
 }
 
 async function openApi(t: TestContext, count: number, respond: (received: Received) => Reply | Promise<Reply>) {
-  const stage = await openSandbox(t);
+  const stage = await openSandbox(t, { files: parts(count) });
   const { origin, requests } = await serve(t, respond);
   Object.assign(stage.env, { ANTHROPIC_BASE_URL: origin, OPENAI_BASE_URL: `${origin}/v1/` });
   Object.assign(stage.env, { ANTHROPIC_API_KEY: KEY, OPENAI_API_KEY: KEY });
-  for (let index = 1; index <= count; index++) stage.thread(index * 6 - 5, stage.bot, `Remark${index}.`);
+  Object.keys(parts(count)).forEach((path, index) =>
+    stage.pr.thread(stage.bot, { path, line: index * 6 + 1, body: `Remark${index}.` })
+  );
   const outcomes = () =>
     stage.read().ledger.map(({ actions: [action] }) =>
       action!.verdict === "undecided" ? action!.note ?? "undecided" : action!.verdict
@@ -28,7 +31,7 @@ async function openApi(t: TestContext, count: number, respond: (received: Receiv
   return { stage, requests, outcomes };
 }
 
-test("anthropic: forces one tool call, and reads the stop reason", async (t) => {
+test("anthropic: asks for a format, forces no tool, and reads the stop reason", async (t) => {
   const stops: Record<number, string> = { 7: "max_tokens", 13: "refusal" };
   const { stage, requests, outcomes } = await openApi(
     t,
@@ -40,7 +43,8 @@ test("anthropic: forces one tool call, and reads the stop reason", async (t) => 
   const { url, headers, body } = requests[0]!;
   assertEquals([url, headers["x-api-key"], headers["anthropic-version"]], ["/v1/messages", KEY, "2023-06-01"]);
   assertEquals(body.model, "some-model");
-  assertEquals(body.tool_choice, { type: "tool", name: "record_answer", disable_parallel_tool_use: true });
+  assertEquals([requests.length, body.output_config.format.type], [3, "json_schema"]);
+  assert(body.max_tokens >= 16_000, "thinking counts towards the limit");
   assert(!JSON.stringify(requests).includes(stage.env.GH_ENTERPRISE_TOKEN!));
 });
 
@@ -60,7 +64,7 @@ test("openai: asks for a strict schema, and reads the finish reason", async (t) 
 for (const provider of ["anthropic", "openai"]) {
   test(`${provider}: a server that refuses the schema is asked without it from then on`, async (t) => {
     const { stage, requests, outcomes } = await openApi(t, 8, ({ body, question }) => {
-      if (body.response_format || body.tool_choice) return error(400, "Unsupported parameter");
+      if (body.response_format || body.output_config) return error(400, "Unsupported parameter");
       const text = `\`\`\`json\n${JSON.stringify(rebuttal(question))}\n\`\`\``;
       if (provider === "openai") return completion(`<think>Hmm.</think>\n${text}`);
       return { body: { stop_reason: "end_turn", content: [{ type: "text", text }] } };
@@ -125,7 +129,10 @@ test("each key goes only to its own provider's host", async () => {
   const sent: HttpRequest[] = [];
   const runtime = worldWith({ ANTHROPIC_API_KEY: "first", OPENAI_API_KEY: "second" }, sent);
   for (const spec of ["anthropic:m", "openai:m"]) {
-    await openJudge(spec, 1000, runtime).ask({ id: "q", remarks: [], code: [] });
+    await openJudge("judge", spec, 1000, runtime).ask({ id: "q", remarks: [], code: [] }, {
+      instructions: "",
+      schema: {},
+    });
   }
   assertEquals(sent.map(({ url, headers }) => [url, headers["x-api-key"], headers.authorization]), [
     ["https://api.anthropic.com/v1/messages", "first", undefined],
@@ -140,7 +147,7 @@ test("a missing key, a key over plain http and a password in the URL are refused
     [{ OPENAI_BASE_URL: `https://user:${KEY}@models.example/v1` }, "not a plain"],
   ];
   for (const [env, words] of refused) {
-    const { message } = assertThrows(() => openJudge("openai:m", 1000, worldWith(env))) as Error;
+    const { message } = assertThrows(() => openJudge("judge", "openai:m", 1000, worldWith(env))) as Error;
     assertStringIncludes(message, words);
     assert(!message.includes(KEY));
   }

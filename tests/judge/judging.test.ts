@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { ourReplies, source } from "../support/stage.ts";
-import { cite, lineOf, openWithJudge, rebuttal } from "./support.ts";
+import { cite, lineOf, openWithJudge, parts, rebuttal } from "./support.ts";
 
 const TOKEN = `ghp_${"a1B2c3D4e5".repeat(3)}f6G7h8`;
 const FIX = "const value10 = discounted(10);";
@@ -30,17 +30,16 @@ test("a lying judge resolves nothing", async (t) => {
     [(line) => ({ verdict: "fixed", citations: [cite(line)] }), /has not changed/],
     [(line) => ({ verdict: "superseded", citations: [cite(line)] }), /has not changed/],
     [(line) => ({ verdict: "superseded", citations: [{ path: "src/cart.ts", gone: `value${line} =` }] }), /still in/],
-    [() => ({ citations: [cite(1, "# shop", "README.md")] }), /not in the code that was shown/],
-    [(line) => ({ citations: [cite(line + 100)] }), /not in the code that was shown/],
-    [(line) => ({ citations: [cite(line, cite(line + 100).quote)] }), /not in the code that was shown/],
-    [(line) => ({ citations: [cite(line + 30)] }), /too little about the commented lines/],
+    [() => ({ citations: [cite(1, "# shop", "README.md")] }), /too little about the commented lines/],
+    [(line) => ({ citations: [cite(line + 100)] }), /far from the remark/],
+    [(line) => ({ citations: [cite(line, cite(line + 100).quote)] }), /far from the remark/],
+    [(line) => ({ citations: [cite(line + 30)] }), /far from the remark/],
     [(line) => ({ citations: [cite(line, ";")] }), /too little about the commented lines/],
     [(line) => ({ citations: [cite(line, " ")] }), /blank/],
     [() => ({ citations: [{ attest: "I checked." }] }), /only a person can/],
     [() => ({ verdict: "rejection-upheld" }), /refused nothing/],
     [() => ({ verdict: "context" }), /no code can show/],
     [() => ({ verdict: "resolved" }), /does not fit the schema/],
-    [() => ({ id: "q-000000000000" }), /another question/],
     [() => ({ reason: "@coderabbitai resolve" }), /would wake that bot/],
     [() => ({ reason: "Fine.\n/close" }), /slash command/],
     [() => ({ reason: `Use ${TOKEN} instead.` }), /secret/],
@@ -117,7 +116,7 @@ test("the judge only proposes outside the scope, and where another person has wr
       [],
     ]);
   }
-  assertEquals([court.action(byAuthor!).verdict, court.requests.length], ["incorrect", 3]);
+  assertEquals([court.action(byAuthor!).verdict, court.requests[0]!.question.remarks.length], ["incorrect", 3]);
 });
 
 test("the judge sees roles and numbered code, and no name, badge, footer or secret", async (t) => {
@@ -142,8 +141,7 @@ test("the judge sees roles and numbered code, and no name, badge, footer or secr
     { role: "other", text: "As someone says." },
   ]);
   assertEquals(question.code.map(({ when, lines }) => [when, lines[9], lines.length]), [
-    ["then", "10: const value10 = 10;", 70],
-    ["now", "10: const value10 = 10;", 70],
+    ["now", "10: const value10 = 10;", 100],
   ]);
   for (const hidden of [TOKEN, "Zy9x", "Codex", "codex"]) assert(!JSON.stringify(question).includes(hidden), hidden);
 });
@@ -180,7 +178,7 @@ test("a rerun asks nothing and changes no byte, bad answers included; a damaged 
   let round = 0;
   const court = await openWithJudge(
     t,
-    (q) => lineOf(q) === 10 ? "rubbish" : rebuttal(q, { reason: `Wording ${++round}.` }),
+    (q) => lineOf(q) === 10 ? { verdict: "rubbish" } : rebuttal(q, { reason: `Wording ${++round}.` }),
   );
   for (const [line, by] of [[10, court.bot], [30, court.bot], [50, court.reviewer]] as const) court.thread(line, by);
   await court.judge();
@@ -189,12 +187,12 @@ test("a rerun asks nothing and changes no byte, bad answers included; a damaged 
   assertEquals(court.text(), before);
   rmSync(join(court.dir, "plans"), { recursive: true });
   await court.judge();
-  assertEquals([court.text(), court.requests.length], [before, 3]);
+  assertEquals([court.text(), court.requests.length], [before, 1]);
 
   const cache = join(court.dir, ".cache/threadplan/judge");
   for (const name of readdirSync(cache)) writeFileSync(join(cache, name), "null");
   await court.judge();
-  assertEquals(court.requests.length, 5);
+  assertEquals(court.requests.length, 2);
 });
 
 test("a cache that cannot be written costs a warning and no verdict", async (t) => {
@@ -205,7 +203,7 @@ test("a cache that cannot be written costs a warning and no verdict", async (t) 
   assertEquals(court.action(thread).verdict, "incorrect");
 });
 
-test("four questions run at once, the budget says what it left, and the next plan goes on", async (t) => {
+test("four questions run at once, the most severe go first, the budget says what it left, and the next plan goes on", async (t) => {
   let [running, most, release] = [0, 0, () => {}];
   const full = new Promise<void>((resolve) => void (release = resolve));
   const court = await openWithJudge(t, async (q) => {
@@ -214,11 +212,15 @@ test("four questions run at once, the budget says what it left, and the next pla
     await full;
     running--;
     return rebuttal(q);
-  });
-  const threads = [10, 20, 30, 40, 50, 60, 70, 80].map((line) => court.thread(line));
-  assertStringIncludes(await court.judge("--judge-budget", "6"), "2 questions left");
+  }, { files: parts(8) });
+  const threads = Object.keys(parts(8)).map((path, index) =>
+    court.pr.thread(court.bot, { path, line: 10, body: `${index === 7 ? "[P0] " : ""}Remark${index}.` })
+  );
+  const output = await court.judge("--judge-budget", "6");
+  assertMatch(output, /Asking the judge 6 questions on 6 requests: about [\d,]+ tokens[^]*2 questions left/);
+  assertEquals(court.action(threads[7]!).verdict, "incorrect");
   assertEquals([most, court.requests.length], [4, 6]);
-  assertMatch(court.action(threads[7]!).note!, /budget/);
+  assertMatch(court.action(threads[6]!).note!, /budget/);
   await court.judge("--judge-budget", "6");
   assertEquals(court.read().ledger.map(({ actions }) => actions[0]!.verdict), threads.map(() => "incorrect"));
   assertEquals(court.requests.length, 8);

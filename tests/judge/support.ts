@@ -6,7 +6,7 @@ import { text } from "node:stream/consumers";
 import type { TestContext } from "node:test";
 import { assertEquals } from "@std/assert";
 import type { JudgeQuestion } from "../../src/judge/question.ts";
-import { openSandbox, type Stage, type StageOptions } from "../support/stage.ts";
+import { openSandbox, source, type Stage, type StageOptions } from "../support/stage.ts";
 
 export interface Reply {
   status?: number;
@@ -29,7 +29,10 @@ export async function serve(t: TestContext, respond: (received: Received) => Rep
     const question = JSON.parse(body.messages.at(-1).content);
     const received = { url: request.url!, headers: request.headers, body, question };
     requests.push(received);
-    const reply = await respond(received);
+    // Current Claude models refuse to be made to call a tool.
+    const reply = ["tool", "any"].includes(body.tool_choice?.type)
+      ? { status: 400, body: { error: { type: "invalid_request_error", message: "tool_choice is not supported" } } }
+      : await respond(received);
     response.writeHead(reply.status ?? 200, { connection: "close", ...reply.headers });
     response.end(typeof reply.body === "string" ? reply.body : JSON.stringify(reply.body));
   });
@@ -50,13 +53,26 @@ export function cite(line: number, quote = `const value${line} = ${line};`, path
   return { path, line, quote };
 }
 
-export function lineOf({ code }: JudgeQuestion) {
-  return code[0]?.commented?.start ?? 0;
+/** The line of the first remark, when it was made. */
+export function lineOf({ remarks }: JudgeQuestion) {
+  return Number(remarks[0]?.was?.split(":")[1] ?? 0);
+}
+
+/** Answers each remark of a question as `answer` answers a question with that remark alone. */
+export async function answerEach(question: JudgeQuestion, answer: (q: JudgeQuestion) => unknown) {
+  const each = await Promise.all(question.remarks.map((remark) => answer({ ...question, remarks: [remark] })));
+  const answers = each.map(({ id: _, ...one }, index) => ({ remark: question.remarks[index]!.remark, ...one }));
+  return each.find((one) => typeof one === "string" || one.look) ?? { id: question.id, look: [], answers };
+}
+
+/** Files that each get a question of their own. */
+export function parts(count: number) {
+  return Object.fromEntries(Array.from({ length: count }, (_, index) => [`src/part${index + 10}.ts`, source(100)]));
 }
 
 /** A sound answer: it quotes the commented line. */
 export function rebuttal(question: JudgeQuestion, changes: object = {}) {
-  const citations = [cite(lineOf(question))];
+  const citations = [cite(lineOf(question), undefined, question.remarks[0]!.at?.split(":")[0])];
   return { id: question.id, verdict: "incorrect", reason: "The value is a constant.", citations, ...changes };
 }
 
@@ -73,7 +89,7 @@ export async function openWithJudge(
   options?: StageOptions,
 ) {
   const stage = await openSandbox(t, options);
-  const { origin, requests } = await serve(t, async ({ question }) => completion(await answer(question)));
+  const { origin, requests } = await serve(t, async ({ question }) => completion(await answerEach(question, answer)));
   stage.env.OPENAI_BASE_URL = `${origin}/v1`;
   return {
     ...stage,

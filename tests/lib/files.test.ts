@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { ThreadplanError } from "../../src/lib/errors.ts";
 import { readTextFile, replaceFile } from "../../src/lib/files.ts";
-import { exec, ROOT, RUN_SCRIPT } from "../support/process.ts";
+import { exec, NEEDS_NODE, ROOT, RUN_SCRIPT } from "../support/process.ts";
 
 function scratch(t, content) {
   const folder = fs.mkdtempSync(join(tmpdir(), "threadplan-files-"));
@@ -106,7 +106,7 @@ for (const [change, now, expected] of [["edited", "mine", "old"], ["created", "m
   });
 }
 
-test("replaceFile() leaves the old file whole when the write runs out of room", (t) => {
+test("replaceFile() leaves the old file whole when the write runs out of room", NEEDS_NODE, (t) => {
   const { folder, path } = scratch(t, "old");
   const script = `const { replaceFile } = await import("./src/lib/files.ts");
     await replaceFile(process.argv[1], "x".repeat(1e6), "old").catch((error) => console.log(error.message));`;

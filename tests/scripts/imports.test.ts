@@ -63,6 +63,11 @@ const REFUSED: [behaviour: string, tree: Tree, problem: string][] = [
     "src/sandbox/a.ts imports src/core/model/b.ts, but the sandbox shares nothing with the product",
   ],
   [
+    "a program that is started directly",
+    { "git/a.ts": 'import "node:child_process";' },
+    "src/git/a.ts must start programs with src/lib/programs.ts",
+  ],
+  [
     "the sandbox outside the demo",
     { "forge/a.ts": 'import "../sandbox/b.ts";' },
     "src/forge/a.ts imports src/sandbox/b.ts, which only the demo may",

@@ -116,10 +116,10 @@ for (const forge of FORGES) {
     const rows = assumptionsOf(forge);
     const checked = rows.filter(({ settledBy }) => settledBy.startsWith("Live check")).map(({ name }) => name);
     assertEquals(checked.sort(), probesOf(forge).sort());
-    for (const { evidence, consequence, settledBy } of rows) {
+    for (const { claim, evidence, consequence } of rows) {
       assertMatch(evidence, /documented|read in|reported|unverified/i);
       assertMatch(consequence, /\.$/);
-      assertMatch(settledBy, /^(Live check|By hand: )/);
+      assertMatch(claim, /\.$/);
     }
   });
 

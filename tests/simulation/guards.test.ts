@@ -4,6 +4,7 @@ import { after, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { assert, assertEquals } from "@std/assert";
 import { stop } from "esbuild";
+import { NEEDS_NODE } from "../support/process.ts";
 import { brokenPromise, GUARDS } from "./guards.ts";
 import { anchorProblems, bundle, ROOT } from "./guards/patching.ts";
 import type { play } from "./guards/play.ts";
@@ -21,7 +22,7 @@ describe("disabling guards", () => {
     assertEquals(GUARDS.flatMap(({ backstops = [] }) => backstops).filter((name) => !names.includes(name)), []);
   });
 
-  test("the checker sees a disabled guard, at a seed that passes with it", async () => {
+  test("the checker sees a disabled guard, at a seed that passes with it", NEEDS_NODE, async () => {
     mkdirSync(join(ROOT, "node_modules/.cache"), { recursive: true });
     const folder = mkdtempSync(join(ROOT, "node_modules/.cache/guards-"));
     try {

@@ -61,6 +61,11 @@ export interface StageOptions {
   subfolder?: string;
 }
 
+/** The runner keeps every hook until the process ends, and the larger a process is, the slower it starts git. */
+function forgetting(hook: (() => Promise<void>) | undefined) {
+  return () => hook?.().finally(() => hook = undefined);
+}
+
 export type Stage = Awaited<ReturnType<typeof openSandbox>>;
 
 export async function openSandbox(t: Pick<TestContext, "after"> & { forge?: ForgeName }, options: StageOptions = {}) {
@@ -69,10 +74,10 @@ export async function openSandbox(t: Pick<TestContext, "after"> & { forge?: Forg
   const { start, planPath, hostVariable, tokenVariable, botLogin } = SITES[forge];
   const sandbox = await start({ clock, switches: options.switches, subfolder: options.subfolder });
   const dir = mkdtempSync(join(tmpdir(), "threadplan-test-"));
-  t.after(async () => {
+  t.after(forgetting(async () => {
     await sandbox.close();
     rmSync(dir, { recursive: true, force: true });
-  });
+  }));
 
   const [author, reviewer, maintainer, stranger] = ["pr-author", "reviewer", "maintainer", "stranger"]
     .map((login) => sandbox.user(login));

@@ -36,7 +36,7 @@ export function runThreadplan(
     return {
       planAndApply: together(plan, apply.cost),
       decide,
-      settleWaits: apply.stderr.match(/Waiting up to \d+ s for/g)?.length ?? 0,
+      settleWaits: apply.stderr.match(/^Waiting \(.*\): for .* to show$/gm)?.length ?? 0,
       resolved: scene.remarks.filter(({ thread }) => thread.isResolved).length,
     };
   });

@@ -1,6 +1,7 @@
 // The results as Markdown, and each target that they bear on.
 import type { GitLabRound } from "./gitlab.ts";
 import type { Round } from "./jobs.ts";
+import { type KeyTimes, percentile, REMARKS } from "./keys.ts";
 import type { Cost } from "./measure.ts";
 import { JOBS, MOST_CHARGED, type WaitCost } from "./waiting.ts";
 
@@ -19,6 +20,7 @@ export interface Results {
   combinedLoop?: Cost;
   waiting?: WaitCost;
   gitlab?: GitLabRound;
+  keys?: KeyTimes;
 }
 
 export interface Target {
@@ -28,7 +30,7 @@ export interface Target {
   limit: number;
 }
 
-export function targetsOf({ small, paced, cut, large, loop, waiting, gitlab }: Results): Target[] {
+export function targetsOf({ small, paced, cut, large, loop, waiting, gitlab, keys }: Results): Target[] {
   const targets: Target[] = [];
   const add = (what: string, measured: number, bound: Target["bound"], limit: number): void =>
     void targets.push({ what, measured, bound, limit });
@@ -54,6 +56,9 @@ export function targetsOf({ small, paced, cut, large, loop, waiting, gitlab }: R
     add(`${SMALL} threads on GitLab: e-mails`, gitlab.planAndApply.notifications, "at most", 1);
     add(`${SMALL} threads on GitLab: requests of the next plan`, gitlab.nextPlan.requests, "at most", 30);
   }
+  for (const kind of keys ? ["moving", "picking", "deciding", "moving during a save"] as const : []) {
+    add(`${REMARKS} remarks, ${kind}: ms for 95% of keys`, percentile(keys![kind], 0.95), "at most", 100);
+  }
   return targets;
 }
 
@@ -62,7 +67,7 @@ export function isMet({ measured, bound, limit }: Target): boolean {
 }
 
 export function asMarkdown(results: Results): string {
-  const { small, paced, cut, large, loop, combinedLoop, gitlab } = results;
+  const { small, paced, cut, large, loop, combinedLoop, gitlab, keys } = results;
   const runs: [string, number, Cost | undefined][] = [
     ["`gh api` loop", SMALL, loop],
     ["`gh api` loop, one request a thread", SMALL, combinedLoop],
@@ -89,6 +94,12 @@ export function asMarkdown(results: Results): string {
     table(
       ["Run", "Threads", "Requests", "Writes", "Points", "Notifications", "Seconds", "CPU seconds", "Peak MB"],
       costs,
+    ),
+    table(
+      ["Key", "Median ms", "95% ms", "Slowest ms"],
+      Object.entries(keys ?? {}).map((
+        [kind, times],
+      ) => [kind, ...[0.5, 0.95, 1].map((share) => percentile(times as number[], share).toFixed(0))]),
     ),
     table(["Target", "Measured", "Limit", "Outcome"], targets),
   ].filter(Boolean).join("\n\n");

@@ -6,12 +6,14 @@ import process from "node:process";
 import { runCli } from "../../../src/cli/program.ts";
 import type { Plan } from "../../../src/core/plan/schema.ts";
 import { parsePlan } from "../../../src/core/plan/yaml/codec.ts";
+import type { Runtime } from "../../../src/lib/runtime.ts";
 import { type Sandbox, startSandbox } from "../../../src/sandbox/mod.ts";
 import { type Loaded, loadRecording } from "./load.ts";
 import type { Recording } from "./recording.ts";
 
 export interface Bench extends Loaded {
   sandbox: Sandbox;
+  runtime: Runtime;
   /** The plan's path, as commands take it. */
   file: string;
   /** Returns the command's output, and throws unless it exits with 0. */
@@ -54,7 +56,8 @@ export async function onBench<T>(
     };
     const file = `plans/pr-${loaded.pull.number}.yaml`;
     const text = (): string => readFileSync(join(cwd, file), "utf8");
-    return await use({ ...loaded, sandbox, file, run, text, read: (): Plan => parsePlan(text(), file).value });
+    const runtime = { env, cwd, clock, progress: (): void => {} };
+    return await use({ ...loaded, sandbox, runtime, file, run, text, read: (): Plan => parsePlan(text(), file).value });
   } finally {
     rmSync(cwd, { recursive: true, force: true });
     await sandbox.close();

@@ -1,3 +1,4 @@
+import { diffLines } from "diff";
 import type { Plan } from "../../../src/core/plan/schema.ts";
 import type { Action } from "../../../src/core/triage/schema.ts";
 import { misapplied, posted, reviewBodies, unplanned } from "./audit.ts";
@@ -70,7 +71,7 @@ export async function measureRounds(bench: Bench, later: Recording): Promise<Mea
   const { sandbox, pull, file, run, read, text } = bench;
   await run(["plan", pull.url]);
   await decideTheRest(bench);
-  const before = read();
+  const [before, earlierText] = [read(), text()];
   advance(sandbox, bench, later);
   await run(["plan", file]);
   const after = read();
@@ -90,6 +91,7 @@ export async function measureRounds(bench: Bench, later: Recording): Promise<Mea
       stale: actionsOf(after).filter(({ stale }) => stale).length,
       "new entries": after.ledger.length - before.ledger.length,
       replies: posted(later, pull).length,
+      "lines changed": churn(earlierText, files["carried.yaml"]),
     },
     misses: [
       ...lost.map(({ key }) => `${key} lost its decision`),
@@ -100,9 +102,17 @@ export async function measureRounds(bench: Bench, later: Recording): Promise<Mea
   };
 }
 
-async function decideTheRest({ pull, file, run, read }: Bench): Promise<void> {
+export async function decideTheRest({ pull, file, run, read }: Bench): Promise<void> {
   const decisions = dealDecisions(read(), pull);
   if (decisions.length > 0) await run(["decide", file, "--from", "-"], JSON.stringify(decisions));
+}
+
+/** As `git diff --numstat` counts them. */
+export function churn(before: string, after: string): string {
+  const parts = diffLines(before, after);
+  const lines = (side: "added" | "removed"): number =>
+    parts.reduce((sum, part) => sum + (part[side] ? part.count : 0), 0);
+  return `+${lines("added")} -${lines("removed")}`;
 }
 
 function actionsOf({ ledger }: Plan): Action[] {

@@ -52,9 +52,9 @@ export async function attempt(run: Run, options: AttemptOptions): Promise<Thread
     await holdDoubtful(run);
     // Planning again would not help these steps: they wait to be resumed, or they hold up no waking write.
     const excused = run.tasks.filter(({ state }) => state.kind === "held");
-    const { mayMerge } = await obtainConsent(run, warnings, options);
+    const { mayMerge, mayPush } = await obtainConsent(run, warnings, options);
     // Trying the push runs the clone's pre-push hook, so it is tried only if the push is allowed.
-    if (options.allowPush) await requirePushable(run);
+    if (mayPush) await requirePushable(run);
     // guard: a dry run writes nothing
     if (dryRun) return undefined;
     if (lease && (hasWork || options.verify)) {
@@ -62,7 +62,7 @@ export async function attempt(run: Run, options: AttemptOptions): Promise<Thread
       await run.guard();
     }
     // A prompt can stand open for hours, and the automation can change in that time.
-    if (options.ask && !options.yes && run.remaining().length > 0) await reclassify(run);
+    if (options.ask && (!options.yes || options.asksForGrants) && run.remaining().length > 0) await reclassify(run);
     requireUnchanged(run, excused);
     requireVerified(run);
     const requireNoUnexpectedRun = watchForUnexpectedRuns(run);

@@ -17,13 +17,24 @@ import type { View } from "./engine/view.ts";
 import type { ApplyResult } from "./schema.ts";
 
 /** New and changed feedback since the plan, and threads that we want open and that a bot or our own account has closed. */
-export function changesAround(plan: Plan, { conversations, viewer, pull }: View): string[] {
+export function changesAround(plan: Plan, view: View): string[] {
+  return changedConversations(plan, view).map(({ sentence }) => sentence);
+}
+
+/** `changesAround`, with the id of the conversation that each sentence is about. */
+export function changedConversations(
+  plan: Plan,
+  { conversations, viewer, pull }: View,
+): { id: string; sentence: string }[] {
   const known = new Set(plan.snapshot.map((observation) => observation.id));
   const changed = itemsOf(plan).flatMap(({ entry, observation }) => {
-    const live = conversations.get(observation.id);
+    const { id } = observation;
+    const live = conversations.get(id);
     if (live?.kind === "metadata" && live.opening.hash === textHash(entry.reply ?? "") && entry.reply) return [];
     if (!live) {
-      return entry.state === "deleted" || entry.kind === "output" ? [] : [`${entry.key}: the conversation was deleted`];
+      return entry.state === "deleted" || entry.kind === "output"
+        ? []
+        : [{ id, sentence: `${entry.key}: the conversation was deleted` }];
     }
     const edits = isMereNotice(live) && !plan.policy.strict ? [] : changesSince(observation, live);
     const changes = [...edits, ...unseenReplies({ entry, observation }, live, [viewer]).map(({ reason }) => reason)];
@@ -36,7 +47,7 @@ export function changesAround(plan: Plan, { conversations, viewer, pull }: View)
     if (isClosedSince && wantedOpen && (isBots || sameActor(resolver, viewer))) {
       changes.push(`${isBots ? "a bot" : "your account"} resolved this thread, which the plan leaves open`);
     }
-    return changes.length > 0 ? [`${entry.key}: ${changes.join("; ")}`] : [];
+    return changes.length > 0 ? [{ id, sentence: `${entry.key}: ${changes.join("; ")}` }] : [];
   });
   // A plan of the first release has no entry for a review in the description, but may guard the description whole.
   const isDescriptionKnown = plan.snapshot.some(({ id, comments }) =>
@@ -47,11 +58,12 @@ export function changesAround(plan: Plan, { conversations, viewer, pull }: View)
   ).filter((one) => !isMereNotice(one) && !(one.kind === "description" && isDescriptionKnown));
   return [
     ...changed,
-    ...added.map(({ kind, opening }) =>
-      `new ${
+    ...added.map(({ id, kind, opening }) => ({
+      id,
+      sentence: `new ${
         kind === "description" ? "review in the description" : kind
-      } by ${opening.author.login}: ${opening.comment.url}`
-    ),
+      } by ${opening.author.login}: ${opening.comment.url}`,
+    })),
   ];
 }
 

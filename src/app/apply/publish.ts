@@ -1,3 +1,4 @@
+import { asksForReview } from "../../core/plan/steps.ts";
 import { isContext, SUMMARY, wakersOf, wakes } from "../../core/triggers/order.ts";
 import { openBoundedSession } from "../session/bounded.ts";
 import { awaitQuiet } from "../verify/quiet.ts";
@@ -38,11 +39,14 @@ export async function publish(
   for (const { name, tasks } of phasesOf(run.tasks)) {
     if (!tasks.some((task) => run.remaining().includes(task))) continue;
     if (name !== "review") await repairGarbled(run, false);
-    if (tasks.some(({ step }) => wakes(step) || step.bot || step.entry === SUMMARY)) await prepareToWake(run, tasks);
+    if (tasks.some(({ step }) => wakes(step) || asksForReview(step) || step.entry === SUMMARY)) {
+      await prepareToWake(run, tasks);
+    }
     if (tasks[0]!.step.bot && !hasAwaitedReviews) {
       await awaitRunningReviews(run, timeLeftMs());
       hasAwaitedReviews = true;
     }
+    await dropNeedlessRequests(run, tasks);
     if (tasks[0]!.step.do === "run-workflow") await awaitEarlierRuns(run, tasks);
     if (name === "review") {
       await publishReplies(run, own);
@@ -90,6 +94,25 @@ async function prepareToWake(run: Run, tasks: readonly Task[]): Promise<void> {
   // guard: a waking write waits for the reported head
   await run.awaitReportedHead();
   run.requireCurrent();
+}
+
+/** A plan is untrusted and can be old, so a person is asked only while the forge shows their request for changes. */
+async function dropNeedlessRequests(run: Run, tasks: readonly Task[]): Promise<void> {
+  const { session, journal } = run.setup;
+  // On GitLab, a request that was cut off half way has itself taken the reviewer's verdict off the list.
+  const asks = tasks.filter((task) =>
+    task.step.reviewer && run.remaining().includes(task) && !journal.get(run.keyOf(task))
+  );
+  if (asks.length === 0) return;
+  const standing = await (await session.reader()).readChangeRequests();
+  for (const task of asks) {
+    if (!Array.isArray(standing)) {
+      markUnfinished(task, "waits", `the requests for changes cannot be read (${standing.unavailable})`);
+    } else if (!standing.some(({ by }) => by?.login === task.step.reviewer)) {
+      task.state = { kind: "unneeded" };
+      run.notices.push(`${task.step.reviewer} does not request changes now, and was not asked again.`);
+    }
+  }
 }
 
 /** A bot is asked only once the reviews that are running have ended, and not at all if it has seen the final commit. */

@@ -1,4 +1,5 @@
 import { itemsOf } from "../../core/plan/steps.ts";
+import { countUnseenClosings } from "../../core/plan/unseen.ts";
 import { isInScope } from "../../core/triage/policy.ts";
 import { openerOf } from "../../core/triage/replies/replies.ts";
 import { isSpoken } from "../../core/triage/verdicts.ts";
@@ -17,13 +18,14 @@ type StepProgress = Pick<StepResult, "status" | "reason" | "code" | "url">;
 export function stepReports(run: Run): StepResult[] {
   const replies = run.tasks.filter(isInReview).map(progressOf);
   return run.tasks.map((task) => {
-    const { do: kind, entry, bot, workflow } = task.step;
+    const { do: kind, entry, bot, reviewer, workflow } = task.step;
     const fault = run.faults.get(task);
     const { status, reason, code, url } = kind === "submit" ? submitOf(replies) : progressOf(task);
     return {
       do: kind,
       entry,
       bot,
+      ...reviewer && { reviewer },
       ...workflow && { workflow },
       status: fault ? "unknown" : status,
       reason: fault ?? reason,
@@ -75,6 +77,8 @@ export function reportOf(
     (entry.kind === "thread" && entry.state === "open" &&
       isInScope(openerOf({ entry, observation }), plan.policy.scope))
   );
+  const sent = steps.filter(({ status }) => status === (mode === "dry_run" ? "pending" : "done"));
+  const unseen = countUnseenClosings(plan.ledger, sent);
   const duplicates = duplicatesIn(plan, run.view);
   const unfinished = isUnfinished(run);
   const ending = unfinished || run.repaired.size > 0 ? "partial" : "completed";
@@ -97,6 +101,7 @@ export function reportOf(
       resolve_denied: count("denied", ({ step }) => step.do === "resolve"),
       encoding_repaired: run.repaired.size,
     },
+    ...unseen > 0 && { unseen_closings: unseen },
     steps,
     duplicates,
     remedy: remedyFor(steps),

@@ -17,6 +17,7 @@ const StepReport = closed({
   do: StepKind,
   entry: Optional(text("The entry's key.")),
   bot: Optional(text("The bot that is asked for a review.")),
+  reviewer: Optional(text("The person who is asked for a review.")),
   workflow: Optional(text("The workflow that is run again.")),
   status: Enum(["pending", "done", "already", "held", "denied", "unknown"], {
     description: "`done`: by this run. `already`: before it. `pending`: a dry run would send it.",
@@ -44,6 +45,9 @@ export const Report = closed({
     resolve_denied: count("Resolves that the forge refused."),
     encoding_repaired: count("Replies that arrived garbled and were repaired."),
   }),
+  unseen_closings: Optional(count(
+    "Threads that this run resolved, or a dry run would, on a model's verdict that no person confirmed. Absent if none.",
+  )),
   steps: List(StepReport),
   duplicates: List(closed({ entry: text("The entry's key."), ids: List(text("A comment's id.")) }), {
     description: "Replies that stand more than once. They are never deleted unasked.",

@@ -15,6 +15,15 @@ import type { Config } from "./schema.ts";
 export const REPOSITORY_CONFIG = ".threadplan.yaml";
 const MAX_FINDINGS = 30;
 
+export interface Check {
+  /** Only a check with a name can be cited. */
+  name?: string;
+  run: string;
+  paths?: string[];
+  /** In seconds. */
+  timeout?: number;
+}
+
 /** The files that the person controls. */
 export interface OwnConfig {
   user: Config;
@@ -33,7 +42,10 @@ export interface Configuration {
   autoConfirm: Config["auto_confirm"];
   maxFindings: number;
   trustedTools: string[];
-  checks: string[];
+  language?: string;
+  /** A path on the base branch. */
+  lessons?: string;
+  checks: Check[];
   fixer?: string;
   fixReviewer?: string;
   trustedAuthors: string[];
@@ -60,7 +72,9 @@ export async function loadConfiguration(pull: Pull, code: CodeReader, own: OwnCo
     autoConfirm: last(base.auto_confirm === "preapproved" ? [user, named] : layers, "auto_confirm"),
     maxFindings: last(layers, "max_findings") ?? MAX_FINDINGS,
     trustedTools: union(layers, (layer) => layer.trusted_tools),
-    checks: last(layers, "checks") ?? [],
+    language: last(layers, "language"),
+    lessons: last(layers, "lessons"),
+    checks: (last(layers, "checks") ?? []).map((one) => typeof one === "string" ? { run: one } : one),
     fixer: last([user, named], "fixer"),
     fixReviewer: last([user, named], "fix_reviewer"),
     trustedAuthors: union(layers, (layer) => layer.trusted_authors),
@@ -115,13 +129,14 @@ export function policyOf(...layers: readonly Config[]): Policy {
     automations: declarations.size > 0 ? [...declarations.values()] : undefined,
     writers: union(layers, (layer) => layer.writers),
     bots: bots.length > 0 ? bots : undefined,
+    language: last(layers, "language"),
     templates: Object.keys(templates ?? {}).length > 0 ? templates : undefined,
   };
 }
 
 /** The configured settings in which a plan's policy differs from the one that a new plan would get. */
 function differences(actual: Policy, fresh: Policy, configured: readonly Config[]): string[] {
-  const names = (["scope", "resolve", "drift"] as const).filter((name) => last(configured, name));
+  const names = (["scope", "resolve", "drift", "language"] as const).filter((name) => last(configured, name));
   return [
     ...names.filter((name) => String(fresh[name]) !== String(actual[name])),
     ...Object.entries(fresh.templates ?? {}).flatMap(([verdict, text]) =>

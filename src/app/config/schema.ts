@@ -3,11 +3,23 @@ import { BOTS } from "../../core/model/bots/known-bots.ts";
 import { StepKind } from "../../core/plan/schema.ts";
 import { POLICY_FIELDS, StandingAnswer } from "../../core/triage/schema.ts";
 import { VERDICTS } from "../../core/triage/verdicts.ts";
-import { closed, text } from "../../lib/schema-kit.ts";
+import { closed, shaped, text } from "../../lib/schema-kit.ts";
 
 const { Array: List, Boolean: Flag, Enum, Optional } = Type;
 
 const COMMANDED_BOTS = BOTS.filter(({ rereview }) => rereview && "command" in rereview).map((bot) => bot.id);
+
+const NamedCheck = closed({
+  name: shaped("What replies and decisions call it.", "^\\S(?:[^\\r\\n]{0,58}\\S)?$", "one short line, such as unit"),
+  run: shaped("The shell command.", "\\S", "a shell command"),
+  paths: Optional(List(shaped("A folder or a glob.", "^[^\\s/]", "a folder or a glob inside the repository"), {
+    minItems: 1,
+    description: "It runs only after a fix that changes one of these. Without them, it runs after each fix.",
+  })),
+  timeout: Optional(
+    Type.Number({ exclusiveMinimum: 0, maximum: 86_400, description: "The seconds that it may take." }),
+  ),
+});
 
 export const Config = closed({
   version: Optional(Type.Literal(1)),
@@ -21,6 +33,12 @@ export const Config = closed({
   reactions: POLICY_FIELDS.reactions,
   answer_bot_reviews: POLICY_FIELDS.answer_bot_reviews,
   automations: POLICY_FIELDS.automations,
+  language: POLICY_FIELDS.language,
+  lessons: Optional(shaped(
+    "The file on the base branch whose lessons a model gets. The default is REVIEW-LESSONS.md.",
+    "^(?!/|(?:.*/)?\\.\\.(?:/|$))[^\\x00-\\x1f]+$",
+    "a path inside the repository, such as docs/lessons.md",
+  )),
   templates: POLICY_FIELDS.templates,
   answers: Optional(List(StandingAnswer, { description: "Standing answers to bots, for every pull request." })),
   commands: Optional(
@@ -37,7 +55,7 @@ export const Config = closed({
   trusted_tools: Optional(
     List(text("A tool whose findings count as fixed once its report lacks them, even in an unchanged file.")),
   ),
-  checks: Optional(List(text("A shell command that has to pass after each fix."))),
+  checks: Optional(List(Type.Union([text("A shell command that has to pass after each fix."), NamedCheck]))),
   fixer: Optional(text("A shell command that makes a fix. It counts only in your own configuration.")),
   fix_reviewer: Optional(text("A shell command that reviews the fixes. It counts only in your own configuration.")),
   trusted_authors: Optional(List(text("A login whose pull requests' code may run outside a sandbox."))),
@@ -52,6 +70,7 @@ const CHOICE = {
   gone: Optional(List(text("PATH:LINE or PATH:START-END at the reviewed commit, whose text is gone."))),
   suggestion: Optional(Flag({ description: "The comment's suggestion is applied." })),
   check: Optional(List(text("The name of a check that passed."))),
+  run_check: Optional(List(text("The name of a configured check, which is run now and has to pass."))),
   attest: Optional(text("What the deciding person vouches for.")),
   accepted: Optional(text("The id or URL of the comment that accepts our answer.")),
   hints: Optional(Flag({ description: "Lets `accept` of several requests take hints too." })),
@@ -63,6 +82,9 @@ export const Decision = closed({
     "An entry's key, one of its actions (KEY.2), its undecided ones (KEY.rest), or any id of its thread or comments.",
   ),
   ...CHOICE,
+  reason: Optional(
+    text("Why. An agent's decision needs it, and a person's takes none. The template's reply publishes it."),
+  ),
 });
 
 export const BatchDecision = closed({

@@ -1,15 +1,16 @@
 // Makes the commits in the temporary checkout. Nothing here touches the person's branch or the plan.
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
-import { type CodeChange, commitMessage } from "../../core/fix/change.ts";
+import type { CodeChange } from "../../core/fix/change.ts";
 import { type Fix, idsOf, type Left, methodOf } from "../../core/fix/choose-fixes.ts";
 import { type FileEdit, replaceLines } from "../../core/fix/replacement.ts";
-import { type CommandLimits, type FailedCheck, firstFailure, inShell, runCommand } from "../../git/commands.ts";
-import type { Isolation } from "../../git/isolation.ts";
-import type { ProcessContext } from "../../git/program.ts";
-import type { Worktree } from "../../git/worktree.ts";
+import { commitMessage } from "../../core/fix/subject.ts";
+import { runCommand } from "../../git/commands.ts";
+import { inShell } from "../../lib/programs.ts";
 import { type Message, phrase } from "../../lib/phrase.ts";
+import type { Check } from "../config/config.ts";
 import type { Session } from "../session/session.ts";
+import { type CheckContext, checksFor, firstFailure } from "./checks.ts";
 import { parseFindings, task, taskOf } from "./protocol.ts";
 import type { Settings } from "./settings.ts";
 
@@ -25,16 +26,10 @@ export interface Commit {
   suggestedBy?: string;
 }
 
-export interface CommitContext {
-  worktree: Worktree;
+export interface CommitContext extends CheckContext {
   start: string;
   settings: Settings;
   session: Session;
-  /** For the fixer, the reviewer and a trusted head's checks. */
-  env: ProcessContext["env"];
-  /** Present when the checks have to be confined. */
-  isolation?: Exclude<Isolation, { unavailable: string }>;
-  limits: CommandLimits;
   planPaths: readonly string[];
   /** Logins and ids, which no commit message may hold. */
   names: readonly string[];
@@ -45,7 +40,7 @@ export interface CommitContext {
 
 type FixRefusal = Omit<Left, "ids">;
 /** Changes the checkout. */
-type Edit = () => Promise<{ message: string } | FixRefusal>;
+type Edit = () => Promise<{ message: string; claim?: string } | FixRefusal>;
 type Attempt = (parent: string, edit: Edit) => Promise<Omit<Commit, "fix"> | FixRefusal>;
 
 export async function makeCommits(
@@ -63,7 +58,7 @@ export async function makeCommits(
     const method = await session.withFacts((facts) => methodOf(fix, tip, facts, !!settings.fixer));
     const replacement = method.holds && method.value.by === "suggestion" ? method.value.replacement : undefined;
     const made = method.holds
-      ? await attempt(tip, () => replacement ? suggest(replacement, context) : runFixer(taskOf(fix), context))
+      ? await attempt(tip, () => replacement ? suggest(replacement, fix, context) : runFixer(taskOf(fix), context))
       : { reason: method.problem };
     if ("reason" in made) left.push({ ids: idsOf(fix), ...made });
     else commits.push({ ...made, fix, suggestedBy: replacement?.id });
@@ -114,7 +109,8 @@ async function review(
 /** An edit is committed before the checks run, so nothing that they write can get into a commit. */
 function attempts(context: CommitContext): Attempt {
   const { worktree, start } = context;
-  let baseline: Promise<FailedCheck | undefined> | undefined;
+  // A check that has passed after a fix is not to blame for failing after a later one.
+  const failsAtStart = new Map<Check, boolean>();
   return async (parent, edit) => {
     await worktree.reset(parent);
     const edited = await edit();
@@ -127,7 +123,7 @@ function attempts(context: CommitContext): Attempt {
     if (plan) return { reason: `the change touches the plan (${plan})` };
 
     const change = { paths, diff: await worktree.diff(parent, tree) };
-    const message = commitMessage(change, edited.message, context.names);
+    const message = commitMessage(change, edited.message, context.names, edited.claim);
     const sha = await worktree.commit(tree, parent, message);
     const files = await context.session.code.readFiles(paths.map((path) => ({ sha, path })));
     for (const [index, file] of files.entries()) {
@@ -136,31 +132,31 @@ function attempts(context: CommitContext): Attempt {
     const objection = await context.objection(change);
     if (objection) return { reason: objection };
 
-    const failed = await check(sha, context);
-    if (!failed) return { sha, parent, paths, subject: message.split("\n", 1)[0]! };
-    // Any other parent has passed.
-    const before = parent === start ? await (baseline ??= check(start, context)) : undefined;
-    const when = before?.command === failed.command ? ", and it already fails before any fix" : "";
-    return { reason: `the check \`${failed.command}\` ${failed.failure}${when}`, details: failed.tail };
+    const checks = checksFor(paths, context.settings.checks);
+    const failed = await firstFailure(checks, sha, context);
+    if (!failed) {
+      for (const check of checks) failsAtStart.set(check, false);
+      return { sha, parent, paths, subject: message.split("\n", 1)[0]! };
+    }
+    const { check, failure, tail } = failed;
+    if (!failsAtStart.has(check)) {
+      // A check may need what the checks before it have built.
+      const before = await firstFailure(checks.slice(0, checks.indexOf(check) + 1), start, context);
+      failsAtStart.set(check, before?.check === check);
+    }
+    const when = failsAtStart.get(check) ? ", and it already fails before any fix" : "";
+    return { reason: `the check \`${check.name ?? check.run}\` ${failure}${when}`, details: tail };
   };
 }
 
-async function suggest(replacement: FileEdit, { worktree }: CommitContext): ReturnType<Edit> {
+async function suggest(replacement: FileEdit, fix: Fix, { worktree }: CommitContext): ReturnType<Edit> {
   const isDone = await worktree.edit(replacement.path, (text) => replaceLines(text, replacement));
-  return isDone ? { message: "" } : { reason: `${replacement.path} is not a regular file` };
+  const claim = fix.find(({ id }) => id === replacement.id)?.asked.claim;
+  return isDone ? { message: "", claim } : { reason: `${replacement.path} is not a regular file` };
 }
 
 async function runFixer(input: string, { worktree, settings, env, limits }: CommitContext): ReturnType<Edit> {
   const command = inShell(settings.fixer!, { cwd: worktree.path, env });
   const { failure, stdout, tail } = await runCommand({ ...command, input }, limits);
   return failure ? { reason: `the fixer ${failure}`, details: tail } : { message: stdout };
-}
-
-async function check(sha: string, context: CommitContext): Promise<FailedCheck | undefined> {
-  const { worktree, settings: { checks }, isolation, env, limits } = context;
-  if (checks.length === 0) return undefined;
-  await worktree.reset(sha);
-  return isolation
-    ? await worktree.withCopy((copy) => firstFailure(checks, (one) => isolation.confine(one, copy), limits))
-    : await firstFailure(checks, (one) => inShell(one, { cwd: worktree.path, env }), limits);
 }

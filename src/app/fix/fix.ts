@@ -1,16 +1,12 @@
-import { symlink } from "node:fs/promises";
-import { join } from "node:path";
 import { chooseFixes, idsOf, type Left, methodOf } from "../../core/fix/choose-fixes.ts";
 import { shortSha } from "../../core/model/place.ts";
 import type { Pull } from "../../core/model/review.ts";
 import { checkKeys } from "../../core/plan/check.ts";
-import type { Target } from "../../core/plan/schema.ts";
 import { itemsOf } from "../../core/plan/steps.ts";
 import { withRequests } from "../../core/triage/ledger/split-review.ts";
 import { conversationsById, liveRequestsOf } from "../../core/triage/requests.ts";
 import { parsePullUrl } from "../../forge/address.ts";
 import { connect } from "../../forge/connect.ts";
-import { installedPackages } from "../../git/commands.ts";
 import { askGit, findClone } from "../../git/git.ts";
 import { openIsolation } from "../../git/isolation.ts";
 import type { ProcessContext } from "../../git/program.ts";
@@ -20,16 +16,15 @@ import { phrase, useCase } from "../../lib/phrase.ts";
 import type { Runtime } from "../../lib/runtime.ts";
 import { loadConfiguration, readOwnConfig } from "../config/config.ts";
 import { type PlanFile, readPlanFile, requireSound } from "../plan-file.ts";
-import { openSession, type Session } from "../session/session.ts";
+import { openSession } from "../session/session.ts";
 import { approve, type Approver, type FixPreview } from "./approval.ts";
 import { deliver, type Delivery, startOf } from "./branch.ts";
+import { checksFor, linkPackages, requireCurrent, TIMEOUT_MS } from "./checks.ts";
 import { type Commit, type CommitContext, makeCommits } from "./commits.ts";
 import { record, type Recorded } from "./record.ts";
 import { settingsOf, withoutForgeTokens } from "./settings.ts";
 
-const TIMEOUT_MS = 15 * 60_000;
-
-interface FixOptions extends Approver {
+export interface FixOptions extends Approver {
   dryRun?: boolean;
   config?: string;
   /** For each run of a check, the fixer or the reviewer. */
@@ -64,6 +59,7 @@ export async function fix(name: string, options: FixOptions, runtime: Runtime): 
   const job = await prepare(file, options, runtime);
   const { preview } = job;
   if (preview.fixes.length === 0) return nothing(preview.left);
+  options.signal?.throwIfAborted();
   options.onPreview(preview);
   if (options.dryRun) return nothing([]);
   await requireIdentity(job.clone);
@@ -108,8 +104,8 @@ async function prepare(file: PlanFile, options: FixOptions, runtime: Runtime): P
 
   const ids = preview.fixes.splice(0).flatMap((one) => idsOf(one.fix));
   const reason = `the checks did not run, so no fix is kept. The head is untrusted (${settings.distrust}), and ` +
-    "bubblewrap cannot start. Install it, or, if you trust this code, add that login to trusted_authors";
-  if (ids.length > 0) preview.left.push({ ids, reason, details: [isolation.unavailable] });
+    `${isolation.unavailable}. You can ${isolation.remedy}, or, if you trust this code, add that login to trusted_authors`;
+  if (ids.length > 0) preview.left.push({ ids, reason, details: isolation.details });
   return { preview, pull, clone, session };
 }
 
@@ -121,10 +117,8 @@ async function carryOut(
 ): Promise<FixReport> {
   const worktree = await openWorktree(clone, start);
   try {
-    // Node and npm look in the folders above the checkout too, where no commit can pick the link up.
-    const packages = await installedPackages(clone.cwd);
-    if (packages) await symlink(packages, join(worktree.folder, "node_modules"));
-    const { commits, left } = await makeCommits(fixes.map((one) => one.fix), {
+    await linkPackages(clone, worktree, runtime.progress);
+    const { commits, left: unfixed } = await makeCommits(fixes.map((one) => one.fix), {
       ...{ worktree, start, settings, session, isolation, objection },
       env: withoutForgeTokens(clone.env),
       limits: { timeoutMs, signal },
@@ -137,7 +131,7 @@ async function carryOut(
     });
     signal?.throwIfAborted();
     const tip = commits.at(-1)?.sha;
-    if (!tip) return { commits, fixed: [], left, warnings: [] };
+    if (!tip) return { commits, fixed: [], left: unfixed, warnings: [] };
 
     const delivery = await deliver({ start, tip }, pull, name, clone);
     // Planning takes HEAD for the final commit. With the checkout's HEAD, it finds the fixes wherever they went.
@@ -147,26 +141,15 @@ async function carryOut(
       throw unrecorded(error, delivery, name);
     });
     const unchecked = settings.checks.length === 0 && !settings.reviewer;
-    return { ...recorded, left: [...left, ...recorded.left], commits, delivery, unchecked };
+    const warnings = commits.filter(({ paths }) =>
+      settings.checks.length > 0 && checksFor(paths, settings.checks).length === 0
+    )
+      .map(({ sha }) => `No check ran on ${shortSha(sha)}, since it changes none of their paths.`);
+    const left = [...unfixed, ...recorded.left];
+    return { ...recorded, left, warnings: [...recorded.warnings, ...warnings], commits, delivery, unchecked };
   } finally {
     await worktree.remove();
   }
-}
-
-async function requireCurrent({ name, plan }: PlanFile, pull: Pull, session: Session): Promise<void> {
-  const problem = await whyNotCurrent(plan.target, pull, session);
-  if (problem) throw new ThreadplanError("stale", { problem, next: phrase`run ${useCase("plan", [name])}` });
-}
-
-async function whyNotCurrent(target: Target, pull: Pull, { code }: Session): Promise<string | undefined> {
-  if (pull.state !== "open") return `${pull.url} is ${pull.state}`;
-  if (pull.repository.id !== target.repository_id) return `${pull.url} is not in the repository that was planned`;
-  if (![target.head_sha, target.final_sha].includes(pull.tipSha)) {
-    return `The head moved from ${shortSha(target.head_sha)} to ${shortSha(pull.tipSha)}`;
-  }
-  // Trust is judged for this pull request, so a plan may not point at code from elsewhere.
-  const isElsewhere = await code.ancestry(pull.tipSha, target.final_sha) === "not-ancestor";
-  return isElsewhere ? `The final commit ${shortSha(target.final_sha)} is not on top of the head` : undefined;
 }
 
 async function requireIdentity(clone: ProcessContext): Promise<void> {

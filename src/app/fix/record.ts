@@ -4,6 +4,7 @@ import { visible } from "../../core/model/text/escape.ts";
 import { itemsOf } from "../../core/plan/steps.ts";
 import { isTyped, type Item, saysNoReply } from "../../core/triage/replies/replies.ts";
 import { actionId } from "../../core/triage/requests.ts";
+import { noteNotFixed } from "../../journal/not-fixed.ts";
 import { type Message, phrase, useCase } from "../../lib/phrase.ts";
 import type { Runtime } from "../../lib/runtime.ts";
 import { decide, type DecisionInput } from "../decide.ts";
@@ -37,6 +38,8 @@ async function recordWithin(
   runtime: Runtime,
 ): Promise<Recorded> {
   const { plan } = await makePlan({ pull: name, withPush: true, config }, { ...runtime, progress: () => {} }, within);
+  // The note only spares the person a question, so a fix does not fail for want of it.
+  for (const { sha } of commits) await noteNotFixed(sha, plan.target, runtime.env).catch(() => {});
   const items = new Map(itemsOf(plan).map((item) => [item.entry.key, item]));
   const corrections = commits.filter(({ fix }) => fix.length === 0);
   const finalSha = plan.target.final_sha;

@@ -2,10 +2,10 @@ import { isNamed } from "../../core/model/actors.ts";
 import type { Actor, Review } from "../../core/model/review.ts";
 import type { ProcessContext } from "../../git/program.ts";
 import { TOKEN_VARIABLES } from "../../lib/environment.ts";
-import type { Configuration } from "../config/config.ts";
+import type { Check, Configuration } from "../config/config.ts";
 
 export interface Settings {
-  checks: string[];
+  checks: Check[];
   fixer?: string;
   reviewer?: string;
   preapproved: boolean;

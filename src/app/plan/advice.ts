@@ -1,4 +1,6 @@
+import { withAgentAdvice } from "../../core/triage/models/agent-advice.ts";
 import { withBatches, withRuleAndLevel } from "../../core/triage/advice/batches.ts";
+import { awaitsChallenge, withEarlierChallenge } from "../../core/triage/models/challenging.ts";
 import { type OutsideVerdict, withCrossReferences } from "../../core/triage/advice/cross-reference.ts";
 import { withGroups, withoutGroups } from "../../core/triage/advice/groups.ts";
 import { withLaterFix } from "../../core/triage/advice/later-fixes.ts";
@@ -9,16 +11,20 @@ import { withAnchor, withThreadAnchor } from "../../core/triage/anchors/anchors.
 import { withGiven } from "../../core/triage/decide/given.ts";
 import { withdrawCopies } from "../../core/triage/decide/group-decisions.ts";
 import type { Item } from "../../core/triage/replies/replies.ts";
-import { ledgerWith, liveRequestsOf, type TriageContext } from "../../core/triage/requests.ts";
+import { ledgerWith, type LiveRequest, liveRequestsOf, type TriageContext } from "../../core/triage/requests.ts";
 import type { StandingAnswer } from "../../core/triage/schema.ts";
-import type { Message } from "../../lib/phrase.ts";
+import { type Message, option, phrase } from "../../lib/phrase.ts";
 import type { Runtime } from "../../lib/runtime.ts";
 import type { Session } from "../session/session.ts";
-import type { JudgeOptions } from "./judging.ts";
+import type { AskingContext, JudgeOptions } from "./models/asking.ts";
 
 interface Advisers {
-  /** No code leaves the machine without one. */
+  /** No code leaves the machine without one of these two. */
   judge?: JudgeOptions;
+  challenger?: JudgeOptions;
+  guidance?: AskingContext["guidance"];
+  /** The last plan's items, for their challenges and what an agent said of them. */
+  earlier?: readonly Item[];
   verdicts?: readonly OutsideVerdict[];
   answers?: readonly StandingAnswer[];
 }
@@ -26,7 +32,7 @@ interface Advisers {
 /** Gives each open request its place at the final commit, a proposal where there is one, and its group. */
 export async function advise(
   ledger: readonly Item[],
-  { judge, verdicts = [], answers = [] }: Advisers,
+  { judge, challenger, guidance, earlier = [], verdicts = [], answers = [] }: Advisers,
   shared: Omit<TriageContext, "facts">,
   session: Session,
   runtime: Runtime,
@@ -49,17 +55,48 @@ export async function advise(
   );
   const compared = await run((context) => withCrossReferences(proposed, verdicts, context));
   const remembered = await run((context) => withMemory(compared, items, context, verdicts));
-  const grouped = withGroups(remembered.map((one) => withStandingAnswer(one, answers, shared)));
-  if (!judge) return { items: recorded(ledgerWith(items, grouped), shared), warnings };
+  const answered = remembered.map((one) => withStandingAnswer(one, answers, shared));
+  const grouped = withGroups(await run((context) => withAgentAdvice(answered, earlier, context)));
 
-  const judged = await (await import("./judging.ts")).judgeRequests(grouped, judge, shared, session, runtime);
-  // The judge is asked about a group at a time, and its verdicts take requests out of their groups. So the groups are
-  // formed again, as the next plan would form them.
-  const regrouped = withGroups(judged.requests);
+  const asking = { shared, guidance, session, runtime };
+  const judged = judge && await (await import("./models/judging.ts")).judgeRequests(grouped, judge, asking);
+  const before = new Map(earlier.map(({ entry }) => [entry.key, entry.actions]));
+  const unchallenged = judged?.requests ?? grouped;
+  const carried = await run((context) =>
+    unchallenged.map((one) => withEarlierChallenge(one, before.get(one.item.entry.key)?.[one.index], context))
+  );
+  const challenged = challenger &&
+    await (await import("./models/challenging.ts")).challengeRequests(carried, challenger, asking);
+  const requests = challenged?.requests.map((one, index) => withVerdictFreed(one, unchallenged[index]!)) ?? carried;
+  // A verdict takes a request out of its group, and a challenge can put it back. So the groups are formed again, as the
+  // next plan would form them.
+  const isRegrouped = !!judge ||
+    requests.some((one, index) => one.decision.verdict !== grouped[index]!.decision.verdict);
+  const advised = isRegrouped
+    ? ledgerWith(items.map(withoutGroups), withGroups(requests))
+    : ledgerWith(items, requests);
   return {
-    items: recorded(ledgerWith(items.map(withoutGroups), regrouped), shared),
-    warnings: [...warnings, ...judged.warnings],
+    items: recorded(advised, shared),
+    warnings: [...warnings, ...judged?.warnings ?? [], ...challenged?.warnings ?? heldBackWarnings(carried)],
   };
+}
+
+function heldBackWarnings(requests: readonly LiveRequest[]): Message[] {
+  const ids = requests.filter((one) => one.decision.challenge && awaitsChallenge(one)).map(({ id }) => id);
+  if (ids.length === 0) return [];
+  return [
+    phrase`A model's answer to ${ids.join(", ")} is held back until the challenger has seen it. Plan again with ${
+      option("challenger")
+    }, or decide yourself.`,
+  ];
+}
+
+/** An earlier challenge holds the judge's verdict back before the challenger is asked again. One that upholds frees it. */
+function withVerdictFreed(challenged: LiveRequest, unchallenged: LiveRequest): LiveRequest {
+  const { challenge, verdict } = challenged.decision;
+  return challenge?.outcome === "upheld" && verdict !== unchallenged.decision.verdict
+    ? { ...unchallenged, decision: { ...unchallenged.decision, challenge } }
+    : challenged;
 }
 
 /** The verdicts of earlier rounds have their record already, so any other was made in this one. */

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type ForgeName, pullName, pullUrl, shortReference } from "../../forge/address.ts";
 import { locateOpenPulls } from "../../forge/locate/locate.ts";
+import { mapAtOnce } from "../../lib/collections.ts";
 import { messageOf, ThreadplanError } from "../../lib/errors.ts";
 import { phrase, useCase } from "../../lib/phrase.ts";
 import type { Runtime } from "../../lib/runtime.ts";
@@ -18,26 +19,23 @@ export async function planAllOpen<T>(
   runtime: Runtime,
 ): Promise<{ forge: ForgeName; outcomes: PullOutcome<T>[] }> {
   const { forge, pulls } = await locateOpenPulls(repository, runtime);
-  const outcomes: PullOutcome<T>[] = [];
-  const queue = pulls.entries();
-  const work = async (): Promise<void> => {
-    for (const [index, address] of queue) {
-      const url = pullUrl(address);
-      const out = folder && join(folder, `${pullName(url)}.yaml`);
-      const progress = (message: string): void => runtime.progress(`${shortReference(address)}: ${message}`);
-      progress(`planning (${index + 1} of ${pulls.length})`);
-      outcomes[index] = await planOne({ pull: url, out }, { ...runtime, progress }).then(
-        (planned) => ({ url, planned }),
-        (cause) => ({
-          url,
-          error: cause instanceof ThreadplanError ? cause : new ThreadplanError("unexpected", {
-            problem: messageOf(cause),
-            next: phrase`run ${useCase("plan", [url])}`,
-          }),
+  const outcomes = await mapAtOnce(pulls, AT_ONCE, (address, index): Promise<PullOutcome<T>> => {
+    const url = pullUrl(address);
+    const out = folder && join(folder, `${pullName(url)}.yaml`);
+    const about = shortReference(address);
+    const progress: Runtime["progress"] = (news) =>
+      runtime.progress(typeof news === "string" ? `${about}: ${news}` : { ...news, about });
+    progress(`planning (${index + 1} of ${pulls.length})`);
+    return planOne({ pull: url, out }, { ...runtime, progress }).then(
+      (planned) => ({ url, planned }),
+      (cause) => ({
+        url,
+        error: cause instanceof ThreadplanError ? cause : new ThreadplanError("unexpected", {
+          problem: messageOf(cause),
+          next: phrase`run ${useCase("plan", [url])}`,
         }),
-      );
-    }
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
+      }),
+    );
+  });
   return { forge, outcomes };
 }

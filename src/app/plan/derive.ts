@@ -5,6 +5,7 @@ import type { Plan } from "../../core/plan/schema.ts";
 import { complete } from "../../core/plan/steps.ts";
 import { FIELDS, metadataConversation } from "../../core/triage/ledger/metadata.ts";
 import { unreviewedAt } from "../../core/triage/ledger/reviewed.ts";
+import { peopleToAsk } from "../../core/triage/replies/ask-again.ts";
 import type { Item } from "../../core/triage/replies/replies.ts";
 import { botsToAsk } from "../../core/triage/replies/rereview.ts";
 import { conversationsById } from "../../core/triage/requests.ts";
@@ -57,16 +58,32 @@ export async function deriveSteps(
       rereview: policy.rereview
         ? botsToAsk({ ...feedback, review, finalSha: target.final_sha, commands, items })
         : undefined,
+      ask_again: policy.rereview ? await findPeopleToAsk(feedback, round) : undefined,
       replacements: replacements.length > 0 ? replacements : undefined,
       unverified: feedback.unverified.length > 0 ? feedback.unverified : undefined,
       triggers: survey,
       snapshot: items.map((item) => item.observation),
     },
     session,
-    { items, conversations, previous: round.previous },
+    { items, conversations },
   );
   const plan = await ordered(draft);
   const { disagreements, dismissed, taken } = round.previous ?? {};
   // Ordering can move general comments into the review's body. That body is a new text, which has to be classified too.
   return { ...plan.steps.some((step) => step.via) ? await ordered(plan) : plan, disagreements, dismissed, taken };
+}
+
+async function findPeopleToAsk({ changeRequests }: Feedback, round: Round): Promise<Plan["ask_again"]> {
+  if (changeRequests.length === 0) return undefined;
+  const { session, review: { pull, viewer }, policy: { bots = [] }, target } = round;
+  const reader = await session.reader();
+  const [merge, requests] = [await reader.readMergeState(), await reader.readReviewRequests()];
+  const people = peopleToAsk({
+    changeRequests,
+    requests: Array.isArray(requests) ? requests : undefined,
+    except: [pull.author, viewer, ..."awaited" in merge ? merge.awaited : []],
+    bots,
+    finalSha: target.final_sha,
+  });
+  return people.length > 0 ? people : undefined;
 }

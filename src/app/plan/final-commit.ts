@@ -29,11 +29,11 @@ interface LocalWork {
 /** Pins the head and the final commit. A plan that carries a push goes on carrying it until it is pushed or dropped. */
 export async function aimAt(
   pull: Pull,
-  wish: { withPush?: boolean; previous?: Target },
+  wish: { withPush?: boolean | "if-ahead"; previous?: Target },
   session: Session,
   runtime: Runtime,
 ): Promise<Aim> {
-  const { previous, withPush } = wish;
+  const { previous } = wish;
   const target: Target = {
     url: pull.url,
     title: pull.title,
@@ -44,18 +44,18 @@ export async function aimAt(
     head_sha: pull.tipSha,
     final_sha: pull.tipSha,
   };
-  if (withPush === false) return { target, warnings: [] };
+  if (wish.withPush === false) return { target, warnings: [] };
   const work = await localWork(pull, session, runtime);
   const isAhead = !!work?.subjects && work.finalSha !== pull.tipSha;
+  const isOwn = !!work && !work.otherBranch;
+  const withPush = wish.withPush === "if-ahead" ? isAhead && isOwn && !!pull.headRepository : wish.withPush;
   const wasPushing = previous?.head_sha === pull.tipSha && previous.final_sha !== pull.tipSha;
   if (!withPush && !wasPushing) {
-    const isForgotten = isAhead && !work.otherBranch;
-    return {
-      target,
-      warnings: isForgotten
-        ? [phrase`Your branch has commits that are not pushed. ${option("withPush")} plans with them.`]
-        : [],
-    };
+    const isBehind = wish.withPush === "if-ahead" && isOwn && !work.subjects && work.finalSha !== pull.tipSha;
+    const warning = isBehind
+      ? `Your checkout lacks commits of the remote ${pull.headRef}. No fix of yours counts until you run \`git pull --rebase\`.`
+      : isAhead && isOwn && phrase`Your branch has commits that are not pushed. ${option("withPush")} plans with them.`;
+    return { target, warnings: warning ? [warning] : [] };
   }
 
   // Refreshing a plan must never swap or drop its push because something else happens to be checked out.

@@ -19,7 +19,7 @@ import type { Surroundings } from "../session/classify.ts";
 import { openSession, type Session } from "../session/session.ts";
 import { aimAt } from "./final-commit.ts";
 import type { FindingsInput } from "./findings.ts";
-import type { JudgeOptions } from "./judging.ts";
+import type { JudgeOptions } from "./models/asking.ts";
 import { requireOpen, requireSamePull, requireSameReadiness } from "./refusals.ts";
 
 export interface PlanInput {
@@ -31,8 +31,8 @@ export interface PlanInput {
   config?: string;
   strict?: boolean;
   rereview?: boolean;
-  /** Plans the local HEAD as the final commit, and a step that pushes it. */
-  withPush?: boolean;
+  /** Plans the local HEAD as the final commit, and a step that pushes it. "if-ahead" does so only where it can. */
+  withPush?: boolean | "if-ahead";
   /** The account that will apply the plan; `name[bot]` for an app. */
   as?: string;
   title?: string;
@@ -41,6 +41,8 @@ export interface PlanInput {
   from?: string;
   findings?: FindingsInput;
   judge?: JudgeOptions;
+  /** A second judge, which tries to refute the closing verdicts of models. */
+  challenger?: JudgeOptions;
   /** A file with the verdicts of a review of one's own. */
   verdicts?: string;
 }

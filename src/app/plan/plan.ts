@@ -3,14 +3,18 @@ import { checkReplies } from "../../core/plan/check.ts";
 import type { Plan } from "../../core/plan/schema.ts";
 import { uncheckedClaims } from "../../core/plan/unchecked-claims.ts";
 import { formatPlan, parsePlan } from "../../core/plan/yaml/codec.ts";
+import { withoutRefusedProposals } from "../../core/triage/advice/refused.ts";
 import { conversationsById } from "../../core/triage/requests.ts";
 import { parsePullUrl, planPathOf, type PullAddress, pullUrl } from "../../forge/address.ts";
 import { locatePull } from "../../forge/locate/locate.ts";
 import { findClone } from "../../git/git.ts";
+import { rememberPlan } from "../../journal/known-plans.ts";
 import { type Machine, thisMachine } from "../../journal/machine.ts";
 import { ThreadplanError } from "../../lib/errors.ts";
+import { realPathOf } from "../../lib/files.ts";
 import type { Message } from "../../lib/phrase.ts";
 import type { Runtime } from "../../lib/runtime.ts";
+import { readGuidance } from "../config/guidance.ts";
 import { editPlan, type ReplacePlan } from "../edit-plan.ts";
 import { findPlanFile, locate, readPlanFile, requireSound, writeSchemaBeside } from "../plan-file.ts";
 import { secretsIn, withExcerptsMasked } from "../secrets.ts";
@@ -21,6 +25,7 @@ import { ownItems, reconcile } from "./reconcile.ts";
 import { wouldOverwrite } from "./refusals.ts";
 import { warningsAbout } from "./warnings.ts";
 
+export type { JudgeOptions } from "./models/asking.ts";
 export type { PlanInput };
 
 export interface Planned {
@@ -57,6 +62,7 @@ export async function makePlan(options: PlanInput, runtime: Runtime, within?: Re
     const text = formatPlan(plan, ...comments);
     await replace(text, replacing);
     await writeSchemaBeside(path);
+    if (options.out !== undefined) await rememberPlace(path, runtime);
     const problems = await checkReplies(plan);
     const written = problems.length > 0 ? { name: file, ...parsePlan(text, file) } : undefined;
     const warnings = [...composed.warnings, ...problems.map((problem) => locate(problem, written!))];
@@ -105,9 +111,17 @@ export async function planFor(
 
   const conversations = conversationsById(feedback.conversations);
   const context = { conversations, pullAuthor: review.pull.author, finalSha: target.final_sha, policy };
-  const advisers = { judge: options.judge, verdicts, answers: round.config.answers };
+  const { judge, challenger } = options;
+  const guidance = judge || challenger ? await readGuidance(review.pull, session.code, round.config) : undefined;
+  const advisers = { judge, challenger, guidance, verdicts, answers: round.config.answers, earlier: round.earlier };
   const advised = await advise(feedback.items, advisers, context, session, runtime);
-  const items = await withExcerptsMasked([...advised.items, ...ownItems(round, feedback, options)], runtime.env);
+  const refused = await machine.notFixed?.(target);
+  const offered = refused?.size
+    ? await session.withFacts((facts) =>
+      advised.items.map((one) => withoutRefusedProposals(one, refused, target.final_sha, facts))
+    )
+    : advised.items;
+  const items = await withExcerptsMasked([...offered, ...ownItems(round, feedback, options)], runtime.env);
   const plan = await deriveSteps(items, feedback, survey, round);
 
   const { name, path, previous } = location;
@@ -124,11 +138,18 @@ export async function planFor(
       ...(previous ? uncheckedClaims(previous.plan) : [])
         .filter(({ key }) => plan.steps.some((step) => step.entry === key)).map(({ message }) => message),
       ...round.warnings,
+      ...guidance?.warnings ?? [],
       ...advised.warnings,
       ...feedback.warnings,
       ...warningsAbout(plan, round, name),
     ],
   };
+}
+
+/** Lets later commands find a plan that is outside the clone, or that git ignores. They can do without that. */
+async function rememberPlace(path: string, { cwd, env }: Runtime): Promise<void> {
+  const clone = await findClone(cwd, env);
+  if (clone) await rememberPlan(await realPathOf(clone.root), path, env).catch(() => {});
 }
 
 function isPlanFileName(spec: string): boolean {

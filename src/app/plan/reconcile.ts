@@ -90,7 +90,7 @@ export async function reconcile(
     reportedAt: new Map(earlier.map(({ entry, observation }) => [observation.id, entry.finding?.reported?.sha])),
     earlier: previous?.target.final_sha === finalSha ? earlier.filter(({ entry }) => entry.finding) : [],
   };
-  const items = await session.withFacts((facts) => withFindings(ledger, { ...reported, facts }));
+  const { items, unlisted } = await session.withFacts((facts) => withFindings(ledger, { ...reported, facts }));
   // What blocks a strict plan needs no warning as well.
   const doubts = policy.strict
     ? { unverified: unverifiedIn(review, listed, automations, policy), warnings: [] }
@@ -98,6 +98,7 @@ export async function reconcile(
   const warnings = [
     ...doubts.warnings,
     ...wipedFromDescription(earlier, items),
+    ...unlisted > 0 ? [`The plan has no room to list ${unlisted} of the findings that get no thread`] : [],
     ...Array.isArray(timeline)
       ? []
       : [`Who was asked for a review cannot be read, so the plan knows of no request: ${timeline.unavailable}`],

@@ -3,7 +3,7 @@ import schema from "../../../schemas/verdicts.schema.json" with { type: "json" }
 import type { OutsideVerdict } from "../../core/triage/advice/cross-reference.ts";
 import { readDocument } from "../../lib/documents/read.ts";
 import { ThreadplanError } from "../../lib/errors.ts";
-import { readTextFile } from "../../lib/files.ts";
+import { readTextFile, withSlashes } from "../../lib/files.ts";
 import { option, phrase } from "../../lib/phrase.ts";
 import type { Runtime } from "../../lib/runtime.ts";
 import type { VerdictFile } from "./verdict-schema.ts";
@@ -24,7 +24,7 @@ export async function readVerdictFile(name: string, runtime: Runtime): Promise<O
     // The left side's line numbers are the base's.
     .filter(({ side }) => side !== "LEFT")
     .map(({ path, line, body }) => ({ path, line, claim: body }));
-  const fromRoot = (path: string): string => path.trim().replace(/^\.\//, "");
+  const fromRoot = (path: string): string => withSlashes(path).trim().replace(/^\.\//, "");
   return listed.map((one: Omit<OutsideVerdict, "verdict" | "cite"> & Partial<OutsideVerdict>) => ({
     ...one,
     path: fromRoot(one.path),

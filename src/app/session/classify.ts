@@ -16,7 +16,7 @@ export interface Surroundings {
 }
 
 export function classify(
-  plan: Pick<Plan, "target" | "policy" | "ledger" | "snapshot" | "steps" | "rereview">,
+  plan: Pick<Plan, "target" | "policy" | "ledger" | "snapshot" | "steps" | "rereview" | "ask_again">,
   { review, conversations, settings, actor, capabilities }: Surroundings,
   session: Session,
 ): Promise<Triggers> {

@@ -74,9 +74,12 @@ export function lookingPastPlanCommits(reader: ReviewReader, commits: PlanCommit
       return { ...review, pull, threads: review.threads.map(foldThread), reviews: review.reviews.map(foldComment) };
     },
     readChecks: async (sha) => await reader.readChecks((await currentChain()).includes(sha) ? chain[0]! : sha),
-    async readRuns(shas): ReturnType<ReviewReader["readRuns"]> {
+    async readRuns(shas, options): ReturnType<ReviewReader["readRuns"]> {
       const current = await currentChain();
-      const runs = await reader.readRuns([...new Set(shas.flatMap((sha) => current.includes(sha) ? current : sha))]);
+      const runs = await reader.readRuns(
+        [...new Set(shas.flatMap((sha) => current.includes(sha) ? current : sha))],
+        options,
+      );
       return Array.isArray(runs) ? runs.map((run) => ({ ...run, sha: folded(run.sha), listedAt: run.sha })) : runs;
     },
     async readReviewRequests(): ReturnType<ReviewReader["readReviewRequests"]> {

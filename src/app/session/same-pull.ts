@@ -9,6 +9,9 @@ export function isPlanOf({ repository_id, url }: Target, repositoryId: string, n
 }
 
 /** Whether the checked-out branch has the name of the pull request's, or tracks it. */
-export function isBranchOf({ branch, upstream }: Pick<Checkout, "branch" | "upstream">, pull: Pull): boolean {
+export function isBranchOf(
+  { branch, upstream }: Pick<Checkout, "branch" | "upstream">,
+  pull: Pick<Pull, "url" | "headRef">,
+): boolean {
   return branch === pull.headRef || [`refs/heads/${pull.headRef}`, pullRef(pull.url)].includes(upstream?.ref ?? "");
 }

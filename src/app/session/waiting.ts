@@ -17,7 +17,7 @@ export async function lookUntil(
   for (let pause = FIRST_PAUSE_MS; !await look(); pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
     const left = deadline - clock.now();
     if (left <= 0) return false;
-    if (pause === FIRST_PAUSE_MS) progress(`Waiting up to ${Math.ceil(left / 1000)} s for ${what} to show`);
+    if (pause === FIRST_PAUSE_MS) progress({ kind: "waiting", leftMs: left, reasons: [`for ${what} to show`] });
     await clock.sleep(Math.min(pause, left));
   }
   return true;

@@ -37,7 +37,14 @@ export async function awaitBots(options: PlanInput, timeoutMs: number, runtime: 
 }
 
 async function watchBots(options: PlanInput, timeoutMs: number, runtime: Runtime): Promise<Watched> {
-  const asItStands = { ...options, withPush: false, from: undefined, judge: undefined, findings: undefined };
+  const asItStands = {
+    ...options,
+    withPush: false,
+    from: undefined,
+    judge: undefined,
+    challenger: undefined,
+    findings: undefined,
+  };
   const { plan, path } = await composePlan(asItStands, runtime);
   const { url, head_sha: head } = plan.target;
   const { automations } = plan.triggers;

@@ -2,13 +2,16 @@
 import { profileOf } from "../../core/model/actors.ts";
 import { BOTS } from "../../core/model/bots/known-bots.ts";
 import { shortSha } from "../../core/model/place.ts";
+import { requestsOf } from "../../core/model/requests/find-requests.ts";
 import type { Conversation, Pull, ReviewRequest } from "../../core/model/review.ts";
 import type { Plan, Step } from "../../core/plan/schema.ts";
 import { itemsOf } from "../../core/plan/steps.ts";
+import { isUntouched } from "../../core/triage/ledger/actions.ts";
+import { requestsTo } from "../../core/triage/replies/ask-again.ts";
 import { isOwnText } from "../../core/triage/replies/replies.ts";
 import { isClosingSummary } from "../../core/triage/replies/rereview.ts";
 import { isCarried } from "../../core/triggers/order.ts";
-import { changesAround } from "../apply/changes.ts";
+import { changedConversations } from "../apply/changes.ts";
 import { hasTakenEffect, plannedHash, standingOf, whyStale } from "../apply/engine/standing.ts";
 import type { Look } from "./look.ts";
 import { asksBot, reviewersOf } from "./woken.ts";
@@ -30,6 +33,11 @@ export function missingSteps(plan: Plan, look: Look, requests?: readonly ReviewR
     if (step.do === "push") return look.pull.tipSha === plan.target.head_sha ? "the branch has not moved" : undefined;
     if (step.do === "run-workflow") {
       return look.unreadable || hasTakenEffect(step, plan, look) ? undefined : `${step.workflow} has not started`;
+    }
+    if (step.reviewer) {
+      const isDue = requests && requestsTo(step, requests).length === 0 &&
+        (look.changeRequests?.some(({ by }) => by?.login === step.reviewer) ?? true);
+      return isDue ? `${step.reviewer} was not asked` : undefined;
     }
     if (asksBot(step)) return wasAsked(step, plan, look, requests) ? undefined : `${step.bot} was not asked`;
     const item = items.get(step.entry ?? "");
@@ -72,8 +80,11 @@ function wasAsked({ do: kind, bot }: Step, plan: Plan, look: Look, requests?: re
   );
 }
 
-/** New and changed feedback, less our own edits and the outputs that the plan has seen or that a thread repeats. */
-export function feedbackSince(plan: Plan, look: Look): string[] {
+/**
+ * New and changed feedback, less our own edits, the outputs that the plan has seen or that a thread repeats, and what
+ * bots wrote without asking for anything.
+ */
+export function feedbackSince(plan: Plan, look: Look): { id: string; sentence: string }[] {
   const items = itemsOf(plan);
   const known = new Set(items.map(({ observation }) => observation.id));
   const hashes = new Set(
@@ -90,8 +101,18 @@ export function feedbackSince(plan: Plan, look: Look): string[] {
       ? look.conversations.has(observation.id)
       : !plan.steps.some((step) => step.do === "metadata" && step.entry === entry.key)
   );
-  return changesAround(
+  return changedConversations(
     { ...plan, ledger: watched.map(({ entry }) => entry) },
     { ...look, conversations: new Map([...look.conversations].filter(([, one]) => isNews(one))) },
-  );
+  ).filter(({ id }) => !asksNothing(id, plan, look));
+}
+
+/** Whether a bot's review or comment would be filed as context by the rules, and would change no decision. */
+function asksNothing(id: string, plan: Plan, { conversations }: Look): boolean {
+  const live = conversations.get(id);
+  if (!live || live.thread || live.kind === "output" || live.remarks.length > 1 || plan.policy.strict) return false;
+  const { comment, author } = live.opening;
+  const known = itemsOf(plan).find(({ observation }) => observation.id === id);
+  return author.bot && !!requestsOf(comment, author, [])?.every(({ praise }) => praise) &&
+    (!known || known.entry.actions.every((action) => action.verdict === "context" && isUntouched(action)));
 }

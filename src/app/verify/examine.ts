@@ -13,6 +13,7 @@ import {
   uncertainMatches,
 } from "./checks.ts";
 import { feedbackSince, missingSteps, whyMoved } from "./effects.ts";
+import { feedbackDetails } from "./feedback.ts";
 import type { Verification } from "./schema.ts";
 import { watch } from "./watch.ts";
 import { wokenBy } from "./woken.ts";
@@ -81,7 +82,8 @@ export async function examine(
     exit_code: { "clean": EXIT.done, "plan-again": EXIT.stale, "incomplete": EXIT.incomplete }[outcome],
     settled,
     moved,
-    feedback,
+    feedback: feedback.map(({ sentence }) => sentence),
+    ...feedback.length > 0 && { feedback_details: await feedbackDetails(feedback.map(({ id }) => id), plan, look) },
     ...faults,
     unreviewed: unreviewed.length > 0 ? unreviewed : undefined,
     notices: [

@@ -1,4 +1,5 @@
 import type { CheckRun } from "../../core/model/check-runs.ts";
+import type { ChangeRequest } from "../../core/model/review.ts";
 import { outputFingerprint } from "../../core/model/output-fingerprint.ts";
 import type { Plan } from "../../core/plan/schema.ts";
 import { itemsOf } from "../../core/plan/steps.ts";
@@ -11,6 +12,8 @@ import type { Session } from "../session/session.ts";
 /** One complete snapshot: the review, with the checks' outputs among its conversations, and the runs. */
 export interface Look extends View {
   runs: CheckRun[];
+  /** Read only for a plan that asks a person again. */
+  changeRequests?: ChangeRequest[];
   /** Why some or all of the runs cannot be read. */
   unreadable?: string;
 }
@@ -38,8 +41,10 @@ export async function takeLook(session: Session, plan: Plan): Promise<Look> {
     ...await conversationsFor(plan, review, outputs, session),
     ...FIELDS.map((field) => metadataConversation(field, review.pull)),
   ];
+  const changeRequests = plan.ask_again && await reader.readChangeRequests();
   return {
     ...review,
+    ...Array.isArray(changeRequests) && { changeRequests },
     conversations: new Map(conversations.map((one) => [one.id, one])),
     runs,
     ...(unreadable !== undefined && { unreadable }),

@@ -1,6 +1,6 @@
 import Type, { type Static } from "typebox";
 import { StepKind } from "../../core/plan/schema.ts";
-import { Unreviewed } from "../../core/triage/schema.ts";
+import { Entry, Unreviewed } from "../../core/triage/schema.ts";
 import type { FailureReport } from "../../lib/errors.ts";
 import type { Message } from "../../lib/phrase.ts";
 import { closed, sha, text } from "../../lib/schema-kit.ts";
@@ -19,6 +19,18 @@ export const Verification = closed({
   settled: Type.Boolean({ description: "Nothing was pending, and the last two snapshots agreed." }),
   moved: Optional(text("How the head, or the pull request itself, differs from the plan's.")),
   feedback: List(text("Feedback that is new or has changed since the plan.")),
+  feedback_details: Optional(List(
+    closed({
+      entry: Optional(text("The entry's key. Absent for a new conversation.")),
+      kind: Entry.properties.kind,
+      at: Optional(text("The file and line.")),
+      comments: List(
+        closed({ by: text("The author."), says: text("An excerpt."), url: text("Where to read it.") }),
+        { description: "The comments that are new or edited." },
+      ),
+    }),
+    { description: "One for each line of `feedback`, in the same order." },
+  )),
   failed: List(closed({ name: text("The check."), url: text("Where to read it.") }), {
     description: "Checks that failed at the final commit, and that no later attempt replaced.",
   }),

@@ -87,8 +87,11 @@ async function keepLooking(
     }
     note({ look, settled: false, pending, unheard });
     const reasons = [...pending, ...watching.map((name) => `${name} may yet answer`)];
-    const seconds = Math.max(0, Math.ceil(left / 1000));
-    runtime.progress(`Waiting (${seconds} s left): ${reasons.join("; ") || "looking again to confirm"}`);
+    runtime.progress({
+      kind: "waiting",
+      leftMs: left,
+      reasons: reasons.length > 0 ? reasons : ["looking again to confirm"],
+    });
     // The last look begins early enough to end at the deadline, if it takes as long as this one did.
     const untilLast = Math.max(0, left - (clock.now() - began));
     // With nothing pending, the next look may be the one that ends the wait.

@@ -14,7 +14,7 @@ import { isWorkflowToken } from "../../core/triggers/workflows/events.ts";
 import type { Effect } from "../../core/triggers/writes.ts";
 import type { Look } from "./look.ts";
 
-export type Sent = Pick<OrderedWrite, "do" | "entry" | "bot" | "workflow" | "via" | "direct">;
+export type Sent = Pick<OrderedWrite, "do" | "entry" | "bot" | "reviewer" | "workflow" | "via" | "direct">;
 
 export interface Woken {
   name: string;
@@ -64,7 +64,7 @@ function hears({ name, effect, trigger, paused, writes, only, bot }: AutomationR
   // A receiver that reviews nothing will never show itself.
   if (isHookName(name) && effect === "ci") return false;
   // Of the bots, only the one that is asked hears a request or a command.
-  if (asksBot(step) && bot && step.bot && bot !== step.bot) return false;
+  if (bot && (step.reviewer || (asksBot(step) && step.bot && bot !== step.bot))) return false;
   return writes.some((kind) => kind === writeKindOf(step)) && (!only || !step.entry || only.includes(step.entry));
 }
 

@@ -1,5 +1,7 @@
 import schema from "../../../schemas/decisions.schema.json" with { type: "json" };
 import { decideAlways } from "../../app/decide-always.ts";
+import { decideAsAgent } from "../../app/decide-as-agent.ts";
+import { decideResultOf } from "../../app/decide-result.ts";
 import { decide, type DecisionInput } from "../../app/decide.ts";
 import { type Level, levelOf, LEVELS } from "../../core/model/requests/severity.ts";
 import { splitEntry } from "../../app/split.ts";
@@ -9,13 +11,15 @@ import { NO_REPLY } from "../../core/triage/replies/replies.ts";
 import { VERDICTS } from "../../core/triage/verdicts.ts";
 import { readDocument } from "../../lib/documents/read.ts";
 import { closest } from "../../lib/documents/suggest.ts";
-import { EXIT, ThreadplanError } from "../../lib/errors.ts";
+import { EXIT, failureOf, ThreadplanError } from "../../lib/errors.ts";
 import { confirm, readInput } from "../input.ts";
 import type { CommandContext } from "../output.ts";
 import { draftedAnswerLines } from "../render/answers.ts";
-import { decidedAsText, replacedLines } from "../render/decide.ts";
+import { agentDecisionsAsText, decidedAsText, replacedLines } from "../render/decide.ts";
+import { inCommandLineWords } from "../wording.ts";
 
-interface DecideFlags extends Omit<Choice, "verdict" | "reply"> {
+interface DecideFlags extends Omit<Choice, "verdict" | "reply" | "run_check" | "passed"> {
+  runCheck?: string[];
   /** `false` for --no-reply. */
   reply?: string | false;
   replyFile?: string;
@@ -27,24 +31,53 @@ interface DecideFlags extends Omit<Choice, "verdict" | "reply"> {
   batch?: string;
   from?: string;
   always?: boolean;
+  reason?: string;
 }
 
 interface RunFlags {
   dryRun?: boolean;
   yes?: boolean;
   split?: boolean;
+  json?: boolean;
+  decidedBy?: "person" | "agent";
 }
 
 export async function decideCommand(
   args: string[],
-  { dryRun, yes, split, ...flags }: DecideFlags & RunFlags,
+  flags: DecideFlags & RunFlags,
   context: CommandContext,
 ): Promise<number> {
+  try {
+    return await runDecide(args, flags, context);
+  } catch (error) {
+    if (flags.json && error instanceof ThreadplanError) {
+      const { decidedBy: decided_by = "person", dryRun: dry_run = false } = flags;
+      const failure = inCommandLineWords(failureOf(error, `${args[0]} is unchanged`));
+      context.out.json({ version: 1, file: args[0], decided_by, dry_run, results: [], warnings: [], error: failure });
+    }
+    throw error;
+  }
+}
+
+async function runDecide(
+  args: string[],
+  { dryRun = false, yes, split, json, decidedBy, ...flags }: DecideFlags & RunFlags,
+  context: CommandContext,
+): Promise<number> {
+  const file = args[0]!;
   const { host: { prompt }, out, runtime } = context;
-  if (split) return await splitCommand(args, !!dryRun || Object.keys(flags).length > 0, context);
+  if (split) return await splitCommand(args, dryRun || !!json || Object.keys(flags).length > 0, context);
   const decisions = flags.from === undefined
     ? [await decisionOf(args, flags, context)]
     : await readDecisions(args, flags, context);
+  if (decidedBy === "agent") {
+    if (flags.always) throw usage("Only a person can give a standing answer", file);
+    const decided = await decideAsAgent(file, decisions, runtime, { dryRun });
+    out.warn(decided.warnings);
+    if (json) out.json(inCommandLineWords(decideResultOf(decided, file, dryRun)));
+    else out.result(agentDecisionsAsText(inCommandLineWords(decided), file, dryRun));
+    return EXIT.done;
+  }
   let isListed = false;
   const mayReplace = prompt && !yes
     ? (replaced: readonly RequestChange[]): Promise<boolean> => {
@@ -53,11 +86,12 @@ export async function decideCommand(
       return confirm(prompt, "Replace them?");
     }
     : undefined;
-  const always = flags.always && await decideAlways(args[0]!, decisions[0]!, runtime, { dryRun, mayReplace });
-  const decided = always || await decide(args[0]!, decisions, runtime, { dryRun, mayReplace });
+  const always = flags.always && await decideAlways(file, decisions[0]!, runtime, { dryRun, mayReplace });
+  const decided = always || await decide(file, decisions, runtime, { dryRun, mayReplace, typedPaths: true });
   out.warn(decided.warnings);
-  if (always) out.result(draftedAnswerLines(always.answers, !!dryRun).join("\n"));
-  out.result(decidedAsText(isListed ? { ...decided, replaced: [] } : decided, args[0]!, !!dryRun));
+  if (always) out[json ? "note" : "result"](draftedAnswerLines(always.answers, dryRun).join("\n"));
+  if (json) out.json(inCommandLineWords(decideResultOf(decided, file, dryRun)));
+  else out.result(decidedAsText(isListed ? { ...decided, replaced: [] } : decided, file, dryRun));
   return EXIT.done;
 }
 
@@ -75,8 +109,20 @@ async function splitCommand(args: string[], hasFlags: boolean, { out, runtime }:
 
 async function decisionOf(args: string[], flags: DecideFlags, context: CommandContext): Promise<DecisionInput> {
   const [plan = "", id, verdict] = args;
-  const { by, path, match, severity, untouched, batch, reply, replyFile, from: _from, always: _always, ...evidence } =
-    flags;
+  const {
+    by,
+    path,
+    match,
+    severity,
+    untouched,
+    batch,
+    reply,
+    replyFile,
+    runCheck,
+    from: _from,
+    always: _always,
+    ...evidence
+  } = flags;
   const acceptsAll = id?.toLowerCase() === "accept" && verdict === undefined;
   const isBulk = acceptsAll || [by, path, match, severity, untouched, batch].some((flag) => flag !== undefined);
   if ([...by ?? [], ...path ?? [], match ?? "-"].some((value) => !value.trim())) {
@@ -96,7 +142,7 @@ async function decisionOf(args: string[], flags: DecideFlags, context: CommandCo
   if (replyFile !== undefined && !text?.trim()) {
     throw usage(`${replyFile} is empty; for no reply, give --no-reply`, plan);
   }
-  const choice = { ...evidence, verdict: verdictOf(word, plan), reply: text };
+  const choice = { ...evidence, run_check: runCheck, verdict: verdictOf(word, plan), reply: text };
   const levels = severity?.map((word) => levelNamed(word, plan));
   return isBulk ? { ...choice, filter: { by, path, match, levels, batch }, untouched } : { ...choice, id: id! };
 }

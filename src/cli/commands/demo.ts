@@ -1,4 +1,4 @@
-import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { mkdtemp, readFile, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { ForgeName } from "../../app/init.ts";
@@ -23,7 +23,8 @@ interface DemoFlags {
 export async function demoCommand(flags: DemoFlags, context: CommandContext, runCli: RunCli): Promise<number> {
   const forge = FORGES[flags.forge ?? "github"];
   if (flags.serve !== undefined) return await serve(flags.serve, forge, context);
-  const dir = await mkdtemp(join(tmpdir(), "threadplan-demo-"));
+  // Git reports real paths. From a folder that is reached through a link, every path to them would be a long one.
+  const dir = await realpath(await mkdtemp(join(tmpdir(), "threadplan-demo-")));
   const clock = skippingClock();
   const sandbox = await forge.start({ clock });
   try {
@@ -59,7 +60,7 @@ async function play(
     [forge.hostVariable]: sandbox.host,
     [forge.tokenVariable]: sandbox.token(author),
   };
-  const inner: Host = { ...host, env, cwd: dir, stderr: host.stdout, prompt: undefined };
+  const inner: Host = { ...host, env, cwd: dir, stderr: host.stdout, prompt: undefined, showStatus: undefined };
   const say = (heading: string): void => out.result(`\n== ${heading}`);
   const run = async (argv: string[], expected: number = EXIT.done): Promise<void> => {
     out.result(`\n$ threadplan ${argv.map((word) => /\s/.test(word) ? `"${word}"` : word).join(" ")}`);

@@ -1,5 +1,6 @@
 import { planOpenPulls, planPull, type PlanPullInput, splitReportName } from "../../app/plan-pulls.ts";
 import type { PlanInput, Planned } from "../../app/plan/plan.ts";
+import { challengeOf } from "../../core/triage/models/challenge.ts";
 import type { Scope } from "../../core/triage/schema.ts";
 import { EXIT } from "../../lib/errors.ts";
 import { phrase } from "../../lib/phrase.ts";
@@ -7,8 +8,8 @@ import { inMs, readInput } from "../input.ts";
 import { writeJobSummary } from "../job-summary.ts";
 import type { CommandContext } from "../output.ts";
 import { disagreementLines } from "../render/diff.ts";
-import { nextCommand, summaryLines } from "../render/summary.ts";
-import { counted, stepTally } from "../render/words.ts";
+import { nextCommand, planInBrief, summaryLines } from "../render/summary.ts";
+import { counted } from "../render/words.ts";
 
 const USUAL_WAIT_SECONDS = 600;
 
@@ -21,6 +22,7 @@ interface PlanFlags
   push?: boolean;
   descriptionFile?: string;
   judge?: string;
+  challenger?: string;
   judgeBudget?: number;
   judgeTimeout?: number;
   findings?: string[];
@@ -48,14 +50,17 @@ export async function planCommand(
 }
 
 async function inputOf(flags: PlanFlags, context: CommandContext): Promise<PlanPullInput> {
-  const { findings, judge, judgeBudget, judgeTimeout, descriptionFile, wait } = flags;
+  const { findings, judge, challenger, judgeBudget, judgeTimeout, descriptionFile, wait } = flags;
+  const judgeNamed = (spec: string | undefined): PlanInput["judge"] =>
+    spec === undefined ? undefined : { spec, budget: judgeBudget, timeoutMs: inMs(judgeTimeout) };
   return {
     ...flags,
     scope: scopeOf(flags.scope),
     writers: flags.writer,
     findings: findings &&
       { files: await Promise.all(findings.map((name) => readReport(name, context))), commit: flags.findingsCommit },
-    judge: judge === undefined ? undefined : { spec: judge, budget: judgeBudget, timeoutMs: inMs(judgeTimeout) },
+    judge: judgeNamed(judge),
+    challenger: judgeNamed(challenger),
     withPush: flags.push === false ? false : flags.withPush,
     description: descriptionFile === undefined ? undefined : await readInput(descriptionFile, context),
     waitMs: inMs(wait === true ? USUAL_WAIT_SECONDS : wait),
@@ -69,8 +74,9 @@ async function planOne(input: PlanPullInput, { out, runtime }: CommandContext): 
   out.result([
     changed ? `Wrote ${file} for ${plan.target.url}` : `${file} is up to date`,
     ...summaryLines(plan).map((line) => `  ${line}`),
+    ...input.challenger ? [`  ${challengeLine(plan)}`] : [],
     ...disagreementLines(plan),
-    nextCommand(plan, file),
+    nextCommand(plan, file, { decideWith: "round", isFound: input.pull === undefined && input.out === undefined }),
   ].join("\n"));
   return { plans: [planned], failures: 0 };
 }
@@ -85,12 +91,20 @@ async function planAll(input: PlanPullInput, { out, runtime }: CommandContext): 
       continue;
     }
     const { file, plan, warnings } = outcome.planned;
-    const steps = plan.blockers.length > 0 ? "blocked" : stepTally(plan.steps) || "no steps";
     out.warn(warnings.map((warning) => phrase`${file}: ${warning}`));
-    out.result(`${file}: ${counted(plan.ledger.length, "entry", "entries")}; ${steps}`);
+    out.result(`${file}: ${planInBrief(plan)}`);
   }
   out.result(`Planned ${plans.length} of ${counted(outcomes.length, `open ${noun}`)}.`);
   return { plans, failures: outcomes.length - plans.length };
+}
+
+function challengeLine({ ledger }: Planned["plan"]): string {
+  const outcomes = ledger.flatMap(({ actions }) => actions).flatMap((action) => challengeOf(action)?.outcome ?? []);
+  if (outcomes.length === 0) return "Challenger: no model has a closing verdict to challenge.";
+  const counts = ["upheld", "disputed", "unanswered"].map((word) =>
+    `${outcomes.filter((one) => one === word).length} ${word}`
+  );
+  return `Challenger: ${counts.join(", ")}.`;
 }
 
 async function readReport(name: string, context: CommandContext): Promise<{ name: string; text: string }> {

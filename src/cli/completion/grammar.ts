@@ -25,6 +25,8 @@ export interface Grammar {
   commands: Usage[];
 }
 
+const VERDICT_WORDS = [...VERDICTS, "keep", "accept"];
+
 /** By the placeholder that the help shows. */
 const PLACEHOLDERS: Readonly<Record<string, Values>> = {
   "file": "file",
@@ -36,8 +38,10 @@ const PLACEHOLDERS: Readonly<Record<string, Values>> = {
   "path:line": "file",
   "glob": "file",
   "folder": "folder",
+  // Without a plan before it, the verdict stands where the id would.
+  "id": VERDICT_WORDS,
   "who": ["bots", "all"],
-  "verdict": [...VERDICTS, "keep", "accept"],
+  "verdict": VERDICT_WORDS,
 };
 
 export function grammarOf(program: Command): Grammar {

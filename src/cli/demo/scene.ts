@@ -1,6 +1,6 @@
-import { execFileSync } from "node:child_process";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { runProgramSync } from "../../lib/programs.ts";
 import type { Runtime } from "../../lib/runtime.ts";
 import {
   type Account,
@@ -99,5 +99,7 @@ export async function commitFix(clone: Pick<Runtime, "cwd" | "env">): Promise<vo
     `${fixed}\nfunction endOfDayUtc(day: Date): number {\n  return new Date(day).setUTCHours(24, 0, 0, 0);\n}\n`,
   );
   const identity = ["-c", "user.name=pr-author", "-c", "user.email=pr-author@example.com"];
-  execFileSync("git", [...identity, "commit", "-m", "Expire coupons at midnight UTC", "--", path], clone);
+  const argv = ["git", ...identity, "commit", "-m", "Expire coupons at midnight UTC", "--", path];
+  const { status, error, stderr } = runProgramSync({ argv, cwd: clone.cwd, env: clone.env });
+  if (status !== 0) throw error ?? new Error(`the demo's git commit failed: ${stderr}`);
 }

@@ -46,8 +46,11 @@ version: 1
 ## Tools whose findings count as fixed once a report lacks them, even if the file has not changed.
 # trusted_tools: [eslint]
 
-## Commands that have to pass after each fix that \`threadplan fix\` makes.
-# checks: [npm test]
+## Commands that have to pass after each fix that \`threadplan fix\` makes. One with paths runs only if the fix changes
+## them, and one with a name can be cited with \`threadplan decide --run-check\`.
+# checks:
+#   - npm run lint
+#   - { name: unit, run: npm test, paths: [src] }
 
 ## Whose pull requests' code those commands may run outside a sandbox, besides your own.
 # trusted_authors: [release-manager]
@@ -57,6 +60,12 @@ version: 1
 
 ## The command that reviews the fixes. It too counts only in your own configuration.
 # fix_reviewer: my-agent --review
+
+## The file on the base branch whose lessons a model gets. \`threadplan learn\` drafts them.
+# lessons: REVIEW-LESSONS.md
+
+## The language in which a model writes replies. threadplan's own sentences come from the templates below.
+# language: German
 
 ## Reply text by verdict, in any language. It may use {sha}, {evidence}, {at} and {claim}.
 # templates:

@@ -1,10 +1,11 @@
+import { HOSTED, type Platform } from "./platform.ts";
 import { expression, installSteps } from "./workflow.ts";
 
 const NUMBER = expression("github.event.pull_request.number");
 const HEAD_SHA = expression("github.event.pull_request.head.sha");
 
 /** The unattended workflow. The job that runs the pull request's code cannot write, and the one that writes runs none. */
-export function findingsWorkflow(spec: string | undefined): string {
+export function findingsWorkflow(spec: string | undefined, platform: Platform = HOSTED): string {
   return `# Gives each finding of your own reviewer one thread, and keeps it true from push to push. Nobody confirms.
 # Only a push or a new pull request starts it, and it makes neither, so it cannot wake itself.
 name: threadplan-findings
@@ -25,12 +26,12 @@ jobs:
   analyse:
     # A fork's pull request is skipped: its token is read-only, so nothing could be published.
     if: github.event.pull_request.head.repo.full_name == github.repository
-    runs-on: ubuntu-latest
+    runs-on: ${platform.runner}
     timeout-minutes: 20
     permissions:
       contents: read
     steps:
-      - uses: actions/checkout@v6
+      - ${platform.checkout}
         with:
           ref: ${HEAD_SHA} # line numbers must be the head's, not the merge's
           persist-credentials: false
@@ -45,18 +46,16 @@ jobs:
           npm install --no-save @microsoft/eslint-formatter-sarif@3
           npx --no -- eslint --format @microsoft/eslint-formatter-sarif --output-file "$REPORT" . || [ $? -eq 1 ]
 
-      - uses: actions/upload-artifact@v6
-        with:
+      - ${platform.upload}
           name: threadplan-findings
           path: ${expression("runner.temp")}/report.json
           if-no-files-found: error
-          overwrite: true
           retention-days: 7
 
   # Holds the write token. It checks nothing out, and reads the report only as data.
   publish:
     needs: analyse
-    runs-on: ubuntu-latest
+    runs-on: ${platform.runner}
     timeout-minutes: 30
     permissions:
       actions: read # which workflows are enabled, and their runs
@@ -65,9 +64,9 @@ jobs:
       pull-requests: write
       statuses: read
     steps:
-${installSteps(spec)}
+${installSteps(spec, platform)}
       # Outside the working folder, so that no file in the artifact is taken for a plan.
-      - uses: actions/download-artifact@v7
+      - ${platform.download}
         with:
           name: threadplan-findings
           path: ${expression("runner.temp")}/findings

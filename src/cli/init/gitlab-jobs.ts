@@ -1,5 +1,5 @@
 import { PLAN_JOB } from "../../app/init.ts";
-import { checkedPackage, INSTALL_LINES } from "./package.ts";
+import { checkedPackage, installLines, TOKEN_VARIABLE } from "./package.ts";
 
 const URL = '"$CI_MERGE_REQUEST_PROJECT_URL/-/merge_requests/$CI_MERGE_REQUEST_IID"';
 const PLAN = "plans/mr-$CI_MERGE_REQUEST_IID.yaml";
@@ -11,6 +11,13 @@ const STANDALONE = `\
   image: node:22
   inherit:
     default: [tags]`;
+const JOB_TOKEN_LINES = [
+  `# A private copy is fetched with ${TOKEN_VARIABLE}, or on this GitLab with the job's own token.`,
+  "# Limit that variable to the environments threadplan*, or jobs that run a merge request's code get it too.",
+  'if [[ $THREADPLAN_PACKAGE == "git+$CI_SERVER_URL/"* ]]; then',
+  `  export ${TOKEN_VARIABLE}="\${${TOKEN_VARIABLE}:-$CI_JOB_TOKEN}"`,
+  "fi",
+];
 
 /** The job that plans each merge request. Without `spec` it installs what a CI/CD variable names. */
 export function planJob(spec: string | undefined): string {
@@ -115,7 +122,9 @@ function installing(spec: string | undefined, ...checks: string[]): string {
     "  before_script:",
     ...[...needsPackage, ...checks].map((line) => `    - ${line}`),
     "    # The rest runs in a new folder, away from what an earlier job left on the runner.",
-    ...INSTALL_LINES.map((line) => `    - ${line}`),
+    "    - |",
+    ...[...JOB_TOKEN_LINES, ...installLines({ user: "gitlab-ci-token", warning: "Warning: " })]
+      .map((line) => `      ${line}`),
   ].join("\n");
 }
 

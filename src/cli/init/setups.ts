@@ -3,6 +3,8 @@ import { parseDocument } from "yaml";
 import type { ForgeName, Project } from "../../app/init.ts";
 import { findingsWorkflow } from "./findings-workflow.ts";
 import { findingsJobs, includeLines, planJob } from "./gitlab-jobs.ts";
+import { TOKEN_VARIABLE } from "./package.ts";
+import { ENTERPRISE_SERVER, HOSTED } from "./platform.ts";
 import { GITLAB_SKILL, SKILL } from "./skill.ts";
 import { workflow } from "./workflow.ts";
 
@@ -19,9 +21,11 @@ interface Setup {
 export interface SetupOptions {
   package?: string;
   findings?: boolean;
+  enterpriseServer?: boolean;
 }
 
 const ROOT_FILE = ".gitlab-ci.yml";
+const RELEASE = "Name a release, which the job need not build: `npm run release` in threadplan's checkout makes a tag";
 const MERGE = "Commit these files, and merge them into the default branch";
 
 export const SETUPS: Readonly<Record<ForgeName, (options: SetupOptions, project: Project) => Setup | Promise<Setup>>> =
@@ -30,19 +34,25 @@ export const SETUPS: Readonly<Record<ForgeName, (options: SetupOptions, project:
     gitlab: gitlabSetup,
   };
 
-function githubSetup({ package: spec, findings }: SetupOptions): Setup {
+function githubSetup(options: SetupOptions, project: Project): Setup {
+  const { package: spec, findings, enterpriseServer = project.isEnterpriseServer } = options;
+  const platform = enterpriseServer ? ENTERPRISE_SERVER : HOSTED;
+  const source = `${RELEASE}.\nFor a private copy, add a token that may read it: \`gh secret set ${TOKEN_VARIABLE}\``;
+  const server = "The workflow is for Enterprise Server: check that its `runs-on` names your runners.\n" +
+    "For github.com, run the same command with --no-enterprise-server";
   const findingsPath = ".github/workflows/threadplan-findings.yml";
   const variable = "Tell the workflow where threadplan comes from, as a git URL or a tarball's URL:\n" +
     "`threadplan init --package URL`, or `gh variable set THREADPLAN_PACKAGE --body URL` (not for forks' runs)";
   return {
     files: {
-      ".github/workflows/threadplan.yml": workflow(spec),
-      ...findings && { [findingsPath]: findingsWorkflow(spec) },
+      ".github/workflows/threadplan.yml": workflow(spec, platform),
+      ...findings && { [findingsPath]: findingsWorkflow(spec, platform) },
     },
     starters: {},
     skill: SKILL,
     steps: (written) => [
       ...spec === undefined && written.length > 0 ? [variable] : [],
+      ...written.length > 0 ? [source, ...enterpriseServer ? [server] : []] : [],
       ...written.includes(findingsPath) ? [`Put your own reviewer in the step marked REPLACE in ${findingsPath}`] : [],
       MERGE,
       "On a pull request's branch, once its run has ended: `threadplan plan --from artifact`",
@@ -56,6 +66,9 @@ async function gitlabSetup({ package: spec, findings }: SetupOptions, project: P
   const files = { ".gitlab/ci/threadplan.yml": planJob(spec), ...findings && { [findingsPath]: findingsJobs(spec) } };
   const variable = "Tell the job where threadplan comes from, as a git URL or a tarball's URL:\n" +
     "`threadplan init --package URL`, or the CI/CD variable THREADPLAN_PACKAGE";
+  // A variable for all environments would reach every job, and so the merge request's own code.
+  const source = `${RELEASE}.\nFor a private copy on this GitLab, put this project on its job token allowlist.\n` +
+    `For one elsewhere, add ${TOKEN_VARIABLE}, masked and not protected, for the environments threadplan*`;
   const token = "Add the CI/CD variable GITLAB_TOKEN, masked and not protected, for the environment threadplan:\n" +
     "an access token with the role Reporter and the scope read_api. CI_JOB_TOKEN cannot read discussions";
   const reviewer = `Put your own reviewer in the script marked REPLACE in ${findingsPath},\n` +
@@ -67,6 +80,7 @@ async function gitlabSetup({ package: spec, findings }: SetupOptions, project: P
     steps: (written) => [
       ...root === undefined ? [] : fitting(root, Object.keys(files)),
       ...spec === undefined && written.length > 0 ? [variable] : [],
+      ...written.length > 0 ? [source] : [],
       token,
       ...written.includes(findingsPath) ? [reviewer] : [],
       MERGE,

@@ -1,4 +1,5 @@
-import { checkedPackage, INSTALL_LINES } from "./package.ts";
+import { checkedPackage, installLines, TOKEN_VARIABLE } from "./package.ts";
+import { HOSTED, type Platform } from "./platform.ts";
 
 const NUMBER = expression("github.event.pull_request.number || inputs.number");
 
@@ -6,7 +7,7 @@ const NUMBER = expression("github.event.pull_request.number || inputs.number");
  * The workflow that plans each pull request. Without `spec` it installs what a repository variable names.
  * It listens to `pull_request`, because public repositories refuse `pull_request_target` by default.
  */
-export function workflow(spec: string | undefined): string {
+export function workflow(spec: string | undefined, platform: Platform = HOSTED): string {
   return `# Plans the answers to a pull request's review. Take the plan with: threadplan plan --from artifact
 # The job only reads, so it wakes nothing. It never checks out or runs the pull request's code.
 name: threadplan
@@ -34,41 +35,39 @@ concurrency:
 
 jobs:
   threadplan:
-    runs-on: ubuntu-latest
+    runs-on: ${platform.runner}
     timeout-minutes: 20
     steps:
-${installSteps(spec)}
+${installSteps(spec, platform)}
       - name: Plan, once the review bots have finished
         env:
           GITHUB_TOKEN: ${expression("github.token")}
           PR_URL: ${expression("github.server_url")}/${expression("github.repository")}/pull/${NUMBER}
         run: threadplan plan "$PR_URL" --wait --from head
 
-      - uses: actions/upload-artifact@v6
-        with:
+      - ${platform.upload}
           name: threadplan-pr-${NUMBER}
           path: plans/pr-${NUMBER}.yaml
           if-no-files-found: error
-          overwrite: true
           retention-days: 30
 `;
 }
 
-export function installSteps(spec: string | undefined): string {
+export function installSteps(spec: string | undefined, platform: Platform): string {
   return `\
-      - uses: actions/setup-node@v6
-        with:
+      - ${platform.setupNode}
           node-version: 22
-          package-manager-cache: false
 
       - name: Install threadplan
         env:
           THREADPLAN_PACKAGE: ${
     spec === undefined ? expression("vars.THREADPLAN_PACKAGE") : `"${checkedPackage(spec)}"`
   }
+          ${TOKEN_VARIABLE}: ${expression(`secrets.${TOKEN_VARIABLE}`)} # only for a private copy
+        shell: bash
         run: |
 ${spec === undefined ? REQUIRE_VARIABLE : ""}\
-          ${INSTALL_LINES.join("\n          ")}
+          ${installLines({ user: "x-access-token", warning: "::warning::" }).join("\n          ")}
 `;
 }
 

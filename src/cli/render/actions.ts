@@ -1,4 +1,5 @@
 // A plan's findings as the JSON that review pipelines with a poster of their own already take.
+import { trimReply } from "../../core/model/hash.ts";
 import { parsePlace } from "../../core/model/place.ts";
 import type { Plan } from "../../core/plan/schema.ts";
 import { itemsOf } from "../../core/plan/steps.ts";
@@ -40,14 +41,16 @@ function inlineComment({ entry: { at = "", finding, reply = "" } }: Item): unkno
     line: lines?.end,
     side: finding?.side === "old" ? "LEFT" : "RIGHT",
     severity: SEVERITY_WORDS.get(severity.toLowerCase()) ?? severity,
-    body: reply.trim(),
+    body: trimReply(reply),
     suggestion: finding?.suggestion,
   };
 }
 
 function threadUpdate({ entry, observation: { comments, thank } }: Item): unknown {
   const root = { claude_comment_id: Number(comments[0]?.id) };
-  if (entry.actions[0]!.verdict !== "fixed") return { type: "clarify", ...root, body: entry.reply?.trim() };
+  if (entry.actions[0]!.verdict !== "fixed") {
+    return { type: "clarify", ...root, body: entry.reply && trimReply(entry.reply) };
+  }
   return thank
     ? { type: "resolve_with_reaction", ...root, human_reply_id: Number(thank) }
     : { type: "resolve", ...root };

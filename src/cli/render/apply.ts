@@ -1,81 +1,68 @@
-import type { Preview } from "../../app/apply/approval/auto-confirm.ts";
 import type { Report } from "../../app/apply/schema.ts";
 import { nounAt } from "../../core/model/noun.ts";
-import { shortSha } from "../../core/model/place.ts";
-import { describeStep, publishesText } from "../../core/plan/steps.ts";
-import { replyText } from "../../core/triage/replies/replies.ts";
-import { grouped } from "../../lib/collections.ts";
-import { type Message, phrase, useCase, type Worded, worded, type Wording } from "../../lib/phrase.ts";
-import { doubtLines } from "./attention.ts";
-import { orderLines } from "./order.ts";
-import { takenLines } from "./summary.ts";
-import { heading, judgementLines } from "./text.ts";
-import { verificationAsText } from "./verify.ts";
-import { indent, stepsByEntry, stepTally } from "./words.ts";
+import { type Message, phrase, useCase, worded, type Wording } from "../../lib/phrase.ts";
+import type { Outcome } from "./outcome.ts";
+import { unfinishedLines } from "./preview.ts";
+import { verificationOutcome } from "./verify.ts";
+import { capitalised, counted, countedIfAny, joined, stepCounts, stepTally } from "./words.ts";
 
-export function previewAsText(
-  { plan, viewer, steps, widenings, commits, envelope }: Worded<Preview>,
-  isDryRun: boolean,
-): string {
-  const pending = steps.filter((step) => step.status === "pending");
-  const byEntry = stepsByEntry(pending);
-  const entries = plan.ledger.flatMap((entry) => {
-    const own = byEntry.get(entry.key);
-    if (!own) return [];
-    const text = own.some(publishesText) ? [indent(replyText(entry) ?? "", "| ")] : [];
-    const lines = [...judgementLines(entry), `steps: ${own.map((step) => step.do).join(", ")}`, ...text];
-    return [indent(`${heading(entry)}\n${indent(lines.join("\n"), "  ")}`, "  ")];
-  });
-  const already = steps.filter((step) => step.status === "already");
-  const summary = [
-    `To publish: ${stepTally(pending) || "nothing"}`,
-    ...takenLines({ ...plan, taken: plan.taken?.filter(({ entry }) => byEntry.has(entry)) }),
-    ...doubtLines(plan),
-    ...already.length > 0 ? [`Already there: ${stepTally(already)}`] : [],
-    ...pending.length > 0 && !isDryRun ? unfinishedLines(steps) : [],
-    ...commits.length > 0 ? [`Commits to push to ${plan.target.head_ref}:`] : [],
-    ...commits.map(({ sha, message }) => `  ${shortSha(sha)} ${message.split("\n", 1)[0]}`),
-    ...pending.length > 0 ? [...orderLines(plan), `Allowed by the configuration: ${envelope.join(", ")}`] : [],
-    ...(plan.policy.automations ?? []).map(({ name, reason }) => `Declared about ${name}: ${reason}`),
-    ...widenings.map((widening) => `Wider than the base branch's configuration: ${widening}`),
-  ];
-  const title = `${plan.target.url} at ${shortSha(plan.target.final_sha)}, as ${viewer.login}`;
-  return entries.length > 0 ? [title, ...entries, summary.join("\n")].join("\n\n") : [title, ...summary].join("\n");
-}
-
-export function reportAsText(report: Report, file: string, wording: Wording): string {
-  const { counts, steps, duplicates, notices, outcome, verification } = report;
-  const figures = Object.entries(counts).map(([name, count]) => `${name.replace("_", " ")} ${count}`).join(", ");
+export function reportOutcome(report: Report, file: string, wording: Wording): Outcome {
+  const { steps, duplicates, notices, verification } = report;
   const unfinished = unfinishedLines(steps.filter(({ code }) => code !== "stopped"));
   const wrote = steps.some((step) => step.status === "done");
   const isDryRun = report.mode === "dry_run";
-  const idle = steps.every((step) => step.status === "already");
-  const headline = isDryRun
-    ? "Dry run: nothing was written."
-    : `Outcome: ${outcome}${idle ? "; nothing was left to write" : ""}`;
-  return [
-    headline,
-    ...isDryRun ? [] : [`  ${figures}`],
+  const verified = verification && !verification.error ? verificationOutcome(verification) : undefined;
+  const text = [
+    isDryRun ? "Dry run: nothing was written." : outcomeSentences(report).join(" "),
     ...report.error && !isDryRun ? stoppedLines(steps) : [],
     ...unfinished,
     ...duplicates.map(({ entry, ids }) => `Duplicate: ${entry} has our reply more than once: ${ids.join(", ")}`),
     ...notices.map((notice) => `Note: ${notice}`),
-    ...report.remedy && !report.error ? [`Next: ${worded(nextAfter(report.remedy, file, report.url), wording)}`] : [],
-    ...!report.remedy && !report.error && !verification && wrote
-      ? [`Next: \`threadplan verify ${file}\` waits for the bots; \`threadplan plan ${file}\` starts the next round`]
-      : [],
-    ...verification && !verification.error ? [verificationAsText(verification, "Verification")] : [],
+    ...verified ? [verified.text] : [],
   ].join("\n");
+  // An error has advice of its own.
+  if (report.error) return { text, next: verified?.next };
+  if (report.remedy) return { text, next: worded(nextAfter(report.remedy, file, report.url), wording) };
+  if (verification || !wrote) return { text, next: verified?.next };
+  return {
+    text,
+    next: `\`threadplan verify ${file}\` waits for the bots; \`threadplan plan ${file}\` starts the next round`,
+  };
 }
 
-/** One line for each entry and reason. */
-function unfinishedLines(steps: Report["steps"]): string[] {
-  const unfinished = steps.filter((step) => step.reason && step.do !== "submit");
-  return grouped(unfinished, ({ status, entry, reason }) => [status, entry, reason]).map((group) => {
-    const { status, entry, reason } = group[0]!;
-    const writes = group.map(({ do: kind, bot, workflow }) => describeStep({ do: kind, bot, workflow })).join(", ");
-    return `${status[0]!.toUpperCase()}${status.slice(1)}: ${entry ? `${entry} (${writes})` : writes}: ${reason}`;
-  });
+/** What this run did, what it did not, and what is still open. */
+function outcomeSentences({ steps, counts, outcome, unseen_closings: unseen }: Report): string[] {
+  const done = steps.filter(({ status }) => status === "done");
+  const ofKinds = (...kinds: string[]): Report["steps"] => done.filter((step) => kinds.includes(step.do));
+  const did = (verb: string, objects: readonly string[]): string[] =>
+    objects.length > 0 ? [`${verb} ${joined(objects)}`] : [];
+  const deeds = [
+    ...did("posted", stepCounts(ofKinds("reply", "finding", "comment"))),
+    ...did("made", stepCounts(ofKinds("edit", "metadata"))),
+    ...did("added", stepCounts(ofKinds("react"))),
+    ...did("resolved", countedIfAny(counts.resolved, "thread")),
+    ...did("reopened", countedIfAny(counts.reopened, "thread")),
+    ...ofKinds("push").map(() => "pushed your commits"),
+    ...did("asked", ofKinds("request-review", "command").map(({ bot, reviewer }) => bot ?? reviewer ?? "a reviewer"))
+      .map((asked) => `${asked} for a review`),
+    ...did("started", stepCounts(ofKinds("run-workflow"))),
+    ...did("repaired", countedIfAny(counts.encoding_repaired, "garbled reply", "garbled replies")),
+  ];
+  const unfinished = steps.filter((step) => step.do !== "submit" && !["done", "already"].includes(step.status)).length;
+  const isDoubtful = steps.some(({ status }) => status === "unknown");
+  const isIdle = steps.every(({ status }) => status === "already");
+  const nothing = isIdle
+    ? "Nothing was left to write."
+    : `Nothing new ${isDoubtful ? "is confirmed" : "was published"}.`;
+  return [
+    deeds.length > 0 ? `${capitalised(joined(deeds))}.` : nothing,
+    ...unseen
+      ? [`${counted(unseen, "thread was", "threads were")} closed on a model's verdict that no person has seen.`]
+      : [],
+    ...outcome === "failed" ? ["The run stopped early."] : [],
+    ...outcome === "partial" && unfinished > 0 ? [`${counted(unfinished, "step is", "steps are")} unfinished.`] : [],
+    ...counts.left_open > 0 ? [`${counted(counts.left_open, "thread is", "threads are")} still open.`] : [],
+  ];
 }
 
 /** What a run that stopped has left behind. */

@@ -1,12 +1,14 @@
 // What a person should look at before publishing, named in a few lines.
+import { needsOwnLook } from "../../core/plan/attention.ts";
 import type { Plan } from "../../core/plan/schema.ts";
 import { itemsOf } from "../../core/plan/steps.ts";
 import { unrelatedFiles } from "../../core/triage/evidence/relevance.ts";
 import type { Item } from "../../core/triage/replies/replies.ts";
 import { actionsIn } from "../../core/triage/requests.ts";
 import type { Action } from "../../core/triage/schema.ts";
+import { isModel } from "../../core/triage/verdicts.ts";
 import { groupBy } from "../../lib/collections.ts";
-import { counted, proposalLabel } from "./words.ts";
+import { counted, countedIfAny, proposalLabel } from "./words.ts";
 
 /** A longer list ends in a count. The plan's own listing has them all. */
 const MOST_NAMED = 10;
@@ -17,8 +19,7 @@ interface NamedAction {
   action: Action;
 }
 
-/** The stale decisions with their reasons, and the verdicts that need a second look. */
-export function doubtLines(plan: Plan): string[] {
+function doubtsIn(plan: Plan): { stale: NamedAction[]; moved: NamedAction[]; offTopic: string[] } {
   const actions = liveActions(plan);
   const hasSteps = ({ entry }: Item): boolean => plan.steps.some((step) => step.entry === entry.key);
   const stale = actions.filter(({ action }) => action.stale);
@@ -29,6 +30,22 @@ export function doubtLines(plan: Plan): string[] {
     const files = named.action.stale ? [] : unrelatedFiles(named.item, named.action);
     return files.length > 0 && hasSteps(named.item) ? [`${placed(named)} cites ${files.join(" and ")}`] : [];
   });
+  return { stale, moved, offTopic };
+}
+
+/** What `doubtLines` lists, as counts. */
+export function doubtCounts(plan: Plan): string[] {
+  const { stale, moved, offTopic } = doubtsIn(plan);
+  return [
+    ...countedIfAny(stale.length, "stale decision"),
+    ...countedIfAny(moved.length, "verdict on code that has changed since", "verdicts on code that has changed since"),
+    ...countedIfAny(offTopic.length, "verdict that cites only another file", "verdicts that cite only another file"),
+  ];
+}
+
+/** The stale decisions with their reasons, and the verdicts that need a second look. */
+export function doubtLines(plan: Plan): string[] {
+  const { stale, moved, offTopic } = doubtsIn(plan);
   return [
     ...listed(
       `Stale: ${counted(stale.length, "decision")} to make again, or to keep`,
@@ -46,14 +63,14 @@ export function doubtLines(plan: Plan): string[] {
 
 /** All that awaits a person, beyond the count of undecided requests. */
 export function attentionLines(plan: Plan): string[] {
-  const proposed = liveActions(plan).filter(({ action }) => action.proposal);
-  const hints = proposed.filter(({ action }) => action.proposal!.hint);
+  const { proposals, hints, ofModel } = adviceIn(plan);
   const vanished = hints.filter(({ item, action }) =>
     item.entry.finding && action.verdict === "undecided" && action.proposal!.verdict === "fixed"
   );
   const counts = [
-    proposed.length > hints.length && counted(proposed.length - hints.length, "proposal"),
+    proposals.length > 0 && counted(proposals.length, "proposal"),
     hints.length > 0 && `${counted(hints.length, "hint")} to check one by one`,
+    ...ofModel,
   ].filter(Boolean);
   return [
     ...counts.length > 0 ? [`Advice:   ${counts.join(", ")}`] : [],
@@ -64,6 +81,20 @@ export function attentionLines(plan: Plan): string[] {
       vanished.map(({ id, item: { entry } }) => `${id}${entry.at ? ` at ${entry.at}` : ""}`),
     ),
   ];
+}
+
+/** A model's proposals are counted as the review screen sorts them, whether or not they are hints. */
+function adviceIn(plan: Plan): { proposals: NamedAction[]; hints: NamedAction[]; ofModel: string[] } {
+  const proposed = liveActions(plan).filter(({ action }) => action.proposal);
+  const others = proposed.filter(({ action }) => !isModel(action.proposal!.by));
+  const toWeigh = proposed.filter(({ item, action }) => needsOwnLook(item, item.entry.actions.indexOf(action))).length;
+  const count = (number: number, need: string): string[] =>
+    countedIfAny(number, `proposal of a model to ${need}`, `proposals of a model to ${need}`);
+  return {
+    proposals: others.filter(({ action }) => !action.proposal!.hint),
+    hints: others.filter(({ action }) => action.proposal!.hint),
+    ofModel: [...count(toWeigh, "weigh"), ...count(proposed.length - others.length - toWeigh, "skim")],
+  };
 }
 
 /** The undecided requests that one decision can cover, the largest batch first. */
@@ -86,10 +117,9 @@ function batchLines(plan: Plan): string[] {
 /** The same as counts on one line, for a command that is run many times in a row. */
 export function attentionCounts(plan: Plan): string[] {
   const actions = liveActions(plan).map(({ action }) => action);
-  const count = (holds: (action: Action) => unknown, one: string, many?: string): string[] => {
-    const found = actions.filter(holds).length;
-    return found > 0 ? [counted(found, one, many)] : [];
-  };
+  const { proposals, hints, ofModel } = adviceIn(plan);
+  const count = (holds: (action: Action) => unknown, one: string, many?: string): string[] =>
+    countedIfAny(actions.filter(holds).length, one, many);
   const counts = [
     ...count(({ stale }) => stale, "stale decision"),
     ...count(
@@ -97,8 +127,9 @@ export function attentionCounts(plan: Plan): string[] {
       "verdict for a second look",
       "verdicts for a second look",
     ),
-    ...count(({ proposal }) => proposal && !proposal.hint, "proposal"),
-    ...count(({ proposal }) => proposal?.hint, "hint"),
+    ...countedIfAny(proposals.length, "proposal"),
+    ...countedIfAny(hints.length, "hint"),
+    ...ofModel,
   ];
   return counts.length > 0 ? [`Waiting: ${counts.join(", ")}`] : [];
 }

@@ -1,3 +1,4 @@
+import { trimReply } from "../../core/model/hash.ts";
 import { shortSha } from "../../core/model/place.ts";
 import { inlineCode } from "../../core/model/text/escape.ts";
 import type { Difference, EntryChange } from "../../core/plan/diff/schema.ts";
@@ -6,35 +7,54 @@ import type { Action } from "../../core/triage/schema.ts";
 import type { AutomationRule } from "../../core/triggers/schema.ts";
 import { tally } from "../../lib/collections.ts";
 import { bullets, prose, table } from "./markdown.ts";
-import { counted, doubtsAbout, evidenceLabel, indent, proposalLabel, stepTally, verdictLabel } from "./words.ts";
+import {
+  counted,
+  doubtsAbout,
+  evidenceLabel,
+  indent,
+  leftLabel,
+  proposalLabel,
+  stepTally,
+  verdictLabel,
+} from "./words.ts";
 
 export function differenceAsText(difference: Difference): string {
-  const { url, compared, conversations } = difference;
+  const { url, compared } = difference;
   const rounds = compared && `${compared.before ?? "(no earlier version)"} -> ${compared.after}`;
+  const asText = (change: EntryChange): string => {
+    const events = change.events.length > 0 ? `: ${change.events.join(", ")}` : "";
+    const heading = `${change.key}  ${change.at ?? change.kind}  by ${change.by}${events}`;
+    return `${heading}\n${indent([change.claim, ...changeLines(change)].join("\n"), "  ")}`;
+  };
   return [
-    [url, rounds].filter(Boolean).join("\n"),
-    ...conversations.map((change) => {
-      const events = change.events.length > 0 ? `: ${change.events.join(", ")}` : "";
-      const heading = `${change.key}  ${change.at ?? change.kind}  by ${change.by}${events}`;
-      return `${heading}\n${indent([change.claim, ...changeLines(change)].join("\n"), "  ")}`;
-    }),
-    overviewLines(difference).join("\n"),
+    [url, rounds, ...overviewLines(difference)].filter(Boolean).join("\n"),
+    ...partsOf(difference).map(({ title, changes }) => `${title}\n${changes.map(asText).join("\n\n")}`),
   ].join("\n\n");
 }
 
 /** For a job summary or a comment, so other people's text is made inert and cannot break out of its cell. */
 export function differenceAsMarkdown(difference: Difference): string {
-  const { compared, conversations } = difference;
-  const rows = conversations.map((change) => [
+  const { compared } = difference;
+  const asRow = (change: EntryChange): string[] => [
     [keyLink(change), inlineCode(change.at ?? change.kind), prose(change.by)].join("<br>"),
     change.events.join(", "),
     [change.claim, ...changeLines(change)].map(prose).join("<br>"),
-  ]);
+  ];
   return [
     `## What changed${compared?.before ? ` since ${inlineCode(compared.before)}` : ""}`,
     bullets(overviewLines(difference)),
-    ...rows.length > 0 ? [table(["Entry", "On the forge", "Details"], rows)] : [],
+    ...partsOf(difference).map(({ title, changes }) =>
+      `### ${title}\n\n${table(["Entry", "On the forge", "Details"], changes.map(asRow))}`
+    ),
   ].join("\n\n");
+}
+
+/** The changes that are listed in full. The person's own published answers are only counted, in the overview. */
+function partsOf({ conversations }: Difference): { title: string; changes: EntryChange[] }[] {
+  return ([["Needs you", "needs-you"], ["Other changes", undefined]] as const).flatMap(([title, wanted]) => {
+    const changes = conversations.filter(({ standing }) => standing === wanted);
+    return changes.length > 0 ? [{ title: `${title} (${counted(changes.length, "conversation")})`, changes }] : [];
+  });
 }
 
 /** Empty when the plan has none. */
@@ -53,14 +73,17 @@ export function disagreementLines({ disagreements = [], ledger }: Plan): string[
       return [
         `  ${entry}${actions.length > 1 ? `.${action}` : ""}: ${source} ${says}`,
         ...evidence.map((piece) => `    evidence: ${evidenceLabel(piece)}`),
-        ...reply === undefined ? [] : marked(reply.trim(), "    | "),
+        ...reply === undefined ? [] : marked(trimReply(reply), "    | "),
       ];
     }),
   ];
 }
 
 function overviewLines(difference: Difference): string[] {
-  const { conversations, head, final, policy, as, triggers, blockers, steps, order } = difference;
+  const { head, final, policy, as, triggers, blockers, steps, order, left } = difference;
+  const published = difference.conversations.filter(({ standing }) => standing === "published");
+  const conversations = difference.conversations.filter(({ standing }) => standing !== "published");
+  const closed = published.filter(({ events }) => events.includes("resolved")).length;
   const events = [...tally(conversations.flatMap((change) => change.events))].map(([name, count]) =>
     `${count} ${name}`
   );
@@ -72,6 +95,10 @@ function overviewLines(difference: Difference): string[] {
   const holds = conversations.filter((change) => change.resolve).length;
   const lines = [
     events.length > 0 && `Conversations: ${events.join(", ")}`,
+    published.length > 0 &&
+    `Your answers were published in ${counted(published.length, "conversation")}${
+      closed > 0 ? `, and ${counted(closed, "thread is", "threads are")} now resolved` : ""
+    }.`,
     edits.length > 0 && `Changed in the ledger: ${edits.join(", ")}`,
     holds > 0 && `Changed whether to resolve: ${counted(holds, "thread")}`,
     head && `Head: ${arrow(head, shortSha)}`,
@@ -85,7 +112,10 @@ function overviewLines(difference: Difference): string[] {
     ...blockers.added.map(({ problem }) => `Now blocked: ${problem}`),
     ...blockers.removed.map(({ problem }) => `No longer blocked: ${problem}`),
   ].filter((line): line is string => !!line);
-  return lines.length > 0 ? lines : ["Nothing changed."];
+  return [
+    ...lines.length > 0 ? lines : ["Nothing changed."],
+    ...left === undefined ? [] : [`Left: ${leftLabel(left)}`],
+  ];
 }
 
 function changeLines({ comments, verdicts, reply, action_replies = [], resolve }: EntryChange): string[] {

@@ -4,14 +4,18 @@ import { idsOf, type Left } from "../../core/fix/choose-fixes.ts";
 import { formatPlace, shortSha } from "../../core/model/place.ts";
 import { worded } from "../../lib/phrase.ts";
 import { bareCommandLine, inCommandLineWords } from "../wording.ts";
+import type { Outcome } from "./outcome.ts";
 import { counted, indent } from "./words.ts";
 
+const MOST_NAMED = 4;
 const UNCHECKED = "The fixes are unchecked: neither `checks` nor `fix_reviewer` is configured.";
 
 export function previewAsText(preview: FixPreview): string {
   const { start, fixes, left, settings: { checks, fixer, reviewer, distrust } } = preview;
   const tools = unconfinedTools(preview);
   return lines(
+    // What is to be approved comes last, so that it is in sight at the question.
+    ...leftLines(left),
     `${counted(fixes.length, "fix", "fixes")} to commit locally, on top of ${shortSha(start)}:`,
     ...fixes.flatMap(({ fix, method }) => {
       const { asked, place } = fix[0]!;
@@ -25,10 +29,11 @@ export function previewAsText(preview: FixPreview): string {
         ...added.map((line) => `    + ${line}`),
       ];
     }),
-    ...leftLines(left),
     fixer && `Fixer: ${fixer}`,
     reviewer && `Reviewer: ${reviewer}`,
-    ...checks.map((check) => `Check: ${check}`),
+    ...checks.map(({ name, run, paths }) =>
+      `Check${name ? ` ${name}` : ""}${paths ? `, if ${paths.join(" or ")} changes` : ""}: ${run}`
+    ),
     checks.length === 0 && !reviewer && UNCHECKED,
     distrust && `The head is untrusted: ${distrust}.`,
     distrust && checks.length > 0 && "The checks run in bubblewrap, without network or credentials.",
@@ -36,14 +41,15 @@ export function previewAsText(preview: FixPreview): string {
   );
 }
 
-export function reportAsText({ commits, fixed, left, delivery, unchecked }: FixReport, plan: string): string {
+export function fixOutcome({ commits, fixed, left, delivery, unchecked }: FixReport, plan: string): Outcome {
   if (!delivery) {
-    return left.length > 0
+    const text = left.length > 0
       ? lines("No commit was made.", ...leftLines(left))
       : "Nothing is confirmed, so there is nothing to fix.";
+    return { text };
   }
   const { branch, aside } = delivery;
-  return lines(
+  const text = lines(
     `${counted(commits.length, "commit")} on ${branch}:`,
     ...commits.map(({ sha, subject, fix }) =>
       `  ${shortSha(sha)} ${subject} (${idsOf(fix).join(", ") || "asked for by fix_reviewer"})`
@@ -53,16 +59,26 @@ export function reportAsText({ commits, fixed, left, delivery, unchecked }: FixR
     aside && `Your checkout is untouched, because ${aside.why}:`,
     ...aside?.commands.map((command) => `  ${worded(command, bareCommandLine)}`) ?? [],
     `${plan} now has ${counted(fixed.length, "more action")} fixed, and a push. Nothing is pushed yet.`,
-    `Next: threadplan apply ${plan} --allow-push`,
   );
+  return { text, next: `threadplan apply ${plan} --allow-push` };
 }
 
+/** Remarks that are left for the same reason share a line. */
 function leftLines(left: readonly Left[]): string[] {
   if (left.length === 0) return [];
+  const folded = new Map<string, Left>();
+  for (const one of left) {
+    const key = JSON.stringify([inCommandLineWords(one.reason), one.details]);
+    folded.set(key, { ...one, ids: [...folded.get(key)?.ids ?? [], ...one.ids] });
+  }
+  const named = (ids: readonly string[]): string =>
+    ids.length > MOST_NAMED
+      ? `${ids.slice(0, MOST_NAMED - 1).join(", ")} and ${ids.length - MOST_NAMED + 1} more`
+      : ids.join(", ");
   return [
     "Not fixed:",
-    ...left.flatMap(({ ids, reason, details = [] }) => [
-      `  ${ids.join(", ")}: ${inCommandLineWords(reason)}`,
+    ...[...folded.values()].flatMap(({ ids, reason, details = [] }) => [
+      `  ${named(ids)}: ${inCommandLineWords(reason)}`,
       ...details.map((line) => indent(line, "    | ")),
     ]),
   ];

@@ -28,7 +28,7 @@ export function orderLines({ steps, triggers, replacements = [] }: Plan): string
     ...new Map(
       steps.filter((step) => step.trigger !== "non-triggering").map((
         step,
-      ) => [`${step.do} ${step.bot} ${step.workflow}`, step]),
+      ) => [`${step.do} ${step.bot} ${step.reviewer} ${step.workflow}`, step]),
     ).values(),
   ];
   const reasons = loud.flatMap((step) => {
@@ -41,7 +41,9 @@ export function orderLines({ steps, triggers, replacements = [] }: Plan): string
     const rows = wakersOf({ ...step, closesLast: true }, triggers.automations);
     const verb = step.trigger === "unknown" ? "may wake" : "wakes";
     return [
-      `${SUBJECTS[step.do]} ${verb} ${namesOf(rows)}${isSafe ? consequenceOf(step, rows) : ""}.`,
+      `${SUBJECTS[step.do]}${step.reviewer ? ` to ${step.reviewer}` : ""} ${verb} ${namesOf(rows)}${
+        isSafe ? consequenceOf(step, rows) : ""
+      }.`,
       ...rows.map((row) => `  ${row.name}: ${row.paused ?? row.evidence}`),
     ];
   });
@@ -57,6 +59,18 @@ export function orderLines({ steps, triggers, replacements = [] }: Plan): string
       : [],
     ...others.length > 0 ? [`Also set off, with no bearing on the order: ${namesOf(others, true)}.`] : [],
   ];
+}
+
+/** The reviews that these steps start, or may start. */
+export function wokenLabel({ steps, triggers }: Pick<Plan, "steps" | "triggers">): string {
+  const rows = steps.filter((step) => step.trigger !== "non-triggering")
+    .flatMap((step) => wakersOf({ ...step, closesLast: true }, triggers.automations)).filter(({ paused }) => !paused);
+  const certain = new Set(rows.filter(({ trigger }) => trigger !== "unknown").map(({ name }) => name));
+  const names = [
+    ...rows.map(({ name }) => certain.has(name) ? name : `perhaps ${name}`),
+    ...steps.flatMap(({ bot, workflow, trigger }) => workflow ?? (trigger === "non-triggering" && bot || [])),
+  ];
+  return [...new Set(names)].join(", ") || "no review bot that could be seen";
 }
 
 export function blockerLines({ blockers }: Plan): string[] {

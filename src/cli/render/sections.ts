@@ -1,18 +1,20 @@
+import { isLeft } from "../../core/plan/left.ts";
 import type { Plan, Step } from "../../core/plan/schema.ts";
 import type { Entry } from "../../core/triage/schema.ts";
 import { groupBy } from "../../lib/collections.ts";
-import { stepsByEntry } from "./words.ts";
+import { counted, stepsByEntry } from "./words.ts";
 
 export interface SectionRow {
   entry: Entry;
   steps: Step[];
 }
 
-/** In the order in which they are shown. A quiet entry has nothing to decide and nothing to write. */
+/** In the order in which they are shown. An entry under `open` or `quiet` has nothing to decide and nothing to write. */
 const HEADINGS = {
   stale: "Stale: decide again, or keep",
   publishing: "To publish",
   undecided: "Undecided",
+  open: "Still open, with nothing to publish",
   quiet: "Nothing to do",
 };
 
@@ -31,15 +33,20 @@ export function sectionsOf(plan: Plan): { name: SectionName; title: string; rows
   const sections = groupBy(plan.ledger.map((entry) => ({ entry, steps: steps.get(entry.key) ?? [] })), sectionOf);
   return (Object.keys(HEADINGS) as SectionName[]).flatMap((name) => {
     const rows = sections.get(name);
-    return rows ? [{ name, title: `${HEADINGS[name]} (${rows.length})`, rows }] : [];
+    return rows ? [{ name, title: `${HEADINGS[name]} (${counted(rows.length, "conversation")})`, rows }] : [];
   });
 }
 
 function sectionOf({ entry, steps }: SectionRow): SectionName {
   if (steps.length > 0) return "publishing";
-  if (entry.state === "deleted") return "quiet";
-  if (entry.actions.some((action) => action.stale)) return "stale";
-  return entry.actions.some((action) => action.verdict === "undecided") ? "undecided" : "quiet";
+  const left = entry.actions.filter((action) => isLeft(entry, action));
+  if (left.length > 0) return left.some((action) => action.stale) ? "stale" : "undecided";
+  return isStillOpen(entry) ? "open" : "quiet";
+}
+
+/** Only a thread can be closed, so another conversation counts as open while a fix for it is owed. */
+function isStillOpen({ kind, state, actions }: Entry): boolean {
+  return state === "open" && (kind === "thread" || actions.some(({ verdict }) => verdict === "confirmed"));
 }
 
 export function placeLabel({ at, kind, check, outdated, anchor, state }: Entry): string {

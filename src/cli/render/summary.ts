@@ -1,4 +1,4 @@
-import { nounAt } from "../../core/model/noun.ts";
+import { countLeft, isLeft } from "../../core/plan/left.ts";
 import type { Plan, Taken } from "../../core/plan/schema.ts";
 import { itemsOf } from "../../core/plan/steps.ts";
 import { whyNothingToWrite } from "../../core/triage/decide/decision-warnings.ts";
@@ -9,7 +9,7 @@ import { finder, tally } from "../../lib/collections.ts";
 import { notAskedLines } from "./answers.ts";
 import { attentionLines } from "./attention.ts";
 import { blockerLines } from "./order.ts";
-import { counted, stepsByEntry, stepTally, verdictsLabel } from "./words.ts";
+import { counted, countedIfAny, leftLabel, stepsByEntry, stepTally, verdictsLabel } from "./words.ts";
 
 const TAKEN_NOUNS: Record<Taken["part"], [one: string, many: string]> = {
   verdict: ["decision", "decisions"],
@@ -17,29 +17,29 @@ const TAKEN_NOUNS: Record<Taken["part"], [one: string, many: string]> = {
   resolve: ["`resolve` setting", "`resolve` settings"],
 };
 
-const HAS_REVIEW_BODIES = { "pull request": true, "merge request": false };
-
 export function summaryLines(plan: Plan): string[] {
   const { ledger, steps, disagreements = [] } = plan;
   const live = ledger.filter(({ state, kind }) => state !== "deleted" && kind !== "metadata" && kind !== "summary");
   const kinds = tally(live.map((entry) => entry.kind));
   const open = live.filter((entry) => entry.kind === "thread" && entry.state === "open").length;
   const verdicts = tally(
-    live.flatMap((entry) => entry.actions.map((action) => action.stale ? "stale" : action.verdict)),
+    live.flatMap((entry) => entry.actions.filter((action) => !isLeft(entry, action)).map(({ verdict }) => verdict)),
   );
-  const named = (["stale", ...VERDICTS] as const).flatMap((name) =>
-    verdicts.has(name) ? [`${verdicts.get(name)} ${name}`] : []
-  );
+  const given = VERDICTS.flatMap((name) => verdicts.has(name) ? [`${verdicts.get(name)} ${name}`] : []);
   const shelved = live.flatMap(({ actions }) => actions).filter((action) => action.shelved).length;
-  const hasReviewBodies = HAS_REVIEW_BODIES[nounAt(plan.target.url)];
+  const ofKind = (kind: typeof live[number]["kind"], one: string, many?: string): string[] =>
+    countedIfAny(kinds.get(kind) ?? 0, one, many);
+  const feedback = [
+    ...ofKind("thread", "thread").map((threads) => `${threads} (${open || "none"} open)`),
+    ...ofKind("review", "review body", "review bodies"),
+    ...ofKind("comment", "general comment"),
+    ...ofKind("description", "review").map((reviews) => `${reviews} in the description`),
+    ...ofKind("finding", "new finding"),
+    ...ofKind("output", "check output"),
+  ];
   return [
-    `Feedback: ${counted(kinds.get("thread") ?? 0, "thread")} (${open} open), ` +
-    (hasReviewBodies ? `${counted(kinds.get("review") ?? 0, "review body", "review bodies")}, ` : "") +
-    counted(kinds.get("comment") ?? 0, "general comment") +
-    (kinds.has("description") ? `, ${counted(kinds.get("description")!, "review")} in the description` : "") +
-    (kinds.has("finding") ? `, ${counted(kinds.get("finding")!, "new finding")}` : "") +
-    (kinds.has("output") ? `, ${counted(kinds.get("output")!, "check output")}` : ""),
-    `Verdicts: ${named.join(", ") || "none"}`,
+    `Feedback: ${feedback.join(", ") || "none"}`,
+    `Verdicts: ${[given.join(", "), leftLabel(countLeft(plan))].filter(Boolean).join("; ")}`,
     `Steps:    ${stepTally(steps) || "none"}`,
     ...shelved > 0 ? [`Shelved:  ${counted(shelved, "remark")} dismissed, hidden or struck through`] : [],
     ...changeRequesters(plan).map((who) => `Review:   ${who} has requested changes`),
@@ -51,6 +51,12 @@ export function summaryLines(plan: Plan): string[] {
       : [],
     ...attentionLines(plan),
   ];
+}
+
+/** A whole plan on one line. */
+export function planInBrief(plan: Plan): string {
+  const steps = plan.blockers.length > 0 ? "blocked" : stepTally(plan.steps) || "no steps";
+  return `${counted(plan.ledger.length, "entry", "entries")}; ${steps}; ${leftLabel(countLeft(plan))}`;
 }
 
 const byKey = finder<Plan["ledger"][number]>(({ key }) => [key]);
@@ -87,19 +93,25 @@ function afterUnverified({ unverified = [] }: Plan, file: string): string[] {
   return unverified.length > 0 ? [`Next: take one of those ways out, and run \`threadplan plan ${file}${wait}\``] : [];
 }
 
-export function nextCommand(plan: Plan, file: string): string {
-  const left = decisionsLeft(plan);
-  const deciding = `${left} to decide: \`threadplan review ${file}\`, or \`show\` and \`decide\``;
+/** `isFound` says that a command finds this plan when none is named. */
+export function nextCommand(
+  plan: Plan,
+  file: string,
+  { decideWith = "review", isFound = false }: { decideWith?: "review" | "round"; isFound?: boolean } = {},
+): string {
+  const named = isFound ? "" : ` ${file}`;
+  const left = countLeft(plan);
+  const deciding = `${leftLabel(left)}: \`threadplan ${decideWith}${named}\`, or \`show\` and \`decide\``;
   if (plan.blockers.length > 0) return [...blockerLines(plan), ...afterUnverified(plan, file)].join("\n");
   const grant = (kind: string, flag: string): string => plan.steps.some((step) => step.do === kind) ? ` ${flag}` : "";
-  const applying = `\`threadplan apply ${file}${grant("push", "--allow-push")}${
+  const applying = `\`threadplan apply${named}${grant("push", "--allow-push")}${
     grant("run-workflow", "--allow-run")
   }\``;
   const { disagreements = [] } = plan;
   const open = [
     ...left > 0 ? [deciding] : [],
     ...disagreements.slice(0, 1).map((first) =>
-      `${counted(disagreements.length, "disagreement")} to answer: \`threadplan decide ${file} ${
+      `${counted(disagreements.length, "disagreement")} to answer: \`threadplan decide${named} ${
         idOf(first, plan)
       } VERDICT\`, where \`keep\` holds to yours`
     ),
@@ -123,11 +135,4 @@ function lastWord(plan: Plan): string {
   return waits.length > 0
     ? `There is nothing to decide or publish, but ${waits.join(", and ")}. Ask for another review.`
     : "Nothing is left to do.";
-}
-
-/** A group is one decision. */
-function decisionsLeft({ ledger }: Plan): number {
-  const open = ledger.filter(({ state }) => state !== "deleted").flatMap(({ actions }) => actions)
-    .filter(({ verdict, stale }) => stale || verdict === "undecided");
-  return new Set(open.map((action) => (!action.stale && action.group) || action)).size;
 }

@@ -1,4 +1,5 @@
 import { shortSha } from "../../core/model/place.ts";
+import { countLeft } from "../../core/plan/left.ts";
 import type { Plan } from "../../core/plan/schema.ts";
 import { publishesText } from "../../core/plan/steps.ts";
 import { replyText } from "../../core/triage/replies/replies.ts";
@@ -7,14 +8,24 @@ import { finder } from "../../lib/collections.ts";
 import { blockerLines, orderLines } from "./order.ts";
 import { placeLabel, type SectionRow, sectionsOf } from "./sections.ts";
 import { summaryLines } from "./summary.ts";
-import { doubtsAbout, evidenceLabel, indent, proposalLabel, verdictLabel, verdictsLabel } from "./words.ts";
+import {
+  capitalised,
+  doubtsAbout,
+  evidenceLabel,
+  indent,
+  leftLabel,
+  proposalLabel,
+  stepTally,
+  verdictLabel,
+  verdictsLabel,
+} from "./words.ts";
 
 export function planAsText(plan: Plan, file: string): string {
   const { url, title, final_sha } = plan.target;
   return [
-    [`${title}`, `${url} at ${shortSha(final_sha)}, planned in ${file}`].join("\n"),
+    [`${title}`, `${url} at ${shortSha(final_sha)}, planned in ${file}`, headline(plan)].join("\n"),
     ...sectionsOf(plan).map(({ name, title, rows }) => {
-      const body = name === "quiet"
+      const body = name === "quiet" || name === "open"
         ? rows.map((row) => quietLine(row, plan)).join("\n")
         : rows.map(rowAsText).join("\n\n");
       return `${title}\n${indent(body, "  ")}`;
@@ -22,6 +33,10 @@ export function planAsText(plan: Plan, file: string): string {
     orderLines(plan).join("\n"),
     [...summaryLines(plan), ...blockerLines(plan)].join("\n"),
   ].filter(Boolean).join("\n\n");
+}
+
+function headline(plan: Plan): string {
+  return `${capitalised(leftLabel(countLeft(plan)))}. To publish: ${stepTally(plan.steps) || "nothing"}.`;
 }
 
 export function heading(entry: Entry): string {
@@ -56,7 +71,7 @@ function rowAsText({ entry, steps }: SectionRow): string {
   return `${heading(entry)}\n${indent(lines.join("\n"), "  ")}`;
 }
 
-export function judgementLines({ actions }: Entry): string[] {
+function judgementLines({ actions }: Entry): string[] {
   return actions.flatMap((action, index) =>
     action.verdict === "undecided" ? [] : [
       `verdict${actions.length > 1 ? ` ${index + 1}` : ""}: ${verdictLabel(action)}`,
@@ -85,6 +100,7 @@ export function adviceLines({ actions }: Entry): string[] {
       ...proposal
         ? [`${proposalLabel(proposal)}${n}: ${proposal.verdict} (by ${proposal.by}): ${proposal.reason}`]
         : [],
+      ...proposal?.reply ? [`  proposed reply: ${proposal.reply.replaceAll("\n", "\n    ")}`] : [],
       ...(proposal?.evidence ?? []).map((piece) => `  ${evidenceLabel(piece)}`),
       ...group && verdict === "undecided" ? [`group${n}: ${group}`] : [],
       ...batch && verdict === "undecided" ? [`batch${n}: ${batch}`] : [],

@@ -23,9 +23,27 @@ export function counted(count: number, one: string, many: string = `${one}s`): s
   return `${count} ${count === 1 ? one : many}`;
 }
 
+/** As `counted`, but a count of zero is left out. */
+export function countedIfAny(count: number, one: string, many?: string): string[] {
+  return count > 0 ? [counted(count, one, many)] : [];
+}
+
+/** Such as "a, b and c". */
+export function joined(parts: readonly string[]): string {
+  return [parts.slice(0, -1).join(", "), ...parts.slice(-1)].filter(Boolean).join(" and ");
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** Such as "3 replies, 1 review submission, 2 resolves", in the order of the steps. */
 export function stepTally(steps: readonly Pick<Step, "do">[]): string {
-  return [...tally(steps.map((step) => step.do))].map(([kind, count]) => counted(count, ...NOUNS[kind])).join(", ");
+  return stepCounts(steps).join(", ");
+}
+
+export function stepCounts(steps: readonly Pick<Step, "do">[]): string[] {
+  return [...tally(steps.map((step) => step.do))].map(([kind, count]) => counted(count, ...NOUNS[kind]));
 }
 
 /** Each entry's steps, by its key. */
@@ -64,6 +82,7 @@ export function evidenceLabel(piece: Evidence): string {
   if ("gone" in piece) return `gone from ${piece.from}: ${oneLine(piece.gone)}`;
   if ("suggestion" in piece) return "the suggestion is applied";
   if ("check" in piece) return `check "${piece.check}" passed`;
+  if ("ran" in piece) return `said to have passed locally: "${piece.ran}" at ${shortSha(piece.sha)}`;
   if ("findings" in piece) return `not in the report of ${piece.findings}`;
   return `attested: ${oneLine(piece.attest)}`;
 }
@@ -74,4 +93,13 @@ export function verdictsLabel(actions: readonly Action[]): string {
   return actions.length <= 3
     ? labels.join("; ")
     : [...tally(labels)].map(([label, count]) => `${count} ${label}`).join(", ");
+}
+
+export function unseenLabel(count: number): string {
+  return `${counted(count, "verdict")} of a model that no person has seen`;
+}
+
+/** The one wording of `countLeft`. */
+export function leftLabel(count: number): string {
+  return count === 0 ? "nothing to decide" : `${counted(count, "request")} to decide`;
 }

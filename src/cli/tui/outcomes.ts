@@ -8,7 +8,8 @@ import { worded } from "../../lib/phrase.ts";
 import { decisionLines } from "../render/summary.ts";
 import { counted } from "../render/words.ts";
 import { withTypingKept } from "./input.ts";
-import { isLeft } from "./requests.ts";
+import { foldsOf } from "./list/rows.ts";
+import { needsLook } from "./requests.ts";
 import {
   BROWSE,
   currentRequest,
@@ -17,6 +18,7 @@ import {
   say,
   type ScreenDecision,
   type ScreenEffect,
+  selectedAfter,
   type State,
   toNextLeft,
   undecidedInBatch,
@@ -45,6 +47,7 @@ export function afterSave(
     plan,
     requests,
     mode: BROWSE,
+    selected: selectedAfter(state, ids),
     touched: [...state.touched, ...ids],
     drafts: without(state.drafts, ids),
     notes: without(state.notes, ids),
@@ -56,8 +59,8 @@ export function afterSave(
     ? `Saved ${counted(ids.length, "decision")}`
     : `Saved ${decisionLines(plan, keys).join("; ")}`;
   const remarks = [...refusals.map((line) => `Not saved: ${line}`), ...worded(warnings, screenWording)];
-  const shown = advance && !(request && isLeft(request)) ? toNextLeft(next) : next;
-  return say(shown, remarks.length > 0 ? "warning" : "done", summary, ...remarks);
+  const shown = advance && !(request && needsLook(request)) ? toNextLeft(next) : next;
+  return say(shown, refusals.length > 0 ? "error" : remarks.length > 0 ? "warning" : "done", summary, ...remarks);
 }
 
 /** The mode stays, and with it the picked line or the typed text. */
@@ -80,8 +83,12 @@ export function afterReload(state: State, inspection: PlanInspection): State {
   const next = {
     ...withTypingKept(state),
     ...inspection,
+    folds: foldsOf(inspection.requests, state.takenOut),
+    isSkimming: false,
+    edited: [],
     history: [],
     batch: undefined,
+    selected: [],
     message: undefined,
     scroll: 0,
   };

@@ -1,4 +1,5 @@
 import process from "node:process";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { INTERRUPTS } from "../../lib/runtime.ts";
 import { decodeKeys, type Key } from "./keys.ts";
 
@@ -11,6 +12,12 @@ export interface Terminal {
   size(): Size;
   /** The oldest key not yet taken. Undefined when the window changed size, or `patienceMs` passed without one. */
   nextKey(patienceMs: number): Promise<Key | undefined>;
+  /** The oldest key not yet taken, or undefined once `work` is done. Without this, keys wait for a save. */
+  keyBefore?(work: Promise<unknown>): Promise<Key | undefined>;
+  /** How many keys have been pressed and not yet taken. */
+  countKeys?(): Promise<number>;
+  /** Forgets the keys not yet taken, except Ctrl-C. */
+  dropKeys?(): void;
   draw(lines: readonly string[]): void;
   /** Lends the terminal, as it was found, to another program. */
   suspend<T>(run: () => Promise<T>): Promise<T>;
@@ -92,6 +99,22 @@ export function openTerminal(): Terminal {
         wake = (): void => resolve(clearTimeout(timer));
       });
       return queue.shift();
+    },
+    async keyBefore(work: Promise<unknown>): Promise<Key | undefined> {
+      for (let isDone = false; !isDone && queue.length === 0;) {
+        const woken = new Promise<boolean>((resolve) => wake = (): void => resolve(false));
+        isDone = await Promise.race([work.then(() => true), woken]);
+      }
+      return queue.shift();
+    },
+    async countKeys(): Promise<number> {
+      // Keys that were pressed while the process was busy are read only between two turns of the event loop.
+      await nextTurn();
+      await nextTurn();
+      return queue.length;
+    },
+    dropKeys(): void {
+      queue.splice(0, queue.length, ...queue.filter((key) => key === "ctrl-c"));
     },
     draw(lines: readonly string[]): void {
       const frame = lines.map((line, index) => `\x1b[${index + 1};1H\x1b[2K${line}`).join("");

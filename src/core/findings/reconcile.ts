@@ -1,7 +1,8 @@
+import { LIMITS } from "../../lib/limits.ts";
 import { sha256 } from "../model/hash.ts";
 import type { Conversation } from "../model/review.ts";
 import { bodyOfPosted, whyWithheld } from "../triage/replies/finding-text.ts";
-import type { Item } from "../triage/replies/replies.ts";
+import { isTyped, type Item } from "../triage/replies/replies.ts";
 import type { Action } from "../triage/schema.ts";
 import { namespaceOf } from "./formats/join.ts";
 import { findingItem, type Summary, summaryItem, type UnpostedFinding } from "./items.ts";
@@ -15,7 +16,7 @@ import { isLeftOpen, reconcileThread, staysOpen } from "./threads.ts";
 import type { PostedThread } from "./track-thread.ts";
 
 /** Decides each tool's threads from its report, and adds the new findings and the summaries to the ledger. */
-export function withFindings(ledger: readonly Item[], round: FindingsRound): Item[] {
+export function withFindings(ledger: readonly Item[], round: FindingsRound): { items: Item[]; unlisted: number } {
   const { conversations, reports, earlier, finalSha } = round;
   const items = new Map(ledger.map((item) => [item.observation.id, item]));
   for (const thread of conversations.filter(({ finding }) => finding)) {
@@ -23,8 +24,20 @@ export function withFindings(ledger: readonly Item[], round: FindingsRound): Ite
   }
   const keys = new Set([...ledger, ...earlier].map(({ entry }) => entry.key));
   const texts = new Map<string, Summary>();
+  const opened = new Set(conversations.map(({ finding }) => finding?.id));
+  const waiting = earlier.filter(({ entry, observation }) =>
+    entry.kind === "finding" && !opened.has(observation.id) && !reports.some(({ tool }) => tool === entry.finding?.tool)
+  );
+  const room = { ...LIMITS.withheldFindings };
+  for (const { entry } of waiting) {
+    if (whyWithheld(entry)) takesRoom({ body: entry.reply ?? "", suggestion: entry.finding?.suggestion }, room);
+  }
+  const reworded = new Set(earlier.filter(isTyped).map(({ observation }) => observation.id));
+  let unlisted = 0;
   const fresh = reports.flatMap((report) => {
     const { added, leftovers, commit } = reconcile(report, items, round);
+    const listed = added.filter((one) => !one.withheld || takesRoom(one.finding, room) || reworded.has(one.id));
+    unlisted += added.length - listed.length;
     const hasWords = report.findings.length > 0 || !!report.summary ||
       isPublished(summaryKey(report.tool), conversations);
     texts.set(
@@ -32,19 +45,25 @@ export function withFindings(ledger: readonly Item[], round: FindingsRound): Ite
       report.otherCommit ? {} : {
         verdict: report.verdict,
         commit,
-        reply: hasWords ? summaryText(report, leftovers, finalSha) : undefined,
+        reply: hasWords ? summaryText(report, leftovers, finalSha, listed.length === added.length) : undefined,
       },
     );
-    return added.map((one) => findingItem(one, report.tool, keys, round));
+    return listed.map((one) => findingItem(one, report.tool, keys, round));
   });
 
-  const opened = new Set(conversations.map(({ finding }) => finding?.id));
-  const waiting = earlier.filter(({ entry, observation }) =>
-    entry.kind === "finding" && !opened.has(observation.id) && !reports.some(({ tool }) => tool === entry.finding?.tool)
-  );
   const summaries = conversations.filter(({ id, kind }) => kind === "summary" && isFindingsSummary(id))
     .flatMap((conversation) => summaryItem(conversation, texts.get(conversation.id), earlier));
-  return [...items.values(), ...waiting, ...fresh, ...summaries];
+  return { items: [...items.values(), ...waiting, ...fresh, ...summaries], unlisted };
+}
+
+/** Whether the plan still has room to list a finding that gets no thread. Past that, the summary only counts it. */
+function takesRoom(
+  { body, suggestion = "" }: Pick<Finding, "body" | "suggestion">,
+  room: { count: number; characters: number },
+): boolean {
+  room.characters -= body.length + suggestion.length;
+  room.count -= 1;
+  return room.count >= 0 && room.characters >= 0;
 }
 
 /** Decides the tool's threads in `items`, and returns the findings that have none, most severe first. */

@@ -14,15 +14,21 @@ export interface Leftovers {
 }
 
 /** The text names the commit, so each new commit's report is recorded. It names nothing that publishing changes. */
-export function summaryText(report: FindingsReport, { outside, doubtful, capped }: Leftovers, sha: string): string {
+export function summaryText(
+  report: FindingsReport,
+  { outside, doubtful, capped }: Leftovers,
+  sha: string,
+  isAllInPlan = true,
+): string {
   const { tool, findings, summary, incomplete } = report;
   const budget = { left: LONGEST_TEXT - (summary?.length ?? 0) };
+  const more = isAllInPlan ? "more, which the plan lists" : "more";
   return [
     `${inlineCode(tool)} reports ${findings.length === 0 ? "no findings" : tally(findings)} as of ${shortSha(sha)}.`,
     summary,
     incomplete && "This report was incomplete, so no thread was resolved on its word.",
-    listed("Outside the diff:", outside, budget),
-    listed("These may be what an earlier thread is about, so they have no new one:", doubtful, budget),
+    listed("Outside the diff:", outside, budget, more),
+    listed("These may be what an earlier thread is about, so they have no new one:", doubtful, budget, more),
     capped.length > 0 && `Not shown, until some of the open threads are closed: ${tally(capped)}.`,
   ].filter(Boolean).join("\n\n");
 }
@@ -35,7 +41,12 @@ function tally(findings: readonly Finding[]): string {
   return `${findings.length} ${findings.length === 1 ? "finding" : "findings"} (${bySeverity})`;
 }
 
-function listed(heading: string, findings: readonly Finding[], budget: { left: number }): string | undefined {
+function listed(
+  heading: string,
+  findings: readonly Finding[],
+  budget: { left: number },
+  more: string,
+): string | undefined {
   if (findings.length === 0) return undefined;
   const lines = findings.map(({ path, lines, severity, rule, body }) => {
     // Words from two lines can make a bot's command once they stand on one.
@@ -46,6 +57,6 @@ function listed(heading: string, findings: readonly Finding[], budget: { left: n
     }`;
   });
   const shown = lines.filter((line) => (budget.left -= line.length + 1) >= 0);
-  const rest = lines.length > shown.length ? [`- and ${lines.length - shown.length} more, which the plan lists`] : [];
+  const rest = lines.length > shown.length ? [`- and ${lines.length - shown.length} ${more}`] : [];
   return [heading, "", ...shown, ...rest].join("\n");
 }

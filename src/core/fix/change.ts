@@ -6,12 +6,6 @@ export interface CodeChange {
   diff: string;
 }
 
-const LONGEST_SUBJECT = 72;
-const LONGEST_MESSAGE = 2000;
-const DECLARED = /\b(?:function|class|interface|type|def|fn|func|struct|const|let|var)\s+([A-Za-z_$][\w$]*)/;
-const ABOUT_THE_REVIEW =
-  /\breview(?:ers?|ed)?\b|\bfeedback\b|\bnitpick|\bas (?:suggested|requested)\b|\bPR comments?\b|(?:^|\s)[@#]\w|#discussion_r/i;
-
 /** These err towards asking. Paths and lines are matched with `camelCase` and `snake_case` split into words. */
 const RISKS: readonly { name: string; path: RegExp; line: RegExp }[] = [
   {
@@ -52,32 +46,8 @@ export function risksOf({ paths, diff }: CodeChange): string[] {
   return code.length > 0 && /^Binary files .* differ$/m.test(diff) ? [...risks, "binary files"] : risks;
 }
 
-/** The fixer's own message where it speaks of the change alone, or else one made from the diff. */
-export function commitMessage(change: CodeChange, offered: string, names: readonly string[]): string {
-  const message = offered.replace(/\r\n?/g, "\n").trim();
-  const words = new Set(message.toLowerCase().split(/[^\w-]+/));
-  const isFit = message !== "" && message.length <= LONGEST_MESSAGE && !/[^\P{Cc}\n\t]/u.test(message) &&
-    message.split("\n", 1)[0]!.length <= LONGEST_SUBJECT && !ABOUT_THE_REVIEW.test(message) &&
-    !names.some((name) => words.has(name.toLowerCase()));
-  return isFit ? message : describe(change);
-}
-
-function describe({ paths: [path, ...others], diff }: CodeChange): string {
-  if (others.length > 0) {
-    return `Update ${path} and ${others.length === 1 ? others[0] : `${others.length} other files`}`;
-  }
-  const lines = changedLines(diff);
-  const declared = lines.map((line) => DECLARED.exec(line)?.[1]).find(Boolean);
-  if (lines.length > 0 && lines.every((line) => line.startsWith("-"))) {
-    return `Remove ${declared ?? "lines"} from ${path}`;
-  }
-  if (lines.length > 0 && lines.every((line) => line.startsWith("+"))) return `Add ${declared ?? "lines"} to ${path}`;
-  const name = declared ?? DECLARED.exec(/^@@ .* @@(.*)/m.exec(diff)?.[1] ?? "")?.[1];
-  return name ? `Update ${name} in ${path}` : `Update ${path}`;
-}
-
 /** With their signs. Only what follows a hunk's header counts, since `--- a` can be a header or a removed line. */
-function changedLines(diff: string): string[] {
+export function changedLines(diff: string): string[] {
   let isInHunk = false;
   return diff.split("\n").filter((line) => {
     isInHunk = line.startsWith("@@") || (isInHunk && !line.startsWith("diff "));

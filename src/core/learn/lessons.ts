@@ -1,7 +1,7 @@
 import { actorNamed } from "../model/actors.ts";
 import { parsePlace } from "../model/place.ts";
 import { ruleKey } from "../model/rule.ts";
-import { ascii, inert } from "../model/text/escape.ts";
+import { ascii, inert, visible } from "../model/text/escape.ts";
 import { cosine, isNear } from "../triage/advice/similarity.ts";
 import { isSameBot } from "../triage/advice/standing-answers.ts";
 import { termsOf, withoutNames } from "../triage/advice/tokenize.ts";
@@ -12,6 +12,10 @@ import { OUTCOMES, type PastDecision } from "./track-records.ts";
 
 type Kind = ReadonlySet<string>;
 
+export const LESSONS_FILE = "REVIEW-LESSONS.md";
+
+const MAX_BYTES_FOR_MODEL = 4096;
+const EXAMPLE = /^- [a-z-]+, from .*\n?/gm;
 const SAME_KIND = 0.6;
 const RECURS = { pulls: 2, places: 3 };
 const MAX_EXAMPLES = 5;
@@ -56,6 +60,24 @@ export function lessonAsMarkdown({ scope, rule, examples }: Lesson): string {
       line(`- ${verdict}, from ${by}${at ? ` at ${at}` : ""}: ${claim} (${url})`)
     ).join("\n"),
   ].join("\n\n");
+}
+
+/** A lessons file without what is hidden or meant for its editor. If it is too long, the examples are dropped first. */
+export function lessonsForModel(markdown: string): { text: string; isCut: boolean } {
+  const tidy = (text: string): string => text.replace(/\n{3,}/g, "\n\n").trim();
+  const shown = markdown.replaceAll("\r\n", "\n").replace(/^Proposed by .* from past plans\..*/m, "").replace(
+    /<!--[^]*?(?:-->|$)/g,
+    "",
+  );
+  const whole = tidy(visible(shown).replace(EXAMPLE, (line) => line.replace(/ \(https?:\S+\)$/m, "")));
+  const fitting = (text: string): string =>
+    text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(MAX_BYTES_FOR_MODEL)).read);
+  const text = fitting(whole) === whole ? whole : tidy(whole.replace(EXAMPLE, ""));
+  const start = fitting(text);
+  if (start === text) return { text, isCut: false };
+  // Half a lesson could say something else.
+  const end = ["\n#", "\n", " "].map((mark) => start.lastIndexOf(mark)).find((at) => at > start.length / 2);
+  return { text: start.slice(0, end).trim(), isCut: true };
 }
 
 function headline(claim: string): string {

@@ -31,6 +31,8 @@ export interface CheckRun {
   app?: string;
   /** The path of its workflow, or `job:NAME` for a job of a pipeline. */
   workflow?: string;
+  /** The id of the workflow run that it is a job of. */
+  workflowRun?: string;
   /** Tells unrelated workflows apart where their paths cannot be read. */
   suite?: string;
   /** The event that started its workflow, and who caused that. */

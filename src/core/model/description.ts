@@ -1,6 +1,6 @@
 // Some bots write their review into the description. Only the section that a bot has marked as its own is feedback.
 import { BOTS } from "./bots/known-bots.ts";
-import { normalise } from "./hash.ts";
+import { normalise, trimReply } from "./hash.ts";
 import type { Comment, Pull } from "./review.ts";
 import { quotedAt } from "./text/quoted.ts";
 
@@ -28,7 +28,7 @@ export function reviewsInDescription({ body, url }: Pick<Pull, "body" | "url">):
 /** A new description with this review in it: in place of the same bot's section, or else at the end. */
 export function withReview(description: string, { id, body }: Comment): string {
   const own = sectionsOf(description).find((section) => section.id === id);
-  return own ? description.replace(own.text, () => body) : `${normalise(description)}\n\n${body}`;
+  return own ? description.replace(own.text, () => body) : `${trimReply(description)}\n\n${body}`;
 }
 
 function sectionsOf(description: string): Section[] {

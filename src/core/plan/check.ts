@@ -5,6 +5,7 @@ import { checkTypedTexts } from "../model/text/typed-text.ts";
 import { isTitle } from "../triage/ledger/metadata.ts";
 import { isActionable, lacksEvidence } from "../triage/policy.ts";
 import { isMuted } from "../triage/replies/drafting.ts";
+import { englishWarnings } from "../triage/replies/english.ts";
 import { checkableCode } from "../triage/replies/finding-text.ts";
 import { isDraftOutdated, wordsLeftOut } from "../triage/replies/outdated.ts";
 import {
@@ -86,7 +87,15 @@ export async function checkReplies(plan: Plan): Promise<PlanProblem[]> {
       message: phrase`${entry.key}: line ${line} of the reply: ${message}`,
     }))
   );
-  return [...inTexts, ...items.flatMap((item) => unpublishedWords(item, ["ledger", positions.get(item.entry.key)!]))];
+  return [
+    ...inTexts,
+    ...items.flatMap((item) => unpublishedWords(item, ["ledger", positions.get(item.entry.key)!])),
+    ...englishWarnings(items, plan.policy).map((message): PlanProblem => ({
+      severity: "warning",
+      path: ["policy", "language"],
+      message,
+    })),
+  ];
 }
 
 /** Warns of words that a person typed and that no step will publish. */
@@ -113,7 +122,7 @@ function unpublishedWords(item: Item, path: PlanProblem["path"]): PlanProblem[] 
           path: [...path, "actions", index, "set_aside"],
           message: phrase`${
             nameOf(index)
-          }: your words for an earlier verdict are in \`set_aside\`, and are not published; if they still fit, decide it with ${
+          }: what you typed for an earlier verdict will not be published; if it still fits, give it again with ${
             option("reply")
           }`,
         }]

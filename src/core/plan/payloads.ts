@@ -43,7 +43,7 @@ export function summonsOf(bot: string | undefined): string {
 
 /** The plan's writes, and a sample of each kind, so that a decision made later and offline can be ordered too. */
 export function proposedWrites(
-  plan: Pick<Plan, "target" | "ledger" | "snapshot" | "steps" | "rereview">,
+  plan: Pick<Plan, "target" | "ledger" | "snapshot" | "steps" | "rereview" | "ask_again">,
   conversations: ReadonlyMap<string, Conversation>,
   { platform, batchesReplies }: Capabilities,
 ): ProposedWrite[] {
@@ -81,6 +81,12 @@ export function proposedWrites(
         ? { kind: "command", bot: id, texts: [rereview.command], heads: after }
         : { kind: "request-review", bot: id, texts: [], heads: after }
     ),
+    ...(plan.ask_again ?? []).map(({ reviewer }): ProposedWrite => ({
+      kind: "request-review",
+      reviewer,
+      texts: [],
+      heads: after,
+    })),
   ];
 }
 

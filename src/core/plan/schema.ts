@@ -16,6 +16,18 @@ export const Target = closed({
   final_sha: sha("The commit at which all evidence holds."),
 });
 
+// To add a kind of step, follow the type checker's errors and then this list, since the checker misses some places.
+// Search for a similar kind too: "react" belongs to an entry, and "run-workflow" does not.
+// 1. Derive it in steps.ts, and name any new field in `describeStep`, the report and the diff. Deriving is offline, so
+//    what it needs from the forge goes in the plan: app/plan/derive.ts fills that, and app/apply/preflight/ checks it.
+// 2. Place it in core/triggers/order.ts. If automation can hear it, also add it to payloads.ts, and in core/triggers/
+//    to writes.ts, hooks.ts, workflows/events.ts, gitlab-ci/pipelines.ts and bots/mod.ts.
+// 3. Add its `Write` to forge/ports.ts and to each adapter's writer, and have each reader read its effect.
+// 4. In app/apply/, allow it in approval/allowed-writes.ts, see its effect in engine/standing.ts, and say in
+//    recovery/unconfirmed-writes.ts if a repeat is harmless. Send it from steps/: a single public request goes in both
+//    `DIRECT_KINDS` and `writeOf`. An approval of its own is an option in `Grants`, lib/phrase.ts, cli/ and mod.ts.
+// 5. Add it to effects.ts and woken.ts in app/verify/, and to words.ts and order.ts in cli/render/.
+// 6. Add it to the sandbox, tests/contract and tests/simulation/checker/steps.ts, and run `npm run schemas`.
 export const StepKind = Enum([
   "push",
   "reply",
@@ -32,10 +44,15 @@ export const StepKind = Enum([
   "run-workflow",
 ]);
 
+const REVIEWER = text("The person who is asked for a review, having requested changes.");
+const AFTER = text("The last request that this person had when the plan was made.");
+
 export const Step = closed({
   do: StepKind,
   entry: Optional(Key),
   bot: Optional(text("The bot that is asked for a review.")),
+  reviewer: Optional(REVIEWER),
+  after: Optional(AFTER),
   workflow: Optional(text("The workflow that is run again.")),
   via: Optional(Literal("submit", { description: "This general comment rides in the review's body." })),
   direct: Optional(Literal(true, { description: "This reply or finding is public as soon as it is sent." })),
@@ -57,7 +74,14 @@ export const Unverified = closed({
 
 export const Blocker = closed({
   code: Optional(Enum([...UNVERIFIED, "undecided", "output-expired"], {
-    description: "For a blocker of a strict plan: its kind, for programs.",
+    description: [
+      "For a blocker of a strict plan: its kind. `apply` checks the first three again before its first write.",
+      "checks-unreadable: the token may not read checks",
+      "review-running: a known bot's check or a reviewing job has not ended; plain CI does not count",
+      "malformed-marker: a comment by you or one of `writers` has a marker that cannot be read",
+      "undecided: a request is undecided, uncertain or stale",
+      "output-expired: a check's output expired undecided, and no step can replace it",
+    ].join("\n"),
   })),
   problem: text("Why the plan cannot be applied."),
   ways_out: List(text("One thing that would unblock it.")),
@@ -100,6 +124,11 @@ export const Plan = closed({
   steps: List(Step, { description: "Derived from the rest, in order." }),
   blockers: List(Blocker),
   rereview: Optional(List(text("A bot that has yet to be asked about the final commit."))),
+  ask_again: Optional(List(closed({
+    reviewer: REVIEWER,
+    after: Optional(AFTER),
+    was_asked: Optional(Literal(true, { description: "They were, or may have been, asked about the final commit." })),
+  }))),
   replacements: Optional(List(Replacement)),
   unverified: Optional(List(Unverified)),
   triggers: Triggers,

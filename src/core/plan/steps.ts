@@ -4,6 +4,7 @@ import { withPlannedText } from "../triage/ledger/unseen-replies.ts";
 import { isActionable, wantedState } from "../triage/policy.ts";
 import { withDraftedReply } from "../triage/replies/drafting.ts";
 import { isPosted, type Item, replyNeed } from "../triage/replies/replies.ts";
+import { requestsToPeople } from "../triage/replies/ask-again.ts";
 import { requestsFor, withDraftedSummary } from "../triage/replies/rereview.ts";
 import type { ReplyContext } from "../triage/replies/templates.ts";
 import type { Policy } from "../triage/schema.ts";
@@ -35,6 +36,7 @@ export function derive(source: PlanSource): Plan {
       source,
     ),
     ...requestsFor(source.rereview ?? [], items),
+    ...requestsToPeople(source.ask_again ?? [], items),
     ...(source.replacements ?? []).map(({ workflow }) => ({ do: "run-workflow" as const, workflow })),
   ];
   const triggers = { ...source.triggers, automations: withWaivers(wanted, source.triggers, source.policy.strict) };
@@ -109,8 +111,13 @@ export function publishesText(step: Pick<Step, "do">): boolean {
   return ["reply", "finding", "comment", "edit", "metadata"].includes(step.do);
 }
 
+/** Whether it asks a bot or a person for a review. */
+export function asksForReview({ do: kind }: Pick<Step, "do">): boolean {
+  return kind === "request-review" || kind === "command";
+}
+
 export function describeStep(
-  { do: kind, entry, bot, workflow }: Pick<Step, "do" | "entry" | "bot" | "workflow">,
+  { do: kind, entry, bot, reviewer, workflow }: Pick<Step, "do" | "entry" | "bot" | "reviewer" | "workflow">,
 ): string {
-  return [kind, entry ?? bot ?? workflow].filter(Boolean).join(" ");
+  return [kind, entry ?? bot ?? reviewer ?? workflow].filter(Boolean).join(" ");
 }

@@ -7,7 +7,10 @@ import type { Action } from "./schema.ts";
 export type RecordedDecision = Omit<Action, keyof ActionParts["asked"] | Exclude<keyof Advice, "note">>;
 
 /** What threadplan derives to help decide. Its `note` says why the request is still undecided. */
-export type Advice = Pick<Action, "at" | "was" | "anchor" | "severity" | "note" | "proposal" | "group" | "contradicts">;
+export type Advice = Pick<
+  Action,
+  "at" | "was" | "anchor" | "severity" | "note" | "proposal" | "group" | "contradicts" | "unsettled_by"
+>;
 
 export interface ActionParts {
   /** The request itself, and a person's own words about it. Both outlast any decision. */
@@ -23,7 +26,7 @@ export function isBlank({ verdict, decided_by }: RecordedDecision): boolean {
 
 export function partsOf(action: Action): ActionParts {
   const { claim, id, level, rule, batch, overwritten, shelved, reply, set_aside, ...rest } = action;
-  const { at, was, anchor, severity, proposal, group, contradicts, note, ...decision } = rest;
+  const { at, was, anchor, severity, proposal, group, contradicts, unsettled_by, note, ...decision } = rest;
   return {
     asked: {
       claim,
@@ -37,7 +40,17 @@ export function partsOf(action: Action): ActionParts {
       ...set_aside && { set_aside },
     },
     decision: { ...decision, note: isBlank(decision) ? undefined : note },
-    advice: { at, was, anchor, severity, proposal, group, contradicts, note: isBlank(decision) ? note : undefined },
+    advice: {
+      at,
+      was,
+      anchor,
+      severity,
+      proposal,
+      group,
+      contradicts,
+      ...unsettled_by && { unsettled_by },
+      note: isBlank(decision) ? note : undefined,
+    },
   };
 }
 

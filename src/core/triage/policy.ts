@@ -1,6 +1,6 @@
 import { isNamed } from "../model/actors.ts";
 import type { Actor } from "../model/review.ts";
-import type { Action, Entry, Observation, Policy, Scope } from "./schema.ts";
+import type { Action, Entry, Evidence, Observation, Policy, Scope } from "./schema.ts";
 import { isRefusal, needsEvidence, type ResolvePolicy, type Verdict } from "./verdicts.ts";
 
 type WantedState = "open" | "resolved" | "unchanged";
@@ -11,10 +11,15 @@ export function isInScope(author: Actor, scope: Scope): boolean {
   return scope === "all" || (scope === "bots" ? author.bot : isNamed(author, scope));
 }
 
-/** Only a person can attest. A verdict that names no decider was typed by one. */
+/** Nobody else can check an attestation or a local run, so each is only the word of whoever recorded it. */
+export function isTakenOnTrust(piece: Evidence): boolean {
+  return "attest" in piece || "ran" in piece;
+}
+
+/** Only a person's word counts. A verdict that names no decider was typed by one. */
 // guard: a verdict needs evidence
 export function lacksEvidence({ verdict, evidence = [], decided_by = "person" }: Action): boolean {
-  return needsEvidence(verdict) && evidence.every((piece) => "attest" in piece && decided_by !== "person");
+  return needsEvidence(verdict) && evidence.every((piece) => isTakenOnTrust(piece) && decided_by !== "person");
 }
 
 /** Whether the entry's decisions may be acted on. One reply covers them all, so one stale action stops the entry. */

@@ -71,7 +71,7 @@ export function liveRequestsOf(items: readonly Item[], conversations: TriageCont
         conversation,
         text: listed?.text ?? (listed || index > 0 || parts.asked.overwritten ? parts.asked.claim : body),
         origin: origin ? parsePlace(origin) : undefined,
-        place: placeOf(parts.advice, entry),
+        place: placeOf(parts.advice, entry, conversation),
       };
     });
   });
@@ -88,7 +88,11 @@ export function ledgerWith(items: readonly Item[], requests: readonly LiveReques
 
 export function withAdvice(request: LiveRequest, more: Advice): LiveRequest {
   const advice = { ...request.advice, ...more };
-  return { ...request, advice, place: "at" in more ? placeOf(advice, request.item.entry) : request.place };
+  return {
+    ...request,
+    advice,
+    place: "at" in more ? placeOf(advice, request.item.entry, request.conversation) : request.place,
+  };
 }
 
 export function isOpen({ action, item }: { action: RecordedDecision; item: Item }): boolean {
@@ -110,7 +114,11 @@ export function evidenceContextOf(
   return { finalSha, observation, conversation, facts };
 }
 
-function placeOf(advice: Advice, entry: Entry): Place | undefined {
+function placeOf(advice: Advice, entry: Entry, { thread }: Conversation): Place | undefined {
+  // A finished thread's `at` is not kept up to date, but a new remark is compared with its present place.
+  if (!advice.at && thread?.resolved && thread.path) {
+    return { path: thread.path, lines: thread.currentLines ?? thread.reviewedLines };
+  }
   const at = advice.at ?? entry.at;
   return at && !["ambiguous", "lost"].includes(advice.anchor ?? entry.anchor ?? "") ? parsePlace(at) : undefined;
 }

@@ -4,6 +4,7 @@ import { NOTICE_REASONS } from "../model/bots/profile.ts";
 import { LEVELS } from "../model/requests/severity.ts";
 import { SHELVINGS } from "../model/review.ts";
 import { Declaration } from "../triggers/schema.ts";
+import { placeholdersOf, type TextName, TEXTS } from "./replies/texts.ts";
 import { isSpoken, MEANINGS, RESOLVE_POLICIES, VERDICTS } from "./verdicts.ts";
 
 const { Array: List, Boolean: Flag, Enum, Optional, Union } = Type;
@@ -20,6 +21,31 @@ export const STALE_CODES = [
   "code",
   "replied",
 ] as const;
+
+const DOUBTS = [
+  "out-of-scope",
+  "person-joined",
+  "typed-reply",
+  "objection",
+  "unfinished",
+  "no-refusal",
+  "unprovable",
+  "no-code",
+  "weak-citation",
+  "partial",
+  "reopened",
+  "contradicted",
+  "uncertain",
+  "code-changed",
+  "speaks-for-you",
+  "far-proof",
+] as const;
+
+export type Doubt = (typeof DOUBTS)[number];
+
+export const Doubts = List(Enum(DOUBTS), {
+  description: "Why a model's verdict needs a person, though its evidence holds.",
+});
 
 export const Key = shaped(
   "An entry's key. It never changes once given.",
@@ -38,6 +64,10 @@ export const Evidence = Union([
   }),
   closed({ suggestion: text("The id of the comment whose suggestion is applied at its anchor.") }),
   closed({ check: text("The name of a check that passed at the final commit.") }),
+  closed({
+    ran: text("The name of a configured check that passed on the deciding person's machine.", NON_BLANK),
+    sha: sha("The commit that it ran on. It lapses when the code changes."),
+  }),
   closed({ findings: text("The tool whose complete report lacks it."), sha: sha("The commit of that report.") }),
   closed({
     attest: text("What the deciding person vouches for.", NON_BLANK),
@@ -74,13 +104,28 @@ export const StandingAnswer = closed({
 
 export const Proposal = closed({
   verdict: Enum(VERDICTS),
-  by: Enum(["rule", "judge", "memory", "reviewer", "configuration"], {
+  by: Enum(["rule", "judge", "agent", "memory", "reviewer", "configuration"], {
     description: "`reviewer`: a reviewer's own verdict file. `configuration`: a standing answer.",
   }),
   reason: text("What suggests it."),
   evidence: Optional(List(Evidence)),
+  reply: Optional(text("An agent's words, to publish in place of the template's.")),
   hint: Optional(Flag({ description: "It is only worth a look. A bulk `accept` takes it only when asked to." })),
+  doubts: Optional(Doubts),
+  sha: Optional(sha("The final commit when an agent proposed it.")),
 }, { description: "A verdict for a person to `accept`. Its evidence held when it was made. It yields no steps." });
+
+const Challenge = closed({
+  outcome: Enum(["upheld", "disputed", "unanswered"], {
+    description: "Unless it is `upheld`, the model's verdict is only a proposal.",
+  }),
+  reason: text("What the challenger said, or why it gave no usable answer. Only a person can make it a reply."),
+  of: text("The hash of what was challenged. A challenge of anything else does not count."),
+  code: Optional(closed({
+    files: List(text("A file that the remark is about, or that was cited or read.")),
+    hash: text("The hash of their contents."),
+  }, { description: "The code that it was about. The challenge lapses when that changes." })),
+}, { description: "A second model's attempt to show that a model's closing verdict or proposal is wrong." });
 
 const Given = closed({
   verdict: Enum(VERDICTS, {
@@ -89,6 +134,7 @@ const Given = closed({
   sha: sha("The commit at which the verdict was made, or at which the evidence of a fix was last checked."),
   from: Optional(text("The action that the verdict was copied from, by its group or by memory.")),
   support: Optional(text("A hash of each piece of evidence, and of the reason and the acceptance, as recorded.")),
+  words: Optional(text("A hash of the reply that an agent gave with its verdict. Any other reply is a person's.")),
 }, { description: "What threadplan recorded with a verdict. Leave it as it is when you edit the verdict." });
 
 export const Action = closed({
@@ -98,8 +144,22 @@ export const Action = closed({
   was: Optional(text("Its place at the reviewed commit, where that is another.")),
   anchor: Optional(Anchor),
   severity: Optional(text("The reviewer's own word for it.")),
-  level: Optional(Enum(LEVELS, { description: "Its severity on one scale for all reviewers." })),
-  rule: Optional(text("The reviewer's rule: a linter's name for it, or else a bot's title for the remark.")),
+  level: Optional(Enum(LEVELS, {
+    description: [
+      "Its severity on one scale for all reviewers. Of several labels, the highest counts. Other words for each:",
+      "nit: nitpick, trivial, P4",
+      "low: minor, optional, non-blocking, advisory, info, note, P3",
+      "medium: moderate, warning, remediation recommended, review recommended, P2",
+      "high: major, important, blocking, error, action required, P1",
+      "critical: blocker, P0",
+    ].join("\n"),
+  })),
+  rule: Optional(
+    text(
+      "The reviewer's rule: a linter's name for it, or else a bot's title for the remark. In a known tool's " +
+        "title, `*` stands for a name from the code. A person's remark, a summary and a vague title have none.",
+    ),
+  ),
   batch: Optional(text("Names this reviewer's remarks under the same rule, so that one decision can cover them.")),
   overwritten: Optional(
     sha("A bot's later run took it out of the comment. This was the head when it last stood there."),
@@ -109,11 +169,25 @@ export const Action = closed({
   })),
   verdict: Enum(VERDICTS, { description: VERDICTS.map((name) => `${name}: ${MEANINGS[name]}`).join("\n") }),
   seen: Seen,
-  decided_by: Optional(Enum(["person", "rule", "judge", "findings", "memory", "configuration"])),
+  decided_by: Optional(Enum(["person", "rule", "judge", "agent", "findings", "memory", "configuration"])),
   standing_answer: Optional(closed(ANSWERED, { description: "The answer in the configuration that decided it." })),
   given: Optional(Given),
   stale: Optional(text("Why this decision yields no steps until it is reaffirmed.")),
-  stale_code: Optional(Enum(STALE_CODES, { description: "The kind of reason that `stale` gives, for programs." })),
+  stale_code: Optional(Enum(STALE_CODES, {
+    description: [
+      "The kind of reason that `stale` gives, for programs.",
+      "changed: the conversation gained, lost or edited a comment",
+      "evidence: the evidence is missing or no longer holds",
+      "commit: the reply names, or would name, a commit that a force-push dropped",
+      "acceptance: the accepting comment was edited or deleted",
+      "reopened: someone reopened a thread that was resolved",
+      "closed: a person resolved a thread that the verdict leaves open",
+      "withdrawn: our reply was deleted, or rewritten without its marker",
+      "edited: in a strict plan, a bot changed its status text; or a merge put a verdict over your draft",
+      "code: the code changed after the verdict, and before its reply or resolve went out",
+      "replied: a marked reply that the plan has not seen says something else",
+    ].join("\n"),
+  })),
   also_stale: Optional(closed({
     code: Enum(STALE_CODES),
     why: text("That reason by itself."),
@@ -123,7 +197,10 @@ export const Action = closed({
   ),
   evidence: Optional(List(Evidence)),
   changed_in: Optional(closed({
-    sha: sha("The commit that changed the cited lines."),
+    sha: sha(
+      "The commit that changed the cited lines, other than in their indentation. There is none if a merge wrote" +
+        " them, or if another commit since the review also changed the remark's lines or wrote a part of the fix.",
+    ),
     unpushed: Optional(Flag({ description: "The forge does not have that commit yet." })),
   })),
   links: Optional(List(
@@ -132,14 +209,19 @@ export const Action = closed({
       sha: sha("The commit that the link opens."),
       at: Place,
     }),
-    { description: "Where the reply's links lead, if not to the cited lines at the final commit." },
+    {
+      description:
+        "Where the reply's links lead. Without one, a link opens the cited lines at `changed_in` or the final commit.",
+    },
   )),
   accepted: Optional(Acceptance),
   reply: Optional(text("Your words for this request alone. The entry's reply is put together from these.")),
   set_aside: Optional(List(text("What you typed or attested for an earlier verdict. It is never published."))),
-  reason: Optional(text("The explanation of a judge or a report, which the reply publishes.")),
+  reason: Optional(text("The explanation of a model or a report, which the reply publishes.")),
   note: Optional(text("Why this is still undecided, or where its verdict was remembered from.")),
+  unsettled_by: Optional(Enum(["judge", "agent"], { description: "This model looked, and could not settle it." })),
   proposal: Optional(Proposal),
+  challenge: Optional(Challenge),
   group: Optional(text("The first action about the same problem. Deciding one of them decides those still undecided.")),
   contradicts: Optional(List(text("An action on the same lines whose words seem to ask for the opposite."))),
 });
@@ -157,7 +239,10 @@ export const Entry = closed({
   by: text("Who opened the conversation."),
   requested_by: Optional(text("The person who asked for this bot's review.")),
   at: Optional(
-    text("The file and line at the final commit, or at the reviewed one where the anchor is ambiguous or lost."),
+    text(
+      "The file and line at the final commit, or at the reviewed one where the anchor is ambiguous or lost. " +
+        "A finished thread keeps its last place.",
+    ),
   ),
   outdated: Optional(Flag({ description: "The forge no longer places it. Outdated is not fixed." })),
   anchor: Optional(Anchor),
@@ -215,6 +300,19 @@ const TEMPLATES = [
   ["prepared", "fixed, in a commit that is pushed after the reply"] as const,
 ];
 
+/** The other texts that a reply can hold. A placeholder that one lacks would be published as it was typed. */
+const PHRASES = (Object.keys(TEXTS) as TextName[]).filter((name) => !TEMPLATES.some(([own]) => own === name)).map(
+  (name) => {
+    const names = placeholdersOf(name);
+    const allowed = names.length > 0 ? ` but ${names.map((one) => `{${one}}`).join(", ")}` : "";
+    const pattern = `^(?![\\s\\S]*\\{(?!(?:${names.join("|")})\\})\\w+\\})\\s*\\S`;
+    return [
+      name,
+      Optional(shaped(`In English: ${TEXTS[name][0]}`, pattern, `words with no placeholder${allowed}`)),
+    ] as const;
+  },
+);
+
 export const POLICY_FIELDS = {
   scope: Scope,
   resolve: Enum(RESOLVE_POLICIES, { description: "Which settled threads are resolved." }),
@@ -228,9 +326,20 @@ export const POLICY_FIELDS = {
     Flag({ description: "`false` posts no answer to a bot's review body or general comment." }),
   ),
   automations: Optional(List(Declaration, { description: "What you know of automation that the files do not show." })),
+  language: Optional(shaped(
+    "The language of replies. A model is asked to write in it, and `templates` give threadplan's own sentences.",
+    "^[^\\s\\x00-\\x1f][^\\x00-\\x1f]{0,39}$",
+    "the name of a language, such as German or pt-BR",
+  )),
   templates: Optional(closed(
-    Object.fromEntries(TEMPLATES.map(([name, meaning]) => [name, Optional(text(meaning, NON_BLANK))])),
-    { description: "Reply templates by verdict. They may use {sha}, {evidence}, {at} and {claim}." },
+    Object.fromEntries([
+      ...TEMPLATES.map(([name, meaning]) => [name, Optional(text(meaning, NON_BLANK))] as const),
+      ...PHRASES,
+    ]),
+    {
+      description:
+        "Reply texts, by verdict or by name. A verdict's may use {sha}, {evidence}, {at}, {claim} and {noun}.",
+    },
   )),
 };
 
@@ -247,7 +356,7 @@ export const Observation = closed({
   reviewed: Optional(sha("The commit that was reviewed.")),
   resolved_by: Optional(text("Who resolved the thread, where the forge says.")),
   reopened: Optional(Type.Integer({ minimum: 1, description: "How often it was reopened after we resolved it." })),
-  since: Optional(sha("For a bot's comment: an earlier head at which it already read as it does now.")),
+  since: Optional(sha("For a bot's comment: the first head at which it read as it does now.")),
   decided: Optional(sha("The final commit when a person last dismissed it, for remembering that.")),
   thank: Optional(text("The comment that gets our thumbs-up, where that is not the first.")),
   reacted: Optional(Flag({ description: "Our thumbs-up is there." })),
@@ -275,6 +384,8 @@ export const Observation = closed({
     locked: Optional(Flag({ description: "Not ours to edit: a person corrected it, or another tool wrote it." })),
     answered: Optional(Flag({ description: "A person has spoken since." })),
     bots_spoke: Optional(Flag({ description: "Only bots have added or changed feedback since." })),
+    fix: Optional(text("If only bots have spoken since: the one commit that it names as the fix.")),
+    fixed_again: Optional(Flag({ description: "The verdict now rests on a later commit, which takes a new reply." })),
     earlier: Optional(
       List(closed({ text: text("The hash of its text."), verdict: text("The verdicts that stood after it.") }), {
         description: "The marked replies before it.",

@@ -55,6 +55,11 @@ export function isRefusal(verdict: Verdict): boolean {
   return verdict === "declined" || verdict === "answered" || isRebuttal(verdict);
 }
 
+/** These would end the request. `context` resolves nothing, but nobody reads the remark again. */
+export function isClosing(verdict: Verdict): boolean {
+  return needsEvidence(verdict) || isRefusal(verdict) || verdict === "context";
+}
+
 export function earnsReaction(verdict: Verdict): boolean {
   return verdict === "fixed" || verdict === "confirmed";
 }
@@ -82,4 +87,11 @@ const RESOLUTIONS: Readonly<Partial<Record<Verdict, Resolution>>> = {
 export function resolutionOf(verdicts: readonly Verdict[]): Resolution | undefined {
   const [first, ...others] = verdicts.filter(isSpoken).map((verdict) => RESOLUTIONS[verdict]);
   return others.every((other) => other === first) ? first : undefined;
+}
+
+export type Model = "judge" | "agent";
+
+/** Whether a verdict or a proposal with this author is a model's, which no person has looked at. */
+export function isModel(by: string | undefined): by is Model {
+  return by === "judge" || by === "agent";
 }

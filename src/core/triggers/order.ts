@@ -9,6 +9,8 @@ export interface WantedWrite {
   do: Exclude<WriteKind, "submit" | "delete"> | "reply" | "finding" | "run-workflow";
   entry?: string;
   bot?: string;
+  reviewer?: string;
+  after?: string;
   workflow?: string;
   /** Set on the resolve that leaves no thread open. Some automation reacts to no other resolve. */
   closesLast?: boolean;
@@ -18,6 +20,8 @@ export interface OrderedWrite {
   do: WantedWrite["do"] | "submit";
   entry?: string;
   bot?: string;
+  reviewer?: string;
+  after?: string;
   workflow?: string;
   /** A general comment that rides in the review's body. */
   via?: "submit";
@@ -40,7 +44,7 @@ interface Arrangement {
   conflicts: Conflict[];
 }
 
-type LabelledWrite = Pick<OrderedWrite, "entry" | "bot" | "via" | "direct"> & {
+type LabelledWrite = Pick<OrderedWrite, "entry" | "bot" | "reviewer" | "via" | "direct"> & {
   do: OrderedWrite["do"] | "delete";
   closesLast?: boolean;
 };
@@ -72,7 +76,9 @@ export function wakersOf(write: LabelledWrite, automations: readonly AutomationR
   // A declaration that is shared between forges may still call the replies by the name of their batch.
   const isHeard = (writes: readonly WriteKind[]): boolean =>
     writes.includes(kind) || (isInThread(write) && writes.includes("submit"));
-  return automations.filter(({ effect, writes, only, trigger, last_resolve_only }) =>
+  return automations.filter(({ effect, writes, only, trigger, last_resolve_only, bot }) =>
+    // A bot does not hear the request to a person.
+    !(write.reviewer && bot) &&
     isConsequential(effect) && trigger !== "non-triggering" && isHeard(writes) &&
     (!only || !write.entry || only.includes(write.entry)) &&
     (kind !== "resolve" || write.closesLast || (effect !== "merge" && !last_resolve_only))
@@ -121,7 +127,9 @@ export function withWaivers(
 
 /** The writes from which these steps were arranged. */
 export function wantedOf(steps: readonly OrderedWrite[]): WantedWrite[] {
-  return steps.flatMap(({ do: kind, entry, bot }) => kind === "submit" ? [] : [{ do: kind, entry, bot }]);
+  return steps.flatMap(({ do: kind, entry, bot, reviewer }) =>
+    kind === "submit" ? [] : [{ do: kind, entry, bot, ...reviewer && { reviewer } }]
+  );
 }
 
 export function arrange(

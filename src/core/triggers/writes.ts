@@ -37,6 +37,8 @@ export interface ProposedWrite {
   subject?: "thread" | "comment" | "review" | "title" | "description";
   /** For `request-review` and `command`: the id of the bot's profile. */
   bot?: string;
+  /** For a `request-review` to a person: their login. */
+  reviewer?: string;
   /** Whether it may be sent before the push, after it, or either, which decides whose workflow files apply. */
   heads: readonly string[];
 }

@@ -39,7 +39,7 @@ export interface GithubClient {
   /** Pushes from the clone to `owner/name` on this host. */
   push(repository: string, push: Push): Promise<WriteOutcome>;
   explain(subject: string, failure: Failure): ThreadplanError;
-  progress(message: string): void;
+  progress: Runtime["progress"];
 }
 
 const FORGE = "GitHub";
@@ -103,7 +103,7 @@ export async function openGithubClient(origin: string, runtime: Runtime): Promis
       exchange("POST", endpoints.rest + path, classifyRest, body),
     push,
     explain,
-    progress: (message: string): void => runtime.progress(message),
+    progress: (news) => runtime.progress(news),
   };
 }
 

@@ -17,6 +17,13 @@ interface OpenPull {
   headRepository: { id: string } | null;
 }
 
+/** One that the token may not see has only a stand-in for its id. */
+interface OwnPull {
+  id: string;
+  number?: number;
+  repository?: { nameWithOwner: string };
+}
+
 export async function githubLookup({ origin }: RepositoryLocation, runtime: Runtime): Promise<Lookup> {
   const client = await openGithubClient(origin, runtime);
   return {
@@ -31,6 +38,7 @@ export async function githubLookup({ origin }: RepositoryLocation, runtime: Runt
     openPulls: async (repository, branch) =>
       (await openPulls(client, repository, branch))
         .map(({ number, headRepository }) => ({ number, headRepositoryId: headRepository?.id })),
+    ownPulls: () => ownPulls(client),
     tokenSource: client.tokenSource,
     readLimits: () => readLimits(client),
     readAccess: (repository) => readAccess(client, origin, repository),
@@ -64,6 +72,34 @@ async function openPulls(client: GithubClient, repository: string, branch?: stri
     pages.add(pullRequests);
   }
   return pages.items;
+}
+
+/** Not a search, whose index lags and whose results end at 1,000. */
+async function ownPulls(client: GithubClient): ReturnType<Lookup["ownPulls"]> {
+  const subject = "your open pull requests";
+  const pages = new Pages<OwnPull>(subject);
+  while (pages.hasMore) {
+    const variables = new QueryVariables();
+    const operation = variables.operation(
+      "query OwnPulls",
+      `viewer { pullRequests(states: OPEN, orderBy: { field: CREATED_AT, direction: DESC }, first: 100,
+        after: ${variables.add("String", pages.cursor)}) {
+        totalCount pageInfo { hasNextPage endCursor } nodes { id number repository { nameWithOwner } } } }`,
+    );
+    const result = await client.tryQuery<{ viewer: { pullRequests: WireConnection<OwnPull | null> } | null }>(
+      operation,
+      // An organisation can keep its pull requests from a token that lacks its single sign-on.
+      (path) => path.includes("nodes"),
+    );
+    if (!result.ok) throw client.explain(subject, result.failure);
+    const page = result.value.data.viewer?.pullRequests;
+    const gap = (index: number): OwnPull => ({ id: `hidden ${pages.cursor} ${index}` });
+    pages.add(page && { ...page, nodes: page.nodes?.map((one, index) => one ?? gap(index)) ?? null });
+  }
+  const pulls = pages.items.flatMap(({ number, repository }) =>
+    number && repository ? [{ repository: repository.nameWithOwner, number }] : []
+  );
+  return { pulls, hidden: pages.items.length - pulls.length };
 }
 
 async function select<T>(

@@ -90,6 +90,18 @@ export function timelineQuery(address: PullLocation, after: string | undefined):
   );
 }
 
+/** Nobody asks more than a page of reviewers, and the total counts any beyond it. */
+export function mergeStateQuery(address: PullLocation): Operation {
+  return pullQuery(
+    "MergeState",
+    address,
+    undefined,
+    (page) =>
+      `mergeStateStatus reviewDecision reviewRequests(${page}) { totalCount
+        nodes { requestedReviewer { __typename ... on User { login } ... on Bot { login } } } }`,
+  );
+}
+
 function pullQuery(
   name: string,
   address: PullLocation,

@@ -29,7 +29,7 @@ export interface GitlabClient {
   query(query: string, variables: object): Promise<HttpResult<JsonResponse>>;
   git: Channel["git"];
   explain(subject: string, failure: Failure): ThreadplanError;
-  progress(message: string): void;
+  progress: Runtime["progress"];
 }
 
 const FORGE = "GitLab";
@@ -94,7 +94,7 @@ export function openGitlabClient(
     query: (query, variables) => exchange("POST", `${url}/api/graphql`, classifyJson, { query, variables }),
     git,
     explain,
-    progress: (message) => runtime.progress(message),
+    progress: (news) => runtime.progress(news),
   };
 }
 

@@ -1,6 +1,7 @@
+import type { Unavailable } from "../../core/model/review.ts";
 import { answerOnce } from "../../lib/collections.ts";
 import { type GitlabClient, projectPath } from "./client.ts";
-import type { WireProject, WireUser } from "./wire.ts";
+import type { WireMergeRequest, WireProject, WireReviewer, WireUser } from "./wire.ts";
 
 /** One merge request for the length of one command, with what its reader and writer both need to remember. */
 export class MergeRequestConnection {
@@ -13,6 +14,8 @@ export class MergeRequestConnection {
   readonly internal = new Set<string>();
   /** The parents of each commit that was seen at the tip of a branch. */
   readonly parents = new Map<string, string[]>();
+  /** The reviewers' states that go with each read of the merge request. */
+  readonly reviewers = new WeakMap<WireMergeRequest, WireReviewer[] | Unavailable>();
   /** The fork's id, once the merge request has been read. */
   fork?: number;
   writes = 0;

@@ -16,6 +16,7 @@ interface WireRequest {
   iid: number;
   state: string;
   source_project_id: number | null;
+  references?: { full?: string };
 }
 
 export async function gitlabLookup(address: RepositoryLocation, runtime: Runtime): Promise<Lookup> {
@@ -51,6 +52,14 @@ export async function gitlabLookup(address: RepositoryLocation, runtime: Runtime
         number: iid,
         headRepositoryId: source_project_id?.toString(),
       }));
+    },
+    async ownPulls(): ReturnType<Lookup["ownPulls"]> {
+      const path = "/merge_requests?scope=created_by_me&state=opened&order_by=created_at&sort=desc";
+      const requests = await client.all<WireRequest>("your open merge requests", path);
+      const pulls = requests.flatMap(({ iid, references }) =>
+        references?.full ? [{ repository: subfolder + references.full.replace(/!\d+$/, ""), number: iid }] : []
+      );
+      return { pulls, hidden: requests.length - pulls.length };
     },
     tokenSource: instance.credential.source,
     readAccess: (repository) => readAccess(client, instance.credential.source, route(repository), repository),

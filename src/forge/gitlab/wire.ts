@@ -45,6 +45,11 @@ export interface WireMergeRequest {
   merge_status?: string;
 }
 
+export interface WireReviewer {
+  user: WireUser;
+  state: string;
+}
+
 interface WireLine {
   old_line?: number | null;
   new_line?: number | null;

@@ -3,6 +3,8 @@ import { type Refusal, refused } from "../../core/model/write-outcome.ts";
 import type { HttpResponse } from "../../lib/runtime.ts";
 import type { WriteOutcome } from "../ports.ts";
 
+const UTF8 = new TextDecoder();
+
 export type Failure =
   | { kind: "throttled"; message: string; waitMs?: number }
   /**
@@ -44,7 +46,7 @@ export function throttled(message: string, { headers }: HttpResponse, now: numbe
 
 export function parseJson(body: Uint8Array): unknown {
   try {
-    return JSON.parse(new TextDecoder().decode(body));
+    return JSON.parse(UTF8.decode(body));
   } catch {
     return undefined;
   }

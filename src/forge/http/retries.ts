@@ -16,7 +16,10 @@ export async function persist<T>(
   const retries = { transient: 0, overloaded: 0, throttled: 0 };
   for (;;) {
     const result = await attempt();
-    if (result.ok) return result;
+    if (result.ok) {
+      runtime.progress({ kind: "page" });
+      return result;
+    }
     throwIfAborted(runtime);
     const { failure } = result;
     if (failure.kind === "throttled") {
@@ -46,7 +49,7 @@ async function waitOut(
       next: `run the command again in ${duration(Math.max(waitMs, UNNAMED_WAIT_MS))}`,
     });
   }
-  runtime.progress(`${forge}'s rate limit was reached; waiting ${duration(waitMs)}`);
+  runtime.progress({ kind: "waiting", leftMs: waitMs, reasons: [`${forge}'s rate limit was reached`] });
   await runtime.clock.sleep(waitMs);
 }
 

@@ -9,6 +9,9 @@ import { isLoopback } from "../hosts.ts";
 const WHOLE_REQUEST_MS = 180_000;
 const SILENCE_MS = 60_000;
 
+/** Kept, because each `import()` resolves the package's name anew. */
+let undici: Promise<{ default: typeof import("undici") }> | undefined;
+
 /** The runtime's way to one origin. Its signal stops a request that is under way, and keeps a new one from being sent. */
 export function transportOf(origin: string, runtime: Runtime, silenceMs?: number): Transport {
   const { signal, env, transport = httpTransport(origin, env, silenceMs) } = runtime;
@@ -28,7 +31,7 @@ export function httpTransport(origin: string, env: Environment, silenceMs = SILE
 
   return async ({ url, method, headers, body, signal }: HttpRequest): Promise<HttpResponse> => {
     // Through `default`, which is all that a CommonJS package has once it is bundled into a chunk of its own.
-    const { EnvHttpProxyAgent, request } = (await import("undici")).default;
+    const { EnvHttpProxyAgent, request } = (await (undici ??= import("undici"))).default;
     dispatcher ??= new EnvHttpProxyAgent({ ...limits, ...routes });
     const deadline = AbortSignal.timeout(Math.max(WHOLE_REQUEST_MS, silenceMs));
     const response = await request(url, {

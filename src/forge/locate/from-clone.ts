@@ -71,7 +71,7 @@ export async function locateCurrent(runtime: Runtime): Promise<PullAddress> {
 }
 
 /** The merge request that a GitLab pipeline runs for. It belongs to the target project, wherever the pipeline runs. */
-function pipelineRequest(env: Environment): PullAddress | undefined {
+export function pipelineRequest(env: Environment): PullAddress | undefined {
   const number = parsePullNumber(env.CI_MERGE_REQUEST_IID?.trim() ?? "");
   if (!number) return undefined;
   const project = parseRemoteUrl(env.CI_MERGE_REQUEST_PROJECT_URL?.trim() ?? "", knownHosts(env, "gitlab"));
@@ -123,7 +123,7 @@ async function pullsFrom(lookup: Lookup, head: Head, base: string, isOnlyTracked
   return found;
 }
 
-function numberInRef(ref: string | undefined): number | undefined {
+export function numberInRef(ref: string | undefined): number | undefined {
   const pattern =
     /^refs\/(?:remotes\/(?:[^/]+\/)?)?(?:pull\/(\d+)\/(?:head|merge)|merge-requests\/(\d+)(?:\/head|\/merge)?)$/;
   const [, pull, mergeRequest] = ref?.match(pattern) ?? [];

@@ -55,6 +55,21 @@ export async function locateOpenPulls(
   return { forge, pulls: pulls.sort((a, b) => a.number - b.number) };
 }
 
+/** The user's open pull requests on the clone's host. Outside a clone, the variables that are set name the host. */
+export async function locateOwnPulls(
+  runtime: Runtime,
+): Promise<{ origin: string; pulls: PullAddress[]; hidden: number }> {
+  const { forge, origin, repository } = await ownRepository(runtime).catch(async (error) => {
+    if (!(error instanceof ThreadplanError && error.code === "usage")) throw error;
+    // A lookup is opened through a repository, of which only the host and an instance's subfolder matter here.
+    return (await isGitLabMeant(runtime)
+      ? projectOn(await usualSite(runtime), "any/any")
+      : onGitHub("any/any", runtime))!;
+  });
+  const { pulls, hidden } = await (await openLookup({ forge, origin, repository }, runtime)).ownPulls();
+  return { origin, pulls: pulls.map((pull) => ({ forge, origin, ...pull })), hidden };
+}
+
 async function namedRepository(spec: string, runtime: Runtime): Promise<RepositoryAddress> {
   const hosts = knownHosts(runtime.env);
   const path = spec.replace(/\/-\/merge_requests\/?$/, "").replace(/(\.git)?\/?$/, "");

@@ -14,7 +14,8 @@ export function tokenize(
   refuse: Refuse,
 ): { tokens: CST.Token[]; comments: { offset: number; text: string }[]; aliased: Set<string> } {
   // Counting takes no memory, where parsing up to the limit takes a gigabyte. A character gives at most three tokens.
-  if (text.length * 3 > LIMITS.yamlTokens) count(text, refuse);
+  const excess = text.length * 3 > LIMITS.yamlTokens ? offsetPastLimit(text) : undefined;
+  if (excess !== undefined) refuse(excess, TOO_MANY);
   const parser = new Parser(lines.addNewLine);
   const tokens: CST.Token[] = [];
   const comments = [];
@@ -33,11 +34,15 @@ export function tokenize(
   return { tokens: [...tokens, ...parser.end()], comments, aliased };
 }
 
-function count(text: string, refuse: Refuse): void {
+export function hasTooManyTokens(text: string): boolean {
+  return offsetPastLimit(text) !== undefined;
+}
+
+function offsetPastLimit(text: string): number | undefined {
   const signals: string[] = [CST.SCALAR, CST.DOCUMENT, CST.FLOW_END];
   let [tokens, offset] = [0, 0];
   for (const lexeme of new Lexer().lex(text)) {
-    if (++tokens > LIMITS.yamlTokens) refuse(offset, TOO_MANY);
+    if (++tokens > LIMITS.yamlTokens) return offset;
     if (!signals.includes(lexeme)) offset += lexeme.length;
   }
 }

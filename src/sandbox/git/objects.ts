@@ -37,6 +37,7 @@ const FIXED_TIME = Date.UTC(2026, 0, 1);
 export class Objects {
   readonly #known = new Map<string, GitObject>();
   readonly #commits = memo<Commit>();
+  readonly #trees = new WeakMap<GitObject, TreeEntry[]>();
   readonly #wholeHistories = new Set<string>();
   readonly #makeRepository: () => string;
   #gitDir: string | undefined;
@@ -93,19 +94,11 @@ export class Objects {
     };
   }
 
-  entries(tree: string): TreeEntry[] {
+  entries(tree: string): readonly TreeEntry[] {
     const object = this.read(tree);
     if (object?.type !== "tree") return [];
-    const entries: TreeEntry[] = [];
-    for (let start = 0; start < object.data.length;) {
-      const [space, end] = [object.data.indexOf(" ", start), object.data.indexOf(0, start)];
-      entries.push({
-        mode: object.data.toString("utf8", start, space),
-        name: object.data.toString("utf8", space + 1, end),
-        oid: object.data.toString("hex", end + 1, end + 21),
-      });
-      start = end + 21;
-    }
+    const entries = this.#trees.get(object) ?? parseTree(object.data);
+    this.#trees.set(object, entries);
     return entries;
   }
 
@@ -168,6 +161,20 @@ export class Objects {
     this.#known.set(oid, { oid, type, data });
     return oid;
   }
+}
+
+function parseTree(data: Buffer): TreeEntry[] {
+  const entries: TreeEntry[] = [];
+  for (let start = 0; start < data.length;) {
+    const [space, end] = [data.indexOf(" ", start), data.indexOf(0, start)];
+    entries.push({
+      mode: data.toString("utf8", start, space),
+      name: data.toString("utf8", space + 1, end),
+      oid: data.toString("hex", end + 1, end + 21),
+    });
+    start = end + 21;
+  }
+  return entries;
 }
 
 function withHeader(type: string, data: Buffer): Buffer {

@@ -105,14 +105,15 @@ export class GitRepository {
       ".",
       resolve(target),
     ]);
-    git(target, ["remote", "set-url", "origin", origin]);
+    const file = join(target, ".git", "config");
+    writeFileSync(file, readFileSync(file, "utf8").replace(/(?<=^\turl = ).*/m, () => origin));
   }
 
   #writeToDisk(sharedObjects?: string): string {
     mkdirSync(join(this.#dir, "refs"), { recursive: true });
     writeFileSync(join(this.#dir, "HEAD"), `ref: refs/heads/${this.#defaultBranch}\n`);
     writeFileSync(join(this.#dir, "config"), CONFIG);
-    if (sharedObjects) symlinkSync(sharedObjects, join(this.#dir, "objects"));
+    if (sharedObjects) symlinkSync(sharedObjects, join(this.#dir, "objects"), "junction");
     else mkdirSync(join(this.#dir, "objects", "info"), { recursive: true });
     for (const [name, oid] of this.#refs) this.#writeRef(name, oid);
     this.#isOnDisk = true;

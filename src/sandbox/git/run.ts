@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
-import { spawn, spawnSync } from "node:child_process";
 import process from "node:process";
+import { runProgramSync, startProgram } from "../../lib/programs.ts";
 
 /** Inherits no GIT_ variable and reads no personal configuration, so results are the same everywhere. */
 function environment(): Record<string, string> {
@@ -9,7 +9,7 @@ function environment(): Record<string, string> {
 
 /** Returns git's output, or undefined when git answers with a failure. */
 export function tryGit(cwd: string, args: string[], input = ""): Buffer | undefined {
-  const result = spawnSync("git", args, { cwd, input, env: environment(), maxBuffer: 1 << 30 });
+  const result = runProgramSync({ argv: ["git", ...args], cwd, env: environment() }, { input, maxBuffer: 1 << 30 });
   // A git that exits without reading its input has still answered.
   if (result.error && result.status === null) throw new Error("The sandbox cannot run git", { cause: result.error });
   return result.status === 0 ? result.stdout : undefined;
@@ -25,10 +25,10 @@ export function git(cwd: string, args: string[]): string {
 export function gitExchange(cwd: string, args: string[], input: Uint8Array, protocol: string): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const env = { ...environment(), GIT_PROTOCOL: protocol };
-    const child = spawn("git", args, { cwd, env, stdio: ["pipe", "pipe", "ignore"] });
+    const child = startProgram({ argv: ["git", ...args], cwd, env }, { stdio: ["pipe", "pipe", "ignore"] });
     const chunks: Buffer[] = [];
-    child.stdout.on("data", (chunk: Buffer) => chunks.push(chunk));
+    child.stdout!.on("data", (chunk: Buffer) => chunks.push(chunk));
     child.on("error", reject).on("close", () => resolve(Buffer.concat(chunks)));
-    child.stdin.on("error", () => {}).end(input);
+    child.stdin!.on("error", () => {}).end(input);
   });
 }

@@ -58,6 +58,10 @@ export interface Switches {
   refMismatchError: "stale" | "unprocessable" | "opaque";
   /** A team among the requested reviewers is null with a `FORBIDDEN` error to any token but a classic one. */
   teamsHidden: boolean;
+  /** `reviewDecision` follows the reviews where no rule requires one, instead of being null. */
+  decisionWithoutRule: boolean;
+  /** A pull request that the token may not read is null with a `FORBIDDEN` error among the viewer's, instead of left out. */
+  hiddenPullsLeaveGaps: boolean;
   /** What `X-OAuth-Scopes` is for a token that is not a classic one. */
   unlistedScopes: "empty" | "absent";
   /** What compare answers when the diff is too large. */
@@ -106,6 +110,8 @@ export const DEFAULT_SWITCHES: Readonly<Switches> = {
   timelineCountIgnoresTypes: false,
   refMismatchError: "opaque",
   teamsHidden: true,
+  decisionWithoutRule: false,
+  hiddenPullsLeaveGaps: true,
   unlistedScopes: "empty",
   largeDiffStatus: 422,
   largeDiffSparesLaterPages: true,

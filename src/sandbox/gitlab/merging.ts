@@ -8,7 +8,20 @@ export function mergeStatus(mr: MergeRequest): string {
   if (mr.isDraft) return "draft_status";
   if (mr.changeRequesters.size > 0 && mr.world.switches.changeRequestBlocks) return "requested_changes";
   if (mr.mergeable !== "MERGEABLE") return mr.mergeable === "CONFLICTING" ? "conflict" : "checking";
-  return mr.repository.settings.mustResolveThreads && mr.hasOpenThread ? "discussions_not_resolved" : "mergeable";
+  const { mustResolveThreads, mustPassPipeline, fastForwardOnly } = mr.repository.settings;
+  if (mustResolveThreads && mr.hasOpenThread) return "discussions_not_resolved";
+  const pipeline = mustPassPipeline ? mr.headPipeline?.status : "success";
+  if (pipeline !== "success") {
+    return pipeline === "running" || pipeline === "pending" ? "ci_still_running" : "ci_must_pass";
+  }
+  if (approvalsLeft(mr)) return "not_approved";
+  return fastForwardOnly && mr.diffBase(mr.reportedHead) !== mr.base ? "need_rebase" : "mergeable";
+}
+
+export function approvalsLeft(
+  { repository: { settings: { approvalsRequired } }, approvers }: MergeRequest,
+): number | undefined {
+  return approvalsRequired === undefined ? undefined : Math.max(0, approvalsRequired - approvers.size);
 }
 
 /** What follows a resolve. Only the last one is announced, and it can merge. */

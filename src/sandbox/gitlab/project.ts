@@ -10,6 +10,11 @@ export interface ProjectSettings {
   /** A push resolves the diff threads whose lines it changes. */
   resolveOutdated: boolean;
   mustResolveThreads: boolean;
+  mustPassPipeline: boolean;
+  /** Only a branch that holds the base's tip can be merged. */
+  fastForwardOnly: boolean;
+  /** Absent on a tier that has no approval rules. */
+  approvalsRequired?: number;
   ciConfigPath: string | null;
   duoAutoReview: boolean;
   duoReviewsPushes: boolean;
@@ -31,6 +36,8 @@ export class Project extends BaseRepository<Account, Role, MergeRequest> {
   readonly settings: ProjectSettings = {
     resolveOutdated: false,
     mustResolveThreads: false,
+    mustPassPipeline: false,
+    fastForwardOnly: false,
     ciConfigPath: null,
     duoAutoReview: false,
     duoReviewsPushes: true,

@@ -66,7 +66,7 @@ for (const on of [false, true]) {
     assertEquals((await stage.plan()).steps, []);
     stage.edit(() => applied);
     const { code, stdout } = await stage.run(["verify", PLAN]);
-    assert(code === 3 && stdout.includes(`new review by ${COPILOT}`), stdout);
+    assert(code === 3 && stdout.includes(`Feedback: new review\n  ${COPILOT}: One more thing.`), stdout);
     assertEquals([stage.pr.reviewRequests.length, said(stage).length], [1, 1]);
   });
 }

@@ -16,7 +16,7 @@ test("fix and then apply --allow-push closes the thread, citing the pushed commi
   appendFileSync(join(shop.dir, "README.md"), "uncommitted\n");
 
   assertStringIncludes(await shop.fix(0), "The fixes are unchecked");
-  assertEquals(await shop.subjects(), ["Plan the replies", "Update value10 in src/cart.ts"]);
+  assertEquals(await shop.subjects(), ["Plan the replies", "Replace `10` with `0` in value10 in src/cart.ts"]);
   assertEquals(await shop.git("log", "-1", "--format=%an %cn"), "the-user the-user");
   assertEquals([shop.file(), shop.file("README.md")], [source(100, { 10: TEN }), "# shop\nuncommitted\n"]);
   assertEquals(shop.entry(thread).actions[0]!.evidence, [{ suggestion: shop.read().snapshot[0]!.comments[0]!.id }]);
@@ -50,9 +50,9 @@ test("suggestions follow shifted lines, keep line endings, go by surface, and ne
   assertEquals(shop.file(), crlf(`// cart\n${source(60, changed).replace("const value25 = 25;\n", "")}`));
   assertEquals((await shop.subjects()).slice(2), [
     "Remove value25 from src/cart.ts",
-    "Update value40 in src/cart.ts",
-    "Update spec/cart.ts",
-    "Update docs/cart.md",
+    "Replace `40` with `0` in value40 in src/cart.ts",
+    "Replace `one` with `two` in spec/cart.ts",
+    "Replace `One` with `Two` in docs/cart.md",
   ]);
   assertEquals(shop.verdicts(...threads), ["fixed", "fixed", "fixed", "fixed", "fixed", "confirmed"]);
 });

@@ -1,6 +1,7 @@
 // A verdict that nobody gave to this very thread must not outlive, or go against, what people said.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import process from "node:process";
 import { test } from "node:test";
 import { assertEquals, assertStringIncludes } from "@std/assert";
 import { PLAN, source } from "../../support/stage.ts";
@@ -25,7 +26,8 @@ function judgeSaying({ dir }, verdict) {
     const quote = lines.find((text) => text.startsWith(line + ": ")).replace(/^\\d+: /, "");
     console.log(JSON.stringify({ id, verdict: "${verdict}", reason: "So it is.", citations: [{ path, line, quote }] }));`,
   );
-  return ["--judge", `command:node ${verdict}.mjs`];
+  const runtime = "Deno" in globalThis ? "run -A" : "";
+  return ["--judge", `command:'${process.execPath}' ${runtime} ${verdict}.mjs`];
 }
 
 for (const way of ["decide", "a hand edit"]) {

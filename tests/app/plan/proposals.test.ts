@@ -25,11 +25,28 @@ test("a changed anchor proposes a verdict that yields no steps until a person ac
     hint: true,
   });
   assertEquals(s.action(gone).proposal?.evidence, [{ gone: "legacyRounding(subtotal);", from: "total.ts" }]);
-  assertEquals([lost, long].map((thread) => s.action(thread).proposal?.hint), [true, true]);
+  assertEquals([lost, long].map((thread) => s.action(thread).proposal?.hint), [true, undefined]);
   for (const thread of [untouched, reindented]) assertEquals(s.action(thread).proposal, undefined);
   for (const thread of [changed, gone]) await s.decide(thread, "accept");
   await s.replan();
   assertEquals([changed, gone].map(s.stepsOf), [["reply", "react", "resolve"], ["reply", "resolve"]]);
+});
+
+test("a small change in a long range is hinted only if it bears on the remark, and is otherwise noted", async (t) => {
+  const s = await openForReplanning(t);
+  const on = (startLine, body) => s.pr.thread(s.bot, { path: "src/cart.ts", startLine, line: startLine + 14, body });
+  const [stray, removed] = [on(1, "Extract a helper."), on(21, "This file is too long.")];
+  const [named, worded] = [on(41, "`taxRate` may be null."), on(61, "The discount is ignored.")];
+  const declined = on(81, "Make these public.");
+  await s.replan();
+  await s.decide(declined, "declined");
+  const changes = { 5: "check(path);", 45: "use(taxRate ?? 0);", 65: "sum -= discount;", 85: "round(sum);" };
+  s.pr.push({ "src/cart.ts": source(100, changes).replace(/const value25 .*\n/, "") });
+  await s.replan();
+  const actions = [stray, removed, declined, named, worded].map(s.action);
+  assertEquals(actions.map(({ proposal }) => proposal?.hint), [undefined, undefined, undefined, true, true]);
+  for (const { note } of actions.slice(0, 2)) assertMatch(note, /^Only 1 of its 15 lines changed/);
+  assertEquals(actions[2].stale_code, "code");
 });
 
 test("a claim that it is fixed proposes only with a change, in a commit of this branch", async (t) => {

@@ -85,6 +85,8 @@ test("only the reviewer or another maintainer accepts, and an edit revokes it", 
   ] as const;
   for (const [comment, reason] of refused) await s.refuses(thread, ["keep", "--accepted", comment.id], reason);
   await s.refuses(thread, ["confirmed", "--accepted", reviewer.id], /nothing to accept/);
+  await s.refuses(thread, ["keep", "--accepted", reviewer.id.slice(0, 3)], /starts the ids of several comments/);
+  await s.refuses(thread, ["keep", "--accepted", reviewer.url.slice(0, -1)], /plan again/);
   for (const comment of [maintainer, reviewer]) {
     await s.decide(thread, "keep", "--accepted", comment.url);
     assertEquals(s.stepsOf(thread), ["resolve"]);

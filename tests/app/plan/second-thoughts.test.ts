@@ -22,7 +22,10 @@ test("an unpublished typed reply is set aside when its verdict changes, with a w
   const thread = stage.thread(5);
   await stage.plan();
   await stage.decide(thread, "confirmed", "--reply", "Still broken.");
-  assertMatch((await stage.decide(thread, "incorrect", "--attest", "Checked.")).stderr, /are in `set_aside`/);
+  assertMatch(
+    (await stage.decide(thread, "incorrect", "--attest", "Checked.")).stderr,
+    /for an earlier verdict will not be published/,
+  );
   assertEquals(stage.entry(thread).actions[0].set_aside, ["Still broken."]);
 });
 
@@ -63,7 +66,7 @@ test("a first plan shows an objection that came after we resolved the thread", a
   await stage.apply();
   thread.reply(stage.reviewer, "This is still wrong.");
   await stage.ok("plan", stage.pr.url, "--out", "fresh.yaml");
-  assertMatch((await stage.ok("show", "fresh.yaml")).stdout, /Undecided \(1\)[^]*This is still wrong/);
+  assertMatch((await stage.ok("show", "fresh.yaml")).stdout, /Undecided \(1 conversation\)[^]*This is still wrong/);
 });
 
 test("no secret reaches a plan: not quoted by a reviewer, typed, or attested", async (t) => {

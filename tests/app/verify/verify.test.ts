@@ -1,4 +1,5 @@
 import { test } from "node:test";
+import { progressAsLines } from "../../../src/cli/render/progress.ts";
 import { assert, assertEquals } from "@std/assert";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import schema from "../../../schemas/verification.schema.json" with { type: "json" };
@@ -27,7 +28,12 @@ async function round(t, steps = [], automations = []) {
   const target = { ...planned.target, final_sha: stage.pr.head };
   const plan = { ...planned, target, steps, triggers: { ...planned.triggers, automations } };
   const progress = [];
-  const runtime = { env: stage.env, cwd: stage.dir, clock: stage.clock, progress: (line) => progress.push(line) };
+  const runtime = {
+    env: stage.env,
+    cwd: stage.dir,
+    clock: stage.clock,
+    progress: progressAsLines((line) => progress.push(line)),
+  };
   const session = openSession(runtime, () => connect(parsePullUrl(target.url), runtime));
   async function verify(code, options = {}) {
     const result = await examine(session, plan, options, runtime);
@@ -50,7 +56,21 @@ test("verify names the steps that are missing, and is clean once they are applie
   assert(after.stdout.startsWith("Verified at") && after.stderr.includes("Waiting"));
   stage.thread(9);
   const late = await stage.run(["verify", PLAN]);
-  assert(late.code === 3 && /Feedback: new thread.*\nNext: run `threadplan plan/.test(late.stdout), late.stdout);
+  assert(
+    late.code === 3 &&
+      /Feedback: new thread at .*\n +\S+: .+\n +http.*\nNext: run `threadplan plan/.test(late.stdout),
+    late.stdout,
+  );
+});
+
+test("a bot's review that asks for nothing is no news, but one that asks and a person's words are", async (t) => {
+  const { sandbox, pr, reviewer, verify } = await round(t);
+  const bot = sandbox.bot("coderabbitai");
+  pr.review(bot, { body: "**Actionable comments posted: 0**" });
+  await verify(0);
+  pr.review(bot, { body: "Please add a test for the empty cart." });
+  pr.comment(reviewer, "LGTM");
+  assertEquals((await verify(3)).feedback.length, 2);
 });
 
 test("verify explains a plan that is not there", async (t) => {

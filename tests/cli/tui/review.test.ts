@@ -2,48 +2,13 @@ import { test } from "node:test";
 import { assert, assertEquals, assertMatch } from "@std/assert";
 import fc from "fast-check";
 import stringWidth from "string-width";
-import { decodeKeys, type Key } from "../../../src/cli/tui/keys.ts";
-import type { Terminal } from "../../../src/cli/tui/terminal.ts";
+import { decodeKeys } from "../../../src/cli/tui/keys.ts";
 import { bodyLines } from "../../../src/cli/tui/view/body.ts";
 import { paint, paragraph } from "../../../src/cli/tui/view/line.ts";
 import { VERDICTS } from "../../../src/core/triage/verdicts.ts";
 import { FIX, openForReplanning, suggesting } from "../../app/plan/setup.ts";
-import { PLAN, source, type Stage } from "../../support/stage.ts";
-
-/** Keys to type, what the screen must show by then, or something to do meanwhile. */
-type Move = string | RegExp | ((screen: string) => unknown);
-
-async function review(stage: Stage, moves: Move[], { columns = 100, flags = [] as string[], env = {} } = {}) {
-  const [script, keys] = [[...moves, "\x03"], [] as Key[]];
-  let screen = "";
-  const terminal: Terminal = {
-    size: () => ({ columns, rows: 40 }),
-    draw(lines) {
-      assertEquals([lines.length, lines.filter((line) => stringWidth(line) > columns)], [40, []]);
-      screen = lines.join("\n");
-    },
-    async nextKey() {
-      while (keys.length === 0) {
-        const move = script.shift()!;
-        if (typeof move === "string") keys.push(...decodeKeys(move).keys);
-        else if (move instanceof RegExp) assertMatch(screen, move);
-        else await move(screen);
-      }
-      return keys.shift();
-    },
-    suspend: (run) => run(),
-    close() {},
-  };
-  const result = await stage.run(["review", PLAN, ...flags], {
-    env: { NO_COLOR: "1", ...env },
-    openTerminal: () => Promise.resolve(terminal),
-  });
-  assert(result.code === 0, result.stderr);
-  return result.stdout;
-}
-
-const verdictsOf = (stage: Stage) =>
-  stage.read().ledger.flatMap(({ actions }) => actions.map(({ verdict }) => verdict));
+import { PLAN, source } from "../../support/stage.ts";
+import { review, verdictsOf } from "./drive.ts";
 
 test("review without a terminal names show and decide", async (t) => {
   const desk = await openForReplanning(t);
@@ -60,7 +25,7 @@ test("every verdict has a key, and undo restores each earlier text exactly", asy
   const texts: string[] = [];
   const keys = ["f\r", "s\r", "i\rIt starts at 0.\r", "hJ\r\r", "d\r", "aNo.\r", "c", "x\r", "m\r", "t", "p0"];
   await review(desk, [
-    "?",
+    "\r?",
     (screen) => assertEquals(VERDICTS.filter((verdict) => !screen.includes(` ${verdict}: `)), []),
     "\x1b",
     ...keys.flatMap((typed) => [() => texts.push(desk.text()), typed]),
@@ -74,7 +39,7 @@ test("every verdict has a key, and undo restores each earlier text exactly", asy
       ]),
     () => assertEquals(desk.read().ledger[2].reply?.trim(), "It starts at 0."),
     ...keys.flatMap(() => ["u", () => assertEquals(desk.text(), texts.pop())]),
-    /10 left +1 of 10/,
+    /10 left +row 1 of/,
   ]);
 });
 
@@ -83,7 +48,7 @@ test("a refusal shows in place and loses nothing typed", async (t) => {
   const [first, second] = [desk.thread(10), desk.thread(20)];
   await desk.plan();
   const stdout = await review(desk, [
-    "f\r",
+    "\rf\r",
     /Not saved: .*nothing has changed[^]*fixed: cite src\/cart.ts:10/,
     "aChecked by hand.\r",
     "d@coderabbitai no\r",
@@ -108,7 +73,7 @@ test("a decision or an undo made on an old view does not overwrite an edit on di
   };
   const untouched = () => assertEquals(desk.text(), edited);
   await review(desk, [
-    ...["c", decideElsewhere(2), "ucc", /changed on disk/, untouched, "\x1b", "u", /Nothing to undo/],
+    ...["\rc", decideElsewhere(2), "ucc", /changed on disk/, untouched, "\x1b", "u", /Nothing to undo/],
     ...[decideElsewhere(1), "dLater.\r", /changed on disk/, untouched, "\x1b", /Verdict +context[^]*Unsaved +Later/],
     () => desk.edit(() => edited = "ledger: ["),
     ...["c", /Not saved/, untouched],
@@ -129,9 +94,18 @@ test("a group accepts the proposals that hold, and a repeat keeps to the filter"
   await desk.plan();
 
   await review(desk, [
-    ...[/y confirm fixed \(by rule\)/, "n", /Stale[^]*y keep confirmed/, "rSoon.\r", /saved when you keep/],
+    ...[
+      "\r",
+      /reviewer/,
+      ":5\r",
+      /y confirm fixed \(by rule\)/,
+      "n",
+      /Stale[^]*y keep confirmed/,
+      "rSoon.\r",
+      /saved when you keep/,
+    ],
     () => assert(desk.action(kept).stale),
-    ...["Y", /Accept 3 proposals\?/, "y", /Saved 2 decisions\nNot saved: /],
+    ...["Y", /Left out: [^]*Accept 2 proposals\?/, "y", /Saved 2 decisions/],
     ...[
       "@rev",
       "\x1b[B\r",
@@ -161,14 +135,14 @@ test("whole bodies are shown and scroll, newer comments are flagged, and excerpt
   await desk.plan();
   thread.reply(desk.maintainer, "One more thing.");
   await review(desk, [
-    ...[/Newer than the plan[^]*below \(j\)/, "\x1b[F"],
+    ...["\r", /Newer than the plan[^]*below \(j\)/, "\x1b[F"],
     /The very end\.[^]*maintainer +NEW since the plan\n +One more thing\./,
   ], { columns: 40 });
-  await review(desk, [/Only the plan's excerpts[^]*cannot be read/, "c", /Nothing is left/, "u"], {
+  await review(desk, ["\r", /Only the plan's excerpts[^]*cannot be read/, "c", /Nothing is left/, "u"], {
     env: { GH_ENTERPRISE_TOKEN: undefined },
   });
   desk.sandbox.close = ((closed) => () => closed)(desk.sandbox.close());
-  await review(desk, [/Only the plan's excerpts/, "c", /Nothing is left/]);
+  await review(desk, ["\r", /Only the plan's excerpts/, "c", /Nothing is left/]);
 });
 
 test("an entry's actions come one at a time, and evidence may lie in another file", async (t) => {
@@ -181,7 +155,7 @@ test("an entry's actions come one at a time, and evidence may lie in another fil
     entry.url = "file:///plan";
   });
   await review(desk, [
-    ...[/request 1 of 2/, "o", /Not a web address/, "d", /request 2 of 2[^]*Add a guard/],
+    ...["\r", /request 1 of 2/, "o", /Not a web address/, "d", /your reply/, "\r", /Add a guard[^]*request 2 of 2/],
     ...["fo", /> src\/guard.ts/, "\r", /cite src\/guard.ts:2/, "\r", "p-"],
   ]);
   // The key drops the answer to one request, and leaves the other's.
@@ -213,7 +187,7 @@ test("a bot's collapsed blocks fold, but never its suggestion", () => {
     suggesting("fix();")
   }\n</details>`;
   const shown = (isFolded: boolean) => bodyLines(body, 60, isFolded).map((line) => paint(line, 60, false));
-  assertEquals(shown(true), ["Bug.", "", "▸ Prompt", "Suggestion:", "+ fix();", "(b unfolds the rest)"]);
+  assertEquals(shown(true), ["Bug.", "Suggestion:", "+ fix();", "▸ b unfolds: Prompt"]);
   assert(shown(false).includes("Long.") && shown(false).includes("<!-- id -->"));
 });
 
@@ -240,6 +214,7 @@ test("B gives the next verdict to a whole batch, after showing its members", asy
   first.reply(desk.author, "Done.");
   await desk.plan();
   await review(desk, [
+    "\r",
     /Batch +B decides all 3 undecided/,
     "B",
     /Which verdict for the whole batch of 3\?/,
@@ -247,7 +222,7 @@ test("B gives the next verdict to a whole batch, after showing its members", asy
     "Bcn",
     () => assertEquals(verdictsOf(desk), Array(4).fill("undecided")),
     "Bf",
-    /src\/cart.ts:50[^]*Mark this batch of 3 fixed\?/,
+    /look of their own: 2[^]*src\/cart.ts:10[^]*Mark this batch of 1 fixed\?/,
     "y",
     /is in the batch and stays undecided/,
     "BdModules only.\ry",

@@ -1,15 +1,13 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import process from "node:process";
 import { test } from "node:test";
 import { assert, assertEquals, assertMatch } from "@std/assert";
-import { THIS_RUNTIME } from "../../support/process.ts";
+import { DENO_DIR, THIS_RUNTIME } from "../../support/process.ts";
 import { HAS_PTY, onPty } from "../../support/pty.ts";
 import { openSandbox, PLAN, source, type Stage } from "../../support/stage.ts";
 
 function review(t: Parameters<typeof onPty>[0], stage: Stage, env: Record<string, string>, columns: number) {
-  const cache = process.env.DENO_DIR ?? join(process.env.HOME ?? stage.dir, ".cache", "deno");
-  const where = { cwd: stage.dir, env: { ...stage.env, DENO_DIR: cache, ...env }, columns, rows: 30 };
+  const where = { cwd: stage.dir, env: { ...stage.env, DENO_DIR, ...env }, columns, rows: 30 };
   return onPty(t, [...THIS_RUNTIME, "review", PLAN], where);
 }
 
@@ -22,20 +20,28 @@ test("a whole review on a terminal: cite, edit, browse, resize, type ahead, Ctrl
   writeFileSync(join(stage.dir, "browser.sh"), 'echo "$1" > opened');
   const pty = review(t, stage, { VISUAL: "sh editor.sh 'Dear reviewer:'", BROWSER: "sh browser.sh" }, 120);
 
+  await pty.sees(/4 left[^]*Enter open/);
+  pty.type("\r");
   await pty.sees(/4 left[^]*Line 10 looks wrong[^]*11- const value11 = 11; +│ +11\+ return subtotal - discount;/);
   pty.type("of");
   await pty.sees(/fixed: cite src\/cart.ts:11/);
-  pty.type("\re");
+  pty.type("\r");
+  await pty.sees(/Line 20 looks wrong/);
+  pty.type("e");
   await pty.sees(/editor ready/);
   pty.type("it is on purpose.\r");
   await pty.sees(/Reply +Dear reviewer: it is on purpose\./);
   pty.resize(40);
-  await pty.sees(/^── conversation ─{24}$/m);
-  pty.type("d\ra合計です\rc\x03");
+  await pty.sees(/^── copilot.{29,30}$/m);
+  pty.type("d\rc");
+  await pty.sees(/Line 30 looks wrong[^]*Keys are ignored/);
+  pty.type("\x1ba合計です\r");
+  await pty.sees(/Line 40 looks wrong/);
+  pty.type("c\x03");
 
   const { code, restored, screen } = await pty.end();
   assertEquals([code, restored], [0, true]);
-  assertMatch(screen, /Left: +nothing\nNext: `threadplan apply/);
+  assertMatch(screen, /Left: +nothing to decide\nNext: `threadplan apply/);
   const entries = threads.map(stage.entry);
   assertEquals(entries.map(({ actions }) => actions[0].verdict), ["fixed", "declined", "answered", "confirmed"]);
   assertEquals(entries.slice(1, 3).map(({ reply }) => reply?.trim()), ["Dear reviewer: it is on purpose.", "合計です"]);
@@ -53,8 +59,8 @@ test("without colour and 40 columns wide, an edit on disk is noticed and SIGTERM
   const pty = review(t, stage, { NO_COLOR: "1" }, 40);
 
   await pty.sees(/Wrong \\u001b\]0;title/);
-  pty.type("c");
-  await pty.sees(/1 left/);
+  pty.type("\rc");
+  await pty.sees(/1 left[^]*Saved/);
   stage.edit((text) => `${text}# mine\n`);
   const edited = stage.text();
   await pty.sees(/changed on disk/);
@@ -66,7 +72,7 @@ test("without colour and 40 columns wide, an edit on disk is noticed and SIGTERM
 
   const { restored, screen } = await pty.end();
   assert(restored);
-  assertMatch(screen, /Left: +1 to decide\nNext: `threadplan review/);
+  assertMatch(screen, /Left: +1 request to decide\nNext: `threadplan review/);
   assertEquals(stage.text(), edited);
   assert(!pty.output().split("\x1b").slice(1).some((sequence) => /^(?:\[[\d;]*m|\])/.test(sequence)));
 });

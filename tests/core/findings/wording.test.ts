@@ -22,7 +22,7 @@ async function reconciled(findings, threads = []) {
       conversations: [...context.conversations.values(), summary],
     },
     ...{ reports: [{ tool: "lint", findings }], hunks: new Map(), cap: 10, earlier: [], resolvedHere: () => false },
-  }).map(({ entry }) => entry);
+  }).items.map(({ entry }) => entry);
 }
 
 test("a clean first report adds nothing, and a finding about no file goes in the summary", async () => {

@@ -1,7 +1,8 @@
 import { test } from "node:test";
 import { assertEquals } from "@std/assert";
 import { settingsOf } from "../../../src/app/fix/settings.ts";
-import { commitMessage, risksOf } from "../../../src/core/fix/change.ts";
+import { risksOf } from "../../../src/core/fix/change.ts";
+import { commitMessage } from "../../../src/core/fix/subject.ts";
 import { replaceLines } from "../../../src/core/fix/replacement.ts";
 import type { Pull } from "../../../src/core/model/review.ts";
 
@@ -29,7 +30,40 @@ test("commitMessage() takes the fixer's words only when they are about the chang
   const message = (offered: string) => commitMessage(change("cart.ts", "x"), offered, ["cart-3fa9", "some-bot"]);
   assertEquals(message("Round the total\n\nCents were lost.\n"), "Round the total\n\nCents were lost.");
   for (const unfit of ["", "Address review", "Fix cart-3fa9", "Thanks, Some-Bot", "Closes #4", "x".repeat(99), "a\0"]) {
-    assertEquals(message(unfit), "Update total in cart.ts", unfit);
+    assertEquals(message(unfit), "Replace `old` with `x` in cart.ts", unfit);
+  }
+});
+
+test("commitMessage() says what a change does, and takes a remark's headline only where it stands alone", () => {
+  const LONG = "more words than a subject can quote";
+  const cases: [lines: string, claim: string, subject: string][] = [
+    ["-from typing import Tuple", "Import of 'Tuple' is not used.", "Remove `from typing import Tuple` from src/a.py"],
+    ["-from typing import Any, Tuple\n+from typing import Any", "", "Remove `Tuple` from the imports in src/a.py"],
+    ["-def save(x):\n+def save(x) -> None:", "", "Add `-> None` to save in src/a.py"],
+    ["-if a == b:\n+if a != b:", "", "Replace `==` with `!=` in src/a.py"],
+    ["-# Gone.", "Remove this stale comment.", "Remove a comment from src/a.py"],
+    ["-# Logs\n-import logging", "", "Remove `import logging` from src/a.py"],
+    [`-def a():\n-  "${LONG}"\n+def b():\n+  pass`, "", "Rename a to b in src/a.py"],
+    [`-def a(x):\n+def a(x, y="${LONG}"):`, "", "Change the signature of a in src/a.py"],
+    [`-home = "${LONG}"\n+home = find()`, "", "Change how home is set in src/a.py"],
+    [`-log("24 ${LONG}")\n+log("%s ${LONG}", hours)`, "", "Use `hours` in src/a.py"],
+    ["-run(a)\n+try:\n+  run(a)\n+except OSError as error:\n+  log(error)", "", "Handle an error in src/a.py"],
+    ["-run(a)\n+if ready and not stopped:\n+  run(a, now)", "", "Add a condition to src/a.py"],
+    [`-say("${LONG}")\n+say("something else altogether")`, "", "Change quoted text in src/a.py"],
+    ["-x=1\n+x = 1", "", "Change the spacing in src/a.py"],
+    ["-a\n+b", "Fix the path check. It misses drives.", "Fix the path check in a.py"],
+    ...[
+      "Fix the test [skip ci]",
+      "Fix issue #4 now",
+      "Fix what the reviewer saw",
+      "Fix ticket ABC-12",
+      "Fix the cut...",
+    ]
+      .map((claim): [string, string, string] => ["-a\n+b", claim, "Replace `a` with `b` in src/a.py"]),
+    ["+see('#12 [skip ci]')", "", "Add a call of see to src/a.py"],
+  ];
+  for (const [lines, claim, subject] of cases) {
+    assertEquals(commitMessage({ paths: ["src/a.py"], diff: `@@ -1 +1 @@\n${lines}` }, "", [], claim), subject);
   }
 });
 

@@ -101,11 +101,12 @@ test("diffPlans() reports policy, triggers, blockers and order as the plans stat
     steps: [submit, { ...push, trigger: "triggering" }],
     blockers: [{ problem: "Two writes wake it", ways_out: [] }],
   };
-  assertEquals(differenceAsText(diff(before, after)).split("\n").slice(2), [
+  assertEquals(differenceAsText(diff(before, after)).split("\n").slice(1), [
     "Policy scope: bots -> all",
     "Trigger review.yml: (none) -> review, woken by push",
     "Order: push, submit -> submit, push (triggering)",
     "Now blocked: Two writes wake it",
+    "Left: nothing to decide",
   ]);
   const moved = JSON.parse(JSON.stringify(after).replace("line 3", "line 9"));
   assertEquals(diff(after, moved).triggers, []);

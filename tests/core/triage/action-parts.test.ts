@@ -14,9 +14,16 @@ test("an undecided action is taken apart and joined without loss, whoever its no
 });
 
 const SPENT = [
-  ["confirmed", { verdict: "confirmed" }, ["proposal", "severity"]],
-  ["stale", { verdict: "fixed" }, ["contradicts", "proposal", "severity"]],
-  ["fixed", { verdict: "fixed", stale: undefined }, ["anchor", "contradicts", "group", "proposal", "severity"]],
+  ["confirmed", { verdict: "confirmed" }, ["proposal", "severity", "unsettled_by"]],
+  ["stale", { verdict: "fixed" }, ["contradicts", "proposal", "severity", "unsettled_by"]],
+  ["fixed", { verdict: "fixed", stale: undefined }, [
+    "anchor",
+    "contradicts",
+    "group",
+    "proposal",
+    "severity",
+    "unsettled_by",
+  ]],
 ];
 for (const [name, decision, dropped] of SPENT) {
   test(`a ${name} action keeps only the advice that is still of use`, () => {

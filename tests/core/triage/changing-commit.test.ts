@@ -1,12 +1,12 @@
 import { test } from "node:test";
 import { assertEquals } from "@std/assert";
-import { changingCommit } from "../../../src/core/triage/evidence/changing-commit.ts";
+import { changingCommit, completingCommit } from "../../../src/core/triage/evidence/changing-commit.ts";
 import { describeEvidence } from "../../../src/core/triage/evidence/describe.ts";
 import { whyCommitIsMissing } from "../../../src/core/triage/evidence/named-commits.ts";
 import { permalink } from "../../../src/core/triage/evidence/permalink.ts";
 
 /** Each commit is its parents and its files' lines. The first is the reviewed one, and the last the final one. */
-function find(history: Record<string, [string[], Record<string, string[]>]>, evidence) {
+function find(history: Record<string, [string[], Record<string, string[]>]>, evidence, search = changingCommit) {
   const [reviewed, ...later] = Object.keys(history);
   const text = (sha, path) => history[sha][1][path]?.join("\n");
   const facts = {
@@ -18,7 +18,7 @@ function find(history: Record<string, [string[], Record<string, string[]>]>, evi
       return { parents, paths: paths.filter((path) => text(sha, path) !== text(parents[0], path)) };
     },
   };
-  return changingCommit([evidence], { finalSha: later.at(-1), observation: { reviewed, anchor: "a" }, facts });
+  return search([evidence], { finalSha: later.at(-1), observation: { reviewed, anchor: "a" }, facts });
 }
 
 const [BAD, GOOD] = [{ a: ["bad", "rest"] }, { a: ["good", "rest"] }];
@@ -39,23 +39,26 @@ for (
   test(`changingCommit() ${behaviour}`, () => assertEquals(find({ r: [[], BAD], ...history }, evidence), expected));
 }
 
-test("changingCommit() names the last writer of each line in random histories", () => {
+test("changingCommit() names the writer of each line that reworks no earlier attempt, in random histories", () => {
   for (let seed = 1; seed <= 100; seed++) {
     let state = seed;
     const below = (limit) => (state = state * 48271 % 2147483647) % limit;
     let [lines, path, parent] = [["c0 one", "c0 two", "c0 three"], "a", "c0"];
     const history = { c0: [[], { a: lines }] };
+    const reworked = new Set();
     for (let n = 1; n <= 12; n++) {
       if (below(5) === 0) path = `renamed${n}`;
-      lines = lines.toSpliced(below(lines.length), below(2), `c${n} line`);
+      const [at, replaced] = [below(lines.length), below(2)];
+      if (replaced && !lines[at].startsWith("c0")) reworked.add(`c${n}`);
+      lines = lines.toSpliced(at, replaced, `c${n} line`);
       history[`c${n}`] = [[parent], { [path]: lines }];
       parent = `c${n}`;
     }
-    assertEquals(
-      lines.map((quote, index) => find(history, { at: `${path}:${index + 1}`, quote }) ?? "c0"),
-      lines.map((line) => line.split(" ")[0]),
-      `seed ${seed}`,
-    );
+    const named = (search) =>
+      lines.map((quote, index) => find(history, { at: `${path}:${index + 1}`, quote }, search) ?? "c0");
+    const writers = lines.map((line) => line.split(" ")[0]);
+    assertEquals(named(completingCommit), writers, `seed ${seed}`);
+    assertEquals(named(changingCommit), writers.map((sha) => reworked.has(sha) ? "c0" : sha), `seed ${seed}`);
   }
 });
 
@@ -73,7 +76,7 @@ test("permalink() suits each forge, host, path and range", () => {
 });
 
 test("describeEvidence() quotes only a whole, unaltered line that shows something", () => {
-  const said = (quote) => describeEvidence({ at: "a:1", quote }, { finalSha: "SHA" });
+  const said = (quote) => describeEvidence({ at: "a:1", quote }, { quotedIn: "SHA" });
   for (
     const quote of [
       "fi",
@@ -96,7 +99,7 @@ test("describeEvidence() quotes only a whole, unaltered line that shows somethin
 
 test("whyCommitIsMissing() does not take a link to the reviewed code for the name of a fix", () => {
   const [reviewed, facts] = ["a1".repeat(20), { ancestry: () => "not-ancestor" }];
-  const where = { pullUrl: "https://host.test/o/r/pull/7", finalSha: "b2".repeat(20), reviewed };
+  const where = { pullUrl: "https://host.test/o/r/pull/7", quotedIn: "b2".repeat(20), reviewed };
   const said = describeEvidence(GONE, where);
-  assertEquals([said.includes(reviewed), whyCommitIsMissing(said, where.finalSha, facts)], [true, undefined]);
+  assertEquals([said.includes(reviewed), whyCommitIsMissing(said, where.quotedIn, facts)], [true, undefined]);
 });

@@ -51,6 +51,29 @@ const CASES = [
     { commits: withFile("tax.ts", ["tax();"], [CART[9]]) },
     "that text moved to tax.ts",
   ],
+  ...[
+    ["comments.json", [`{ "path": "${PATH}", "body": "Look at ${CART[9].trim()}" }`]],
+    ["notes.md", [`# ${PATH}`, "```ts", CART[9], "```", `> ${CART[9]}`, `See \`${CART[9].trim()}\`.`]],
+    ["old.patch", [`--- a/${PATH}`, `-${CART[9]}`]],
+  ].map((
+    [path, lines],
+  ) => [`gone text that ${path} quotes`, GONE, { commits: withFile(path, undefined, lines) }, undefined]),
+  ...[
+    ["package.json", [`{ "scripts": { "total": "${CART[9].trim()}" } }`]],
+    ["patches/cart.patch", [`+${CART[9]}`]],
+    ["command.md", ["Run this:", "```ts", CART[9], "```"]],
+  ].map(([path, lines]) => [
+    `gone text that ${path} now puts to use`,
+    GONE,
+    { commits: withFile(path, undefined, lines) },
+    `that text moved to ${path}`,
+  ]),
+  [
+    "gone text that a document now holds as its own",
+    GONE,
+    { commits: withFile("prompt.md", undefined, [PATH, "```", CART[9], "```", CART[9]]) },
+    "that text moved to prompt.md",
+  ],
   [
     "gone text that another file held all along",
     GONE,

@@ -1,14 +1,11 @@
 import { test } from "node:test";
 import { assertEquals } from "@std/assert";
 import { joinParts } from "../../../src/core/triage/action-parts.ts";
-import { judged, leftUndecided } from "../../../src/core/triage/advice/judgment.ts";
-import { AUTHOR, BOT, CART, edited, NEW, PATH, planRound, thread } from "./round.ts";
+import { judged, leftUndecided } from "../../../src/core/triage/models/judgment.ts";
+import { AUTHOR, BOT, CART, edited, PATH, planRound, thread } from "./round.ts";
 
 const FIX = "return subtotal - discount;";
 const commits = edited(10, 1, FIX);
-const commented = { start: 10, end: 10 };
-const THEN = { when: "then", path: PATH, first: 1, lines: CART, commented };
-const NOW = { ...THEN, when: "now", lines: commits[NEW][PATH] };
 const QUOTE = { path: PATH, line: 10, quote: FIX };
 const only = (doubt) => `The judge only proposes: ${doubt}.`;
 
@@ -30,7 +27,7 @@ const CASES = [
   ],
   ["is refused without a reason", { answer: { reason: " \n" } }, "it gives no reason"],
   ["is refused with six citations", { answer: { citations: Array(6).fill(QUOTE) } }, "it has more than 5 citations"],
-  ["proposes after a bot objects", { replies: [[BOT, "It is still wrong."]] }, only("comment 11 may object")],
+  ["proposes after a bot objects", { replies: [[BOT, "It is still wrong."]] }, only("a later comment may object")],
   ["proposes when the author's reply is no refusal", {
     replies: [[AUTHOR, "Interesting."]],
     answer: { verdict: "rejection-upheld" },
@@ -47,21 +44,26 @@ const CASES = [
     only("another remark may contradict this one"),
   ],
   [
-    "proposes when it saw no code",
-    { shown: [{ ...NOW, lines: [] }], answer: { verdict: "confirmed", citations: [] } },
-    only("it was shown no code"),
+    "proposes when its proof is far from the remark",
+    { answer: { verdict: "incorrect", citations: [QUOTE] }, place: { lines: { start: 21, end: 21 } } },
+    only("its proof is far from the remark"),
   ],
-  ["proposes `fixed` when it did not see the reviewed code", { shown: [NOW] }, only("the reviewed code is not known")],
+  ...["../cart.ts", "/etc/hosts", "src/../../x", ".git/config"].map((path) => [
+    `is refused when it cites ${path}`,
+    { answer: { citations: [{ ...QUOTE, path }] } },
+    "a citation's path does not start at the top of the repository",
+  ]),
 ];
-for (const [behaviour, { replies, answer, shown = [THEN, NOW], ...changes }, expected] of CASES) {
+for (const [behaviour, { replies, answer, ...changes }, expected] of CASES) {
   test(`a judge's answer ${behaviour}`, async () => {
     const round = await planRound({ threads: [thread(10, 10, "The discount is ignored.", { replies })], commits });
     const request = round.request("T10");
     Object.assign(request.advice, changes.advice);
+    Object.assign(request.place, changes.place);
     Object.assign(request.item.entry, changes.entry);
     Object.assign(request.item.observation, changes.observation);
     const given = { verdict: "fixed", reason: "It is subtracted.", citations: [QUOTE], ...answer };
-    const { value, problem } = judged(request, given, shown, round.context);
+    const { value, problem } = judged(request, given, round.context);
     assertEquals(problem ?? joinParts(value).note, expected);
     if (problem) return;
     const verdicts = expected.includes("only proposes") ? ["undecided", given.verdict] : [given.verdict, undefined];

@@ -119,6 +119,7 @@ export interface Action {
   verdict: string;
   stale?: string;
   decided_by?: string;
+  reason?: string;
   evidence?: Partial<Record<"at" | "quote" | "attest" | "gone" | "from" | "sha" | "suggestion" | "check", string>>[];
   accepted?: { comment?: string; resolved_by?: string };
   given?: { verdict: string };

@@ -24,7 +24,7 @@ const REMOVAL = /Code was removed from `([^`]*)`(?: \(\[[^\]]*\]\(\S+\)\))?: `([
 
 const UNSETTLED = ["confirmed", "uncertain"];
 
-/** How the reply for each verdict starts, with the commit that it names. */
+/** How the reply for each verdict starts, with the commit that it names. Reword a template here too. */
 const OPENINGS: Record<string, RegExp> = {
   "fixed": /^(?:Addressed in|Addressed as of|A fix is prepared in) (\w+)(?:, which is not pushed yet)?\./,
   "superseded": /^This no longer applies as of (\w+)\./,
@@ -34,6 +34,13 @@ const OPENINGS: Record<string, RegExp> = {
   "declined": /^I am not changing this in this (?:pull|merge) request\./,
   "answered": /^I looked into this, and it needs no change\./,
   "uncertain": /^I could not settle this from the code/,
+};
+
+/** For a verdict that memory took from another thread, with that one's words as its reason. */
+const REMEMBERED: Record<string, RegExp> = {
+  "incorrect": /^This does not hold at (\w+)\./,
+  "rejection-upheld": /^This can stay as it is\./,
+  "answered": /^This needs no change\./,
 };
 
 /** One published reply, and the decision behind it. */
@@ -69,7 +76,7 @@ function* faultsIn({ item: id, text: whole, disposition }: Part, write: Write, h
   const action = entry.actions[0]!;
   if (disposition !== action.verdict) return yield `is marked ${disposition}, and the plan says ${action.verdict}`;
   if (answer !== text && !followsAnotherVerdict(id, disposition, write, history)) yield "corrects no earlier reply";
-  const opening = OPENINGS[disposition]?.exec(text);
+  const opening = OPENINGS[disposition]?.exec(text) ?? (action.reason ? REMEMBERED[disposition]?.exec(text) : null);
   if (!opening) return yield `is not the text for ${disposition}`;
   const sha = opening[1] && history.commit(opening[1])?.sha;
   if (opening[1] && !sha) return yield "names no commit";

@@ -18,7 +18,7 @@ export const TRUTH: Guard[] = [
   {
     name: "a fix names the commit that made it",
     promise: "9",
-    patch: swap("changingCommit(action.evidence ?? [], { finalSha, observation, conversation, facts })", "finalSha"),
+    patch: swap("find(action.evidence ?? [], { finalSha, observation, conversation, facts })", "finalSha"),
     aim: { ...CALM, twists: ["fixes by hand"], threads: 4 },
   },
   {

@@ -2,7 +2,7 @@ import type { Actor } from "../../../core/model/review.ts";
 import type { Plan } from "../../../core/plan/schema.ts";
 import { describeStep } from "../../../core/plan/steps.ts";
 import { isOwnText } from "../../../core/triage/replies/replies.ts";
-import type { Verdict } from "../../../core/triage/verdicts.ts";
+import { isModel, type Verdict } from "../../../core/triage/verdicts.ts";
 import type { Message } from "../../../lib/phrase.ts";
 import type { Config } from "../../config/schema.ts";
 import { carriesText, hasEntry, type Task } from "../engine/task.ts";
@@ -46,10 +46,10 @@ export function whyAsk(
     item.entry.actions.some(({ verdict }) => !NO_CODE_CHANGE.includes(verdict))
   );
   if (code) return `${code.item.entry.key} concerns a code change`;
-  const judged = pending.filter(hasEntry).find(({ item }) =>
-    item.entry.actions.some(({ decided_by }) => decided_by === "judge")
-  );
-  if (judged) return `a judge decided ${judged.item.entry.key}`;
+  for (const { item: { entry } } of pending.filter(hasEntry)) {
+    const model = entry.actions.map(({ decided_by }) => decided_by).find(isModel);
+    if (model) return `${model === "judge" ? "a judge" : "an agent"} decided ${entry.key}`;
+  }
   const replies = pending.filter(carriesText).length;
   if (replies > MOST_UNASKED_REPLIES) return `${replies} replies are more than ${MOST_UNASKED_REPLIES}`;
   return widenings[0];

@@ -1,6 +1,7 @@
 import { risksOf } from "../../../core/fix/change.ts";
 import { nounAt } from "../../../core/model/noun.ts";
 import { widenings } from "../../../core/triage/policy.ts";
+import { englishWarnings } from "../../../core/triage/replies/english.ts";
 import { askGit } from "../../../git/git.ts";
 import { ThreadplanError } from "../../../lib/errors.ts";
 import { phrase, useCase } from "../../../lib/phrase.ts";
@@ -19,6 +20,8 @@ export interface ConsentOptions extends Grants {
   yes?: boolean;
   /** Asks a person. Without it and without `yes`, only `auto_confirm` can approve. */
   ask?(question: string): Promise<boolean>;
+  /** Asks separately about a push or a workflow's run that has no grant, in place of refusing it. */
+  asksForGrants?: boolean;
   onPreview?(preview: Preview): void;
   dryRun?: boolean;
   /** A configuration file, read after the base branch's and the person's own. */
@@ -30,17 +33,21 @@ export async function obtainConsent(
   run: Run,
   warnings: readonly string[],
   options: ConsentOptions,
-): Promise<{ mayMerge: boolean }> {
+): Promise<{ mayMerge: boolean; mayPush: boolean }> {
   const { plan, file, session, runtime } = run.setup;
   const config = await loadConfiguration(run.view.pull, session.code, await readOwnConfig(options.config, runtime));
   requireStandingAnswers(run, config.answers);
-  const allowed = allowedWritesOf(config, options);
   const steps = stepReports(run);
-  const outside = oversteps(steps.filter(({ status }) => status === "pending"), allowed);
+  const pending = steps.filter(({ status }) => status === "pending");
+  let allowed = allowedWritesOf(config, options);
+  let outside = oversteps(pending, allowed);
   const wider = widenings(plan.policy, config.basePolicy);
   const merges = !options.allowMerge && couldMerge(run.pending("reopen", "resolve"), run);
   const noun = nounAt(plan.target.url);
   const repairs = run.entryTasks().filter((task) => needsRepair(task, run));
+  const canBeGranted = oversteps(pending, allowedWritesOf(config, { allowPush: true, allowRun: true })).length === 0;
+  const askToGrant = options.asksForGrants && outside.length > 0 && canBeGranted ? options.ask : undefined;
+  const toGrant = askToGrant ? new Set(pending.map((step) => step.do).filter((kind) => !allowed.kinds.has(kind))) : [];
   options.onPreview?.({
     plan: {
       ...run.livePlan,
@@ -51,6 +58,7 @@ export async function obtainConsent(
     widenings: wider,
     warnings: [
       ...warnings,
+      ...englishWarnings(run.remaining().flatMap(({ item }) => item ?? []), plan.policy),
       ...repairs.map(({ item }) =>
         `${item.entry.key}: our reply was stored garbled, and will be edited to its planned text.`
       ),
@@ -61,14 +69,21 @@ export async function obtainConsent(
     ],
     commits: pendingPush(run) && (await session.code.compare(plan.target.head_sha, run.setup.pushSha))?.commits ||
       [],
-    envelope: describeAllowedWrites(allowed),
+    envelope: [...describeAllowedWrites(allowed), ...[...toGrant].map((kind) => `${kind} if you approve it`)],
   });
-  const approved = { mayMerge: !!options.allowMerge };
+  const approved = { mayMerge: !!options.allowMerge, mayPush: !!options.allowPush };
   if (options.dryRun) return approved;
+  if (askToGrant) {
+    const grants = await askForGrants(run, options, askToGrant);
+    approved.mayPush = !!grants.allowPush;
+    allowed = allowedWritesOf(config, grants);
+    outside = oversteps(pending, allowed);
+    if (outside.length === 0) await run.guard();
+  }
   // guard: a push needs --allow-push
   if (outside.length > 0) {
     throw new ThreadplanError("not-approved", {
-      problem: "The plan has steps that this run may not take",
+      problem: askToGrant ? "You did not approve every step" : "The plan has steps that this run may not take",
       details: outside,
       next: pendingPush(run) && !allowed.kinds.has("push")
         ? phrase`allow them as named above, or drop the push with ${useCase("plan", [file], { noPush: true })}`
@@ -106,6 +121,18 @@ export async function obtainConsent(
   // guard: a guard follows the prompt
   await run.guard();
   return approved;
+}
+
+/** A no ends the questions, since the run is then refused. */
+async function askForGrants(run: Run, given: Grants, ask: (question: string) => Promise<boolean>): Promise<Grants> {
+  const grants = { ...given };
+  if (pendingPush(run) && !given.allowPush) {
+    grants.allowPush = await ask(`Push these commits to ${run.setup.plan.target.head_ref}?`);
+    if (!grants.allowPush) return grants;
+  }
+  const workflows = run.remaining().flatMap(({ step }) => step.do === "run-workflow" ? step.workflow ?? [] : []);
+  if (workflows.length > 0 && !given.allowRun) grants.allowRun = await ask(`Run ${workflows.join(" and ")} again?`);
+  return grants;
 }
 
 async function whyPushIsRisky(run: Run): Promise<string | undefined> {

@@ -5,6 +5,7 @@ import { UNNAMED_WAIT_MS } from "../../../forge/http/throttling.ts";
 import type { JournalLine } from "../../../journal/journal.ts";
 import { ThreadplanError } from "../../../lib/errors.ts";
 import { phrase, useCase } from "../../../lib/phrase.ts";
+import type { Progress } from "../../../lib/progress.ts";
 import { throwIfAborted } from "../../../lib/runtime.ts";
 import type { Run } from "./run.ts";
 import { markSent, markUnfinished, mayHaveHappened, type Task } from "./task.ts";
@@ -27,7 +28,7 @@ export interface WriteRules<T> {
   window?(waiting: readonly T[]): readonly T[];
   /** Whether to send the item, going by the guard's read. An item that fails this is dropped. */
   precondition?(item: T, window: readonly T[]): boolean;
-  progress?(window: readonly T[]): string;
+  progress?(window: readonly T[]): Progress;
   write(item: T): Outgoing;
   /** The forge is read, for the settling time at most, until no write's effect `isAwaited` any more. */
   effect?: { name: string; isAwaited(sent: SentWrite<T>): boolean };

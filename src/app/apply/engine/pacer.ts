@@ -38,7 +38,7 @@ export class Pacer {
       .map(({ waitMs }) => throttleWait(waitMs, Math.max(0, this.#fruitless - 1))).sort((a, b) => b.waitMs - a.waitMs);
     if (!longest) return;
     if (longest.isTooLong) throw this.gaveUp(longest.waitMs);
-    this.#runtime.progress(`The forge is limiting writes; waiting ${Math.ceil(longest.waitMs / 1000)} s`);
+    this.#runtime.progress({ kind: "waiting", leftMs: longest.waitMs, reasons: ["the forge is limiting writes"] });
     await this.#runtime.clock.sleep(longest.waitMs);
   }
 

@@ -194,7 +194,7 @@ export class Run {
   keyOf({ step, item }: Task): string {
     return item
       ? journalKey(step.do, item.observation)
-      : planWideKey(describeStep(step), this.setup.plan.target.final_sha);
+      : planWideKey(describeStep(step) + (step.after ? ` after ${step.after}` : ""), this.setup.plan.target.final_sha);
   }
 
   /** Whether the resolve that leaves no thread open could merge, or start a review. */

@@ -15,6 +15,7 @@ import { findComment } from "../../../core/triage/evidence/evidence.ts";
 import { changesSince, observeAgain } from "../../../core/triage/ledger/observe.ts";
 import { repliesSince, saysWhatPlanSays, unseenReplies } from "../../../core/triage/ledger/unseen-replies.ts";
 import { wantedState } from "../../../core/triage/policy.ts";
+import { requestsTo } from "../../../core/triage/replies/ask-again.ts";
 import { isPublic } from "../../../core/triage/replies/drafting.ts";
 import {
   holdsTypedWords,
@@ -151,12 +152,17 @@ export function hasUnmatchedThread({ entry }: Item, { snapshot }: Plan, { conver
 }
 
 /** Whether the effect of a step that belongs to no entry is there. */
-export function hasTakenEffect({ do: kind, bot = "", workflow }: Step, plan: Plan, view: View): boolean {
+export function hasTakenEffect(
+  { do: kind, bot = "", reviewer, after, workflow }: Step,
+  plan: Plan,
+  view: View,
+): boolean {
   const { target, snapshot } = plan;
   if (kind === "run-workflow") {
     return Array.isArray(view.runs) && isStarted(replacementOfStep(plan, workflow), view.runs, target.final_sha);
   }
   if (kind === "push") return view.pull.tipSha === target.final_sha;
+  if (reviewer) return requestsTo({ reviewer, after }, view.requests ?? []).length > 0;
   if (kind === "request-review") return wasRequested(bot, view.requests ?? [], target.final_sha);
   return kind === "command" && commandsSince(bot, snapshot, view).length > 0;
 }

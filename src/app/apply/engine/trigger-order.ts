@@ -3,7 +3,7 @@ import { nameOf } from "../../../core/model/actors.ts";
 import { nounAt } from "../../../core/model/noun.ts";
 import { orderBlockers } from "../../../core/plan/blockers.ts";
 import type { Blocker } from "../../../core/plan/schema.ts";
-import { describeStep } from "../../../core/plan/steps.ts";
+import { asksForReview, describeStep } from "../../../core/plan/steps.ts";
 import {
   arrange,
   isContext,
@@ -103,7 +103,7 @@ export function requireNoWakingStepHeld(run: Run, excused: readonly Task[]): voi
 /** Holds these tasks, which are about to be sent together, unless everything that has to precede them is public. */
 export function holdIfEarly(run: Run, tasks: readonly Task[], isLoudLast: boolean = false): boolean {
   const sender = tasks.some(isInReview) ? run.tasks.filter(({ step }) => step.do === "submit") : tasks;
-  const invites = sender.some(({ step }) => step.entry === SUMMARY || !!step.bot);
+  const invites = sender.some(({ step }) => step.entry === SUMMARY || asksForReview(step));
   const hold = isLoudLast || invites || sender.some(({ step }) => wakes(step))
     ? whyEarly(run, tasks)
     : whyPushIsMissing(run, tasks[0]);
@@ -119,7 +119,7 @@ export function mayWriteNow(run: Run, kind: "edit" | "metadata" | "delete"): boo
 
 function whyEarly(run: Run, sending: readonly Task[]): Hold | undefined {
   // A bot's command has no marker, so the next plan recognises it by its place after the summary.
-  const asks = sending.some(({ step }) => step.bot);
+  const asks = sending.some(({ step }) => asksForReview(step));
   const precedes = (task: Task): boolean => isNeededFirst(task) || (asks && task.step.entry === SUMMARY);
   const missing = run.tasks.find((task) => precedes(task) && !isComplete(task) && !sending.includes(task));
   // guard: a waking write waits for the others

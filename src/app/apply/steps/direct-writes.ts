@@ -4,6 +4,7 @@ import type { Step } from "../../../core/plan/schema.ts";
 import { replyText } from "../../../core/triage/replies/replies.ts";
 import { wakes } from "../../../core/triggers/order.ts";
 import type { Write } from "../../../forge/ports.ts";
+import type { Progress } from "../../../lib/progress.ts";
 import { guardedWrite, type Outgoing, type SentWrite, writeForTask } from "../engine/guarded-write.ts";
 import type { Run } from "../engine/run.ts";
 import { reactionTarget } from "../engine/standing.ts";
@@ -74,9 +75,9 @@ export async function publishDirectly(run: Run, own: OwnDraft, tasks: readonly T
     about: (window) => isLoud ? undefined : window,
     window: (waiting) => waiting.filter(isPending).slice(0, isProbing() ? 1 : size),
     precondition: (task) => !(hasEntry(task) && holdForUnpublishedReply(task, run)) && !holdIfEarly(run, [task]),
-    progress(window): string {
+    progress(window): Progress {
       const sent = tasks.filter((task) => wasSent(task) || window.includes(task));
-      return `Sending ${label}: ${sent.length} of ${new Set([...sent, ...pending()]).size}`;
+      return { kind: "counting", work: kind, done: sent.length, total: new Set([...sent, ...pending()]).size };
     },
     write(task): Outgoing {
       const replaced = hasEntry(task) && kind === "metadata"
@@ -147,7 +148,7 @@ function writeOf(kind: DirectStep, task: EntryTask, run: Run): Write {
     case "command":
       return { do: "comment", body: summonsOf(task.step.bot) };
     case "request-review":
-      return { do: "request-review", reviewer: summonsOf(task.step.bot) };
+      return { do: "request-review", reviewer: task.step.reviewer ?? summonsOf(task.step.bot) };
     case "run-workflow":
       return { do: "run-workflow", workflow: task.step.workflow! };
     case "react":

@@ -97,7 +97,12 @@ export class DraftNotes {
         about: () => [],
         // guard: GitLab: a draft that the person changed is not deleted
         precondition: (id) => !this.personal().some((note) => note.id === id),
-        progress: ([first]) => `Removing draft replies: ${ids.indexOf(first!) + 1} of ${ids.length}`,
+        progress: ([first]) => ({
+          kind: "counting",
+          work: "remove-draft",
+          done: ids.indexOf(first!) + 1,
+          total: ids.length,
+        }),
         write: (id) => ({ write: { do: "discard-draft", draft: id } }),
         mayRepeat: ({ outcome, sends }) => outcome.kind === "unknown" && sends < MOST_SENDS,
       });

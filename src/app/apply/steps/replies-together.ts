@@ -144,7 +144,7 @@ async function publish(batch: Batch): Promise<SentWrite<string> | undefined> {
       return tasks.length > 0 && missing.length + surplus.length === 0 && !obstacleTo(batch) &&
         !holdIfEarly(run, tasks);
     },
-    progress: () => `Publishing ${tasks.length} ${tasks.length === 1 ? "reply" : "replies"} together`,
+    progress: () => ({ kind: "publishing", replies: tasks.length, inReview: false }),
     write: () => ({
       write: { do: "submit", draft: NOTES },
       lines: [{ key: PUBLISH_KEY }, ...tasks.map((task) => ({ key: run.keyOf(task), draft: NOTES }))],

@@ -76,7 +76,7 @@ export async function publishReplies(run: Run, own: OwnDraft): Promise<void> {
 /** Publishes the draft, as long as the guard's read shows that it holds exactly the replies that are still pending. */
 async function submit(run: Run, own: OwnDraft, draft: string): Promise<void> {
   const tasks = pendingInReview(run);
-  const noun = tasks.some(({ step }) => step.do === "finding") ? "comments" : tasks.length === 1 ? "reply" : "replies";
+  const findings = tasks.filter(({ step }) => step.do === "finding").length;
   // A draft can be submitted only once, so sending the same submit again cannot publish anything twice.
   const mayRepeat = ({ outcome }: SentWrite<string>): boolean =>
     // guard: only the same draft is submitted again
@@ -90,7 +90,7 @@ async function submit(run: Run, own: OwnDraft, draft: string): Promise<void> {
       const isAsPlanned = own.visible()?.id === draft && tasks.every(isPending) && missing.length === 0 && !hasSurplus;
       return isAsPlanned && !holdIfEarly(run, tasks);
     },
-    progress: () => `Publishing ${tasks.length} ${noun} in one review`,
+    progress: () => ({ kind: "publishing", replies: tasks.length - findings, findings, inReview: true }),
     write: () => ({
       write: {
         do: "submit",

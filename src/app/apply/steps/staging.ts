@@ -55,7 +55,12 @@ export async function stage(
     precondition: () => !(stopsAtRefusal && requests.at(-1)?.some(({ outcome }) => outcome.kind === "refused")),
     window: (waiting) => waiting.filter(isPending).slice(0, run.batcher.size),
 
-    progress: (window) => `Drafting replies: ${requests.flat().length + window.length} of ${tasks.length}`,
+    progress: (window) => ({
+      kind: "counting",
+      work: "draft",
+      done: requests.flat().length + window.length,
+      total: tasks.length,
+    }),
     write(task): Outgoing {
       requireNoPersonalDraft(run);
       return {

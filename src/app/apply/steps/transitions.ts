@@ -40,7 +40,12 @@ export async function transitionThreads(run: Run, mayMerge: boolean): Promise<vo
         if (!mayMerge && couldMerge(window, run)) markUnfinished(task, "could-merge", COULD_MERGE);
         return isPending(task);
       },
-      progress: (window) => `Resolving: ${total - run.pending("reopen", "resolve").length + window.length} of ${total}`,
+      progress: (window) => ({
+        kind: "counting",
+        work: "resolve",
+        done: total - run.pending("reopen", "resolve").length + window.length,
+        total,
+      }),
       write: (task) => resolutions.writeFor(task),
       effect: {
         name: "the resolved threads",

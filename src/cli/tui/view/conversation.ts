@@ -9,11 +9,21 @@ export function conversationLines(
   conversation: Conversation,
   width: number,
   unfolded: boolean,
+  hasDiff: boolean,
 ): Line[] {
   return conversation.remarks.flatMap((remark, index) => [
-    ...index > 0 ? [[]] : [],
-    ...flowed([[[remark.author.login, "bold", "cyan"]], ...flagsOf(remark, request)], width),
-    ...indented(bodyLines(textOf(remark, conversation, request, unfolded), width - 2, remark.author.bot && !unfolded)),
+    // The title line names whoever opened the conversation.
+    ...index > 0 || flagsOf(remark, request).length > 0
+      ? flowed([[[remark.author.login, "bold", "cyan"]], ...flagsOf(remark, request)], width)
+      : [],
+    ...indented(
+      bodyLines(
+        textOf(remark, conversation, request, unfolded),
+        width - 2,
+        remark.author.bot && !unfolded,
+        index === 0 ? { hasDiff, claim: request.action.claim } : {},
+      ),
+    ),
   ]);
 }
 

@@ -2,11 +2,24 @@ import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
 import { visible } from "../../../core/model/text/escape.ts";
 
-const STYLES = { bold: 1, dim: 2, reverse: 7, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
+const STYLES = {
+  bold: 1,
+  dim: 2,
+  reverse: 7,
+  red: 31,
+  green: 32,
+  yellow: 33,
+  blue: 34,
+  magenta: 35,
+  cyan: 36,
+} as const;
 
 export type Style = keyof typeof STYLES;
 type StyledText = readonly [text: string, ...styles: Style[]];
 export type Line = readonly StyledText[];
+
+/** Gives one line of a file its syntax colours. */
+export type Highlighter = (path: string, text: string) => Line;
 
 const GRAPHEMES = new Intl.Segmenter();
 
@@ -22,8 +35,11 @@ export function paint(line: Line, width: number, colour: boolean): string {
   }).join("");
 }
 
+/** Measuring by graphemes is slow, and most text has only characters of one column. */
+const ONE_COLUMN = /^[ -~─│…▸▏]*$/;
+
 function widthOf(text: string): number {
-  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
+  return ONE_COLUMN.test(text) ? text.length : stringWidth(text);
 }
 
 /** Breaks text between words, and keeps each line's indentation. */
@@ -43,6 +59,7 @@ export function paragraph(text: string, width: number, ...styles: Style[]): Line
 export function chopped(text: string, width: number): string[] {
   const safe = tame(text);
   if (widthOf(safe) <= width) return [safe];
+  if (width > 0 && ONE_COLUMN.test(safe)) return safe.match(new RegExp(`.{1,${width}}`, "g"))!;
   const parts = [""];
   let used = 0;
   for (const { segment } of GRAPHEMES.segment(safe)) {
@@ -54,7 +71,27 @@ export function chopped(text: string, width: number): string[] {
   return parts;
 }
 
-export function padded(text: string, width: number): string {
+/** As `chopped`, for text in several styles. Each piece is filled with spaces to the width. */
+export function choppedLine(line: Line, width: number): Line[] {
+  const spans = line.map(([text, ...styles]) => ({ text: tame(text), styles }));
+  let start = 0;
+  return chopped(spans.map(({ text }) => text).join(""), width).map((piece): Line => {
+    const [from, to] = [start, start += piece.length];
+    let offset = 0;
+    const parts = spans.map(({ text, styles }): StyledText => {
+      const at = (offset += text.length) - text.length;
+      return [text.slice(Math.max(0, from - at), Math.max(0, to - at)), ...styles];
+    });
+    return [...parts, [" ".repeat(Math.max(0, width - widthOf(piece)))]];
+  });
+}
+
+/** Exactly as wide as asked. */
+export function fitted(text: string, width: number): string {
+  return padded(clipped(tame(text), width), width);
+}
+
+function padded(text: string, width: number): string {
   return text + " ".repeat(Math.max(0, width - widthOf(text)));
 }
 

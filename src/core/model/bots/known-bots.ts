@@ -2,6 +2,13 @@ import * as layouts from "../requests/layouts.ts";
 import type { BotProfile } from "./profile.ts";
 import { READ_ONLY_BOTS, type ReadingProfile } from "./read-only-bots.ts";
 
+// To add a bot:
+// 1. Add its entry here; profile.ts explains each field. If its triggers are not documented, use read-only-bots.ts.
+//    Leave the other entries' `v1` fields alone, because the fingerprints in posted markers depend on them.
+// 2. If one body lists several requests, describe that in ../requests/layouts.ts; scripts/measure/bodies.ts shows how
+//    bodies are read. If it can run as a step of a CI job, add it to core/triggers/workflows/tools.ts.
+// 3. If a comment asks it for a review, run `npm run schemas`, because the configuration's schema lists such bots.
+// 4. Add it to `DEFAULTS` in tests/core/triggers/bots.test.ts, and its layout to tests/core/model/requests.test.ts.
 export const BOTS: readonly BotProfile[] = [
   {
     id: "copilot",

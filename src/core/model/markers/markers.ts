@@ -1,5 +1,5 @@
 import { recentResults } from "../../../lib/recent-results.ts";
-import { normalise, sha256, textHash } from "../hash.ts";
+import { normalise, sha256, textHash, trimReply } from "../hash.ts";
 import type { Comment } from "../review.ts";
 import { MARKER_NAME } from "../text/live-text.ts";
 import { quotedAt } from "../text/quoted.ts";
@@ -82,7 +82,7 @@ export function withMarker(text: string, fields: MarkerFields): string {
   });
   // Nothing in it may close the comment, and as plain ASCII it survives whatever garbles the text.
   const safe = json.replace(/[<>]|-(?=-)|[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-  return `${normalise(text)}\n\n<!-- threadplan:v1 ${safe} -->`;
+  return `${trimReply(text)}\n\n<!-- threadplan:v1 ${safe} -->`;
 }
 
 // An apply reads every reply again before each write, and parsing Markdown is slow.

@@ -52,6 +52,25 @@ export function inert(text: string): string {
   return defused(text).replace(/^([^\S\n]*)(?=\/[a-z_]|```|~~~)/gim, "$1\\");
 }
 
+/** Keeps a model's prose from opening an HTML tag, which could hide text or lead somewhere. Code spans stay. */
+export function withoutTags(prose: string): string {
+  return outsideCode(prose, (text) => text.replace(/<(?=[\w/?]|!\S)/g, "&lt;"));
+}
+
+/** Removes addresses, and breaks up Markdown's links and images. Code spans stay, since nothing in them is a link. */
+export function withoutLinks(prose: string): string {
+  const unlinked = (text: string): string =>
+    text.replace(/(?:[a-z]{0,20}:\/\/|\bwww\.)(?:[^\s)]*[^\s).,;])?/gi, "(link removed)").replace(/\](?=[(:])/g, "] ");
+  return outsideCode(prose, unlinked);
+}
+
+/** Whether a span may go on past its line depends on Markdown's blocks. So if one is left open, nothing counts as code. */
+function outsideCode(prose: string, rewrite: (text: string) => string): string {
+  const isOpen = (line: string): boolean => mapSpans(line, { text: String, code: () => "" }).includes("`");
+  const prosaic = blocksOf(prose).flatMap((block) => block.kind === "prose" ? block.text.split("\n") : []);
+  return prosaic.some(isOpen) ? rewrite(prose) : mapSpans(prose, { text: rewrite, code: String });
+}
+
 /** One line of inert code, in a span that its content cannot close. */
 export function inlineCode(text: string): string {
   const content = defused(text.split(/\r?\n/).map((line) => line.trim()).join(" ").trim()) || " ";

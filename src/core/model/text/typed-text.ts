@@ -1,5 +1,5 @@
 import { type Message, option, phrase } from "../../../lib/phrase.ts";
-import { normalise } from "../hash.ts";
+import { normalise, trimReply } from "../hash.ts";
 import { readMarked } from "../markers/markers.ts";
 import { blocksOf, mapSpans } from "./code-blocks.ts";
 import { visible } from "./escape.ts";
@@ -34,7 +34,8 @@ const REFUSED: readonly [pattern: RegExp, message: (found: string) => string][] 
 
 /** The problems of each text, in the order given. No message repeats a secret. */
 export async function checkTypedTexts(texts: readonly string[]): Promise<TextProblem[][]> {
-  // Trimming can move a command to the start of a line, or turn indented code into a fence.
+  // Trimming can move a command to the start of a line, or turn indented code into a fence. A first line of code is
+  // sent with its indent, but a forge may trim that too, so such a text has to be safe in both forms.
   const posted = texts.map(normalise);
   const secrets = (await findSecrets(posted)).map((found) =>
     found.map(({ start, kind }) => ({ at: start, message: `holds what looks like a secret (${kind}); remove it` }))
@@ -46,6 +47,7 @@ export async function checkTypedTexts(texts: readonly string[]): Promise<TextPro
       ...secrets[index]!,
       ...findRefused(text),
       ...findUnclosed(text),
+      ...findUnclosedWithIndent(trimReply(typed), text),
       ...findMistakes(text),
     ];
     const problems = new Map<string, TextProblem>();
@@ -75,6 +77,16 @@ function findMistakes(text: string): Found[] {
     option("replyFile")
   }`;
   return [{ at: 0, severity: "warning", message }];
+}
+
+function findUnclosedWithIndent(indented: string, trimmed: string): Found[] {
+  if (indented === trimmed || findUnclosed(trimmed).length > 0) return [];
+  // Reading a marker trims the body, so a paragraph in front protects the indent.
+  const whole = `Re:\n\n${indented}`;
+  return findUnclosed(whole).map(({ at, message }) => ({
+    at: Math.max(0, at - whole.length + trimmed.length),
+    message,
+  }));
 }
 
 /** A reply whose marker cannot be read back would be posted again on every run. */

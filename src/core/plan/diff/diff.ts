@@ -2,9 +2,10 @@
 import { canonical } from "../../../lib/canonical.ts";
 import type { Policy } from "../../triage/schema.ts";
 import type { AutomationRule } from "../../triggers/schema.ts";
+import { countLeft } from "../left.ts";
 import { pairEntries } from "../pairing.ts";
 import type { Plan, Step } from "../schema.ts";
-import { entryChange } from "./entry.ts";
+import { entryChange, standingOf } from "./entry.ts";
 import type { Difference } from "./schema.ts";
 
 /** Without `before`, every conversation, step and blocker is new. */
@@ -17,12 +18,18 @@ export function diffPlans(before: Plan | undefined, after: Plan): Difference {
   );
   const pushed = ({ target }: Plan): string | undefined =>
     target.final_sha === target.head_sha ? undefined : target.final_sha;
+  const withSteps = new Set(after.steps.map(({ entry }) => entry));
   return {
     version: 1,
     url: after.target.url,
     head: changed(earlier.target.head_sha, after.target.head_sha),
     final: changed(pushed(earlier), pushed(after)),
-    conversations: pairs.flatMap(([now, was]) => entryChange(was, now) ?? []),
+    left: countLeft(after),
+    conversations: pairs.flatMap(([now, was]) => {
+      const change = entryChange(was, now);
+      const standing = change && now && standingOf(change, now.entry, withSteps.has(now.entry.key));
+      return change ? [{ ...change, ...standing && { standing } }] : [];
+    }),
     policy: policyChanges(earlier.policy, after.policy),
     as: changed(earlier.triggers.as, after.triggers.as),
     triggers: triggerChanges(earlier.triggers.automations, after.triggers.automations),
@@ -30,7 +37,7 @@ export function diffPlans(before: Plan | undefined, after: Plan): Difference {
     steps: addedAndRemoved(
       earlierSteps,
       after.steps,
-      (step) => `${step.do} ${step.entry} ${step.bot} ${step.workflow}`,
+      (step) => `${step.do} ${step.entry} ${step.bot ?? step.reviewer} ${step.workflow}`,
     ),
     order: changed(phasesOf(earlier.steps, after.steps), phasesOf(after.steps, earlier.steps)),
   };

@@ -1,11 +1,12 @@
 // What changed in one conversation between two plans.
 import { canonical } from "../../../lib/canonical.ts";
-import { normalise, textHash } from "../../model/hash.ts";
+import { textHash, trimReply } from "../../model/hash.ts";
 import { parsePlace } from "../../model/place.ts";
 import { codeInStaleMark } from "../../triage/decide/released-wording.ts";
 import { isOwnText, isTyped, type Item, replyText } from "../../triage/replies/replies.ts";
 import { isStaleBecause } from "../../triage/ledger/stale-marks.ts";
-import type { Action, Evidence } from "../../triage/schema.ts";
+import type { Action, Entry, Evidence } from "../../triage/schema.ts";
+import { isLeft } from "../left.ts";
 import { pairActions } from "../pairing.ts";
 import type { EntryChange } from "./schema.ts";
 
@@ -26,6 +27,17 @@ export function entryChange(before: Item | undefined, after: Item | undefined): 
   if (events.length + verdicts.length + own.length === 0 && !reply && !resolve) return undefined;
   const change = { key, id, kind, by, at, url, claim: actions[0]!.claim, events, comments, verdicts, reply, resolve };
   return own.length > 0 ? { ...change, action_replies: own } : change;
+}
+
+/** What a change asks of the reader. `entry` is the later side, and `hasSteps` says that it still has writes to come. */
+export function standingOf(change: EntryChange, entry: Entry, hasSteps: boolean): EntryChange["standing"] {
+  const { events, verdicts } = change;
+  const needsLook = (action: Action): boolean => isLeft(entry, action) || !!action.second_look;
+  const hasNews = events.some((event) => event === "new" || event === "changed" || event === "reopened");
+  if (hasNews && entry.actions.some(needsLook)) return "needs-you";
+  if (verdicts.some(({ after }) => after && needsLook(after))) return "needs-you";
+  const isOnlyOurs = events.includes("answered") && !events.includes("changed") && !events.includes("reopened");
+  return isOnlyOurs && !hasSteps ? "published" : undefined;
 }
 
 function exists(item: Item | undefined): boolean {
@@ -121,13 +133,13 @@ function substanceOf(piece: Evidence): unknown {
 function actionReplyChanges(before: Item | undefined, after: Item): NonNullable<EntryChange["action_replies"]> {
   const earlier = before?.entry.actions ?? [];
   return pairActions(after.entry.actions, earlier).flatMap(([now, was], index) => {
-    const [old, words] = [was, now].map((action) => normalise(action?.reply ?? "") || undefined);
+    const [old, words] = [was, now].map((action) => trimReply(action?.reply ?? "") || undefined);
     return old === words ? [] : [{ action: (now ? index : earlier.indexOf(was!)) + 1, before: old, after: words }];
   });
 }
 
 function replyChange(before: Item | undefined, after: Item | undefined): EntryChange["reply"] {
-  const [was = "", now = ""] = [before, after].map((item) => normalise(item?.entry.reply ?? ""));
+  const [was = "", now = ""] = [before, after].map((item) => trimReply(item?.entry.reply ?? ""));
   if (was === now) return undefined;
   if (![before, after].some((item) => item && isTyped(item))) {
     const wording = (template: string): string => template.replace(COMMITS_AND_LINES, "");

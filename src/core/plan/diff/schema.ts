@@ -45,6 +45,9 @@ const EntryChange = closed({
     ...sides(text("The words for that request alone.")),
   }))),
   resolve: Optional(closed(sides(Type.Boolean({ description: "`false` leaves the thread as it is." })))),
+  standing: Optional(Enum(["needs-you", "published"], {
+    description: "`needs-you`: there is something new to read or decide. `published`: only your own answer is new.",
+  })),
 });
 
 export const Difference = closed({
@@ -53,6 +56,7 @@ export const Difference = closed({
   compared: Optional(closed(sides(text("A file or REV:PATH. There is no `before` for a first plan.")))),
   head: Optional(closed(sides(sha("The remote head.")))),
   final: Optional(closed(sides(sha("The final commit, where it is still to be pushed.")))),
+  left: Optional(Type.Integer({ minimum: 0, description: "The requests that the later plan leaves to decide." })),
   conversations: List(EntryChange, { description: "Only those that differ." }),
   policy: List(closed({ setting: text("The field of the policy."), ...sides(Type.Unknown()) })),
   as: Optional(closed(sides(text("The account whose writes were classified.")))),

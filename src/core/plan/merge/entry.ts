@@ -1,6 +1,8 @@
 // Merges the two entries that two plans hold for one conversation. `own` is the entry in the person's plan, and
 // `theirs` the one in the incoming plan. Within them, `ours` and `other` are the two actions for one request.
-import { normalise, textHash } from "../../model/hash.ts";
+import { textHash, trimReply } from "../../model/hash.ts";
+import { isBlank } from "../../triage/action-parts.ts";
+import { hasAgentAdvice } from "../../triage/models/agent-advice.ts";
 import { markStale, REOPENED } from "../../triage/ledger/stale-marks.ts";
 import { dispositionOf, isTyped, type Item, replyNeed } from "../../triage/replies/replies.ts";
 import type { Action } from "../../triage/schema.ts";
@@ -32,7 +34,8 @@ export function mergeItems(
   // An action that only they have is dropped if it is just an undecided or derived excerpt of the comment.
   const pairs = pairActions(own.entry.actions, theirs.entry.actions)
     .filter(([ours, other]) =>
-      ours || other!.id || other!.reply || !hasGeneratedClaim(other!, theirs) || isDeliberate(deciderIn(other!))
+      ours || other!.id || other!.reply || hasAgentAdvice(other!) || !hasGeneratedClaim(other!, theirs) ||
+      isDeliberate(deciderIn(other!))
     );
   const actions = pairs.map(([ours, other]) => mergeActions(ours, other, sides));
   const disagreementAt = (index: number): Disagreement => {
@@ -117,7 +120,14 @@ function mergeActions(ours: Action | undefined, other: Action | undefined, sides
   const words = { claim, reply, set_aside: aside.length > 0 ? aside : undefined };
   if (takesTheirs) return { ...adoptTheirAction(other, ours, sides), ...words };
   const accepted = ours.accepted ?? (isSame ? other.accepted : undefined);
-  return staleIfReopenedSince({ ...ours, ...words, accepted }, own, theirs);
+  return staleIfReopenedSince({ ...ours, ...words, accepted, ...agentAdviceFrom(other, ours) }, own, theirs);
+}
+
+/** What their agent said of a request that is open here, unless ours has a proposal. Planning checks it again. */
+function agentAdviceFrom(other: Action, ours: Action): Partial<Action> {
+  if (!isBlank(ours) || !hasAgentAdvice(other) || ours.proposal?.by === "agent") return {};
+  const { proposal, challenge, unsettled_by, note, seen } = other;
+  return { proposal, challenge, unsettled_by, note, seen };
 }
 
 /**
@@ -174,7 +184,7 @@ function hasGeneratedClaim({ id, claim }: Action, { observation }: Item): boolea
 }
 
 function hasSameReply({ own, theirs }: Sides): boolean {
-  return normalise(own.entry.reply ?? "") === normalise(theirs.entry.reply ?? "");
+  return trimReply(own.entry.reply ?? "") === trimReply(theirs.entry.reply ?? "");
 }
 
 /** Whether the reply in `author` was on the forge when either plan was made. */

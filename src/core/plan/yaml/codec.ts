@@ -3,13 +3,15 @@ import { isRecord } from "../../../lib/collections.ts";
 import { type ParsedDocument, readDocument } from "../../../lib/documents/read.ts";
 import { branchFor, fieldsOf, type Schema } from "../../../lib/documents/schema.ts";
 import { parseSyntax } from "../../../lib/documents/syntax.ts";
+import { hasTooManyTokens } from "../../../lib/documents/tokens.ts";
 import { fits } from "../../../lib/documents/validate.ts";
 import { ThreadplanError } from "../../../lib/errors.ts";
+import { LIMITS, spelt } from "../../../lib/limits.ts";
 import { pairEntries } from "../pairing.ts";
-import type { Plan } from "../schema.ts";
+import type { Plan, Target } from "../schema.ts";
 import { type Annotations, annotationsOf, commentsBeyond, identities, type YamlComment } from "./comments.ts";
 import { readQuickly } from "./fast-reader.ts";
-import { layOut } from "./layout.ts";
+import { layOut, unfoldedIn } from "./layout.ts";
 import { addressesIn } from "./notes.ts";
 import { type TypedNote, typedNotes, withNoteHashes } from "./typed-notes.ts";
 
@@ -47,8 +49,24 @@ export function parsePlan(text: string, file: string): ParsedDocument<Plan> {
   return { value: quick.value as Plan, lineOf: (path) => read().lineOf(path) };
 }
 
+/** Reads only the target, so that a plan with a faulty hand edit still says whose it is. */
+export function peekTarget(text: string): Target | undefined {
+  const head = /^target:.*\n(?:(?:[ #].*)?\n)*/m.exec(text.replaceAll("\r\n", "\n"))?.[0] ?? text;
+  try {
+    const value = readQuickly(head)?.value ?? parseSyntax(head, { file: "a plan", next: FIX_AND_RETRY }).root?.toJSON();
+    return isRecord(value) && isTarget(value.target) ? value.target : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function isTarget(value: unknown): value is Target {
+  return isRecord(value) && [value.url, value.base_ref, value.head_ref].every((field) => typeof field === "string") &&
+    [value.head_sha, value.final_sha].every((sha) => /^[0-9a-f]{40,64}$/.test(String(sha)));
+}
+
 /**
- * The same plan always gives the same bytes. The comments of `previousText` follow the nodes they stood by, and so do
+ * The same plan and texts always give the same bytes. The comments of `previousText` follow the nodes they stood by, and so do
  * those that only the texts of merged plans have. A note that was typed into any of these texts is kept too.
  */
 export function formatPlan(plan: Plan, previousText = "", ...mergedTexts: string[]): string {
@@ -63,7 +81,7 @@ export function formatPlan(plan: Plan, previousText = "", ...mergedTexts: string
     [...own, ...ownNotes],
   );
   const ordered = inSchemaOrder(withNoteHashes(plan, notes.flat()), planSchema as object) as Plan;
-  const text = layOut(ordered, { comments: [...GENERATED, ...comments], blocks });
+  const text = layOut(ordered, { comments: [...GENERATED, ...comments], blocks }, unfoldedIn(previousText));
   assertReadsBack(text, ordered);
   return text;
 }
@@ -109,12 +127,21 @@ function inSchemaOrder(value: unknown, declared: Schema = {}): unknown {
   return ordered;
 }
 
+function tooLarge({ ledger }: Plan, limit: string): ThreadplanError {
+  return new ThreadplanError("invalid-plan", {
+    problem: `The new plan, with ${ledger.length} entries, would pass the limit of ${limit}`,
+    next: "plan fewer reviewers at a time, lower max_findings in the configuration, or shorten the longest replies",
+  });
+}
+
 function assertReadsBack(text: string, plan: Plan): void {
+  if (new TextEncoder().encode(text).length > LIMITS.fileBytes) throw tooLarge(plan, spelt(LIMITS.fileBytes));
   let details: readonly string[] | undefined;
   try {
     if (JSON.stringify(parsePlan(text, "new plan").value) === JSON.stringify(plan)) return;
   } catch (error) {
     if (!(error instanceof ThreadplanError)) throw error;
+    if (hasTooManyTokens(text)) throw tooLarge(plan, `${spelt(LIMITS.yamlTokens)} YAML tokens`);
     details = error.explanation.details;
   }
   throw new ThreadplanError("invalid-plan", {

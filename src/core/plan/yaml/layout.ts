@@ -9,9 +9,17 @@ import { commentString, type ScalarPosition, spell, withComment } from "./scalar
 
 const SHORT_LIST_CHARACTERS = 120;
 
-/** Fields come out in the order in which the objects hold them. */
-export function layOut(plan: Plan, annotations: Annotations): string {
-  const stepped = new Set(plan.steps.map((step) => step.entry));
+/** The keys of the entries that take a block in a text that `layOut` wrote. */
+export function unfoldedIn(text: string): string[] {
+  return [...text.matchAll(/^ {2}- key: "?([a-z0-9-]+)/gm)].map(([, key]) => key!);
+}
+
+/**
+ * Fields come out in the order in which the objects hold them. An entry in `wasUnfolded` keeps its block when it is
+ * settled, because folding it would change every one of its lines.
+ */
+export function layOut(plan: Plan, annotations: Annotations, wasUnfolded: readonly string[]): string {
+  const unfolded = new Set([...plan.steps.map((step) => step.entry), ...wasUnfolded]);
   const [keyOf, textInFlow, textInLine] = [speller({ isKey: true }), speller({ inFlow: true }), speller({})];
 
   /** `role` is the fields that lead to the value, with `*` for a list item, such as `ledger.*.actions`. */
@@ -45,7 +53,7 @@ export function layOut(plan: Plan, annotations: Annotations): string {
       return spell(value, { indent, isBlock, comment, isProse: isProse(role.split(".")) });
     }
     const isFlow = typeof value !== "object" || value === null || Object.keys(value).length === 0 ||
-      (prefersOneLine(value, role, stepped) && (!notes || fitsOneLine(notes)));
+      (prefersOneLine(value, role, unfolded) && (!notes || fitsOneLine(notes)));
     return isFlow ? withComment(flow(value), notes?.beside) : undefined;
   }
 
@@ -68,14 +76,15 @@ function speller(place: ScalarPosition): (text: string) => string {
   return (text: string): string => known.get(text) ?? known.set(text, spell(text, place)).get(text)!;
 }
 
-function prefersOneLine(value: object, role: string, stepped: ReadonlySet<unknown>): boolean {
+function prefersOneLine(value: object, role: string, unfolded: ReadonlySet<unknown>): boolean {
   switch (role) {
     case "ledger.*":
-      return isQuiet(value as Entry, stepped);
+      return isQuiet(value as Entry, unfolded);
     case "ledger.*.actions.*": {
-      // One of many requests in a review body or a check's output, until someone has something to say about it.
-      const { id, verdict, reply } = value as Entry["actions"][number];
-      return id !== undefined && reply === undefined && (verdict === "undecided" || verdict === "context");
+      // One of many requests in a review body or a check's output, until it has words or evidence to be read.
+      const { id, reply, evidence, reason, stale, verdict } = value as Entry["actions"][number];
+      const isBare = verdict === "undecided" || verdict === "context" || !(evidence || reason || stale);
+      return id !== undefined && reply === undefined && isBare;
     }
     case "disagreements.*":
       return false;
@@ -97,8 +106,8 @@ function prefersOneLine(value: object, role: string, stepped: ReadonlySet<unknow
 }
 
 /** Whether an entry asks nothing of the reviewer. */
-function isQuiet({ key, state, note, actions }: Entry, stepped: ReadonlySet<unknown>): boolean {
-  if (stepped.has(key) || note !== undefined || actions.some(({ stale }) => stale !== undefined)) return false;
+function isQuiet({ key, state, note, actions }: Entry, unfolded: ReadonlySet<unknown>): boolean {
+  if (unfolded.has(key) || note !== undefined || actions.some(({ stale }) => stale !== undefined)) return false;
   if (actions.every(({ verdict }) => verdict === "context")) return true;
   return state !== "open" && actions.every(({ verdict }) => verdict !== "undecided");
 }

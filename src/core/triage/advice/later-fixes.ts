@@ -5,13 +5,20 @@ import { placeAt } from "../ledger/moved-code.ts";
 import { evidenceContextOf, type LiveRequest, type TriageContext, withAdvice } from "../requests.ts";
 import type { Proposal } from "../schema.ts";
 import { withProposal } from "./proposals.ts";
+import { whyChangeIsStray } from "./stray-change.ts";
 
 /** Proposes `fixed` for a request whose lines changed after it was decided, if that very change can be cited. */
 export function withLaterFix(request: LiveRequest, all: readonly LiveRequest[], context: TriageContext): LiveRequest {
-  const { stale_code, given } = request.decision;
+  const { stale_code, given, verdict } = request.decision;
   if (stale_code !== "code" || !given) return request;
   const proposal = usualProposal(request, given.sha, all, context) ?? hintAt(request, given.sha, context);
-  return proposal ? withAdvice(request, { proposal }) : request;
+  if (!proposal) return request;
+  // Whoever promised a fix and then changed these lines is asked, whatever words the change has.
+  const mayBeStray = proposal.hint && verdict !== "confirmed" &&
+    !proposal.evidence?.some((piece) => "suggestion" in piece);
+  const place = mayBeStray && placeAt(given.sha, request.asked, evidenceContextOf(request, context));
+  const stray = place && whyChangeIsStray(proposal.evidence ?? [], { sha: given.sha, place }, request, context);
+  return stray ? request : withAdvice(request, { proposal });
 }
 
 /** What an undecided request would be offered, if that cites a change made after `sha`. */

@@ -1,4 +1,5 @@
 import { groupBy } from "../../../lib/collections.ts";
+import { trimReply } from "../../model/hash.ts";
 import { formatPlace, parsePlace, type Place, shortSha } from "../../model/place.ts";
 import { severityOf } from "../../model/requests/find-requests.ts";
 import { type ActionParts, partsOf } from "../action-parts.ts";
@@ -6,7 +7,7 @@ import { withGiven } from "../decide/given.ts";
 import { hasLaterComments } from "../decide/group-decisions.ts";
 import { checkEvidence } from "../evidence/evidence.ts";
 import { ruleOn } from "../ledger/rules.ts";
-import { isInScope } from "../policy.ts";
+import { isInScope, isTakenOnTrust } from "../policy.ts";
 import { isTyped, type Item, saysNoReply } from "../replies/replies.ts";
 import {
   actionsIn,
@@ -123,7 +124,7 @@ function recall(
   // A verdict that nobody gave must not publish a person's draft.
   const holdsDraft = (isTyped(item) || !!request.asked.reply) && !wasRemembered;
   const isOurs = isInScope(conversation.opening.author, context.policy.scope);
-  if (needsAttestation || holdsDraft || namesLostCommit || !isOurs) {
+  if (needsAttestation || shown.some(isTakenOnTrust) || holdsDraft || namesLostCommit || !isOurs) {
     const offered = [...checked.value, ...attested];
     const evidence = offered.length > 0 ? offered : undefined;
     return withAdvice(request, { proposal: { verdict, by: "memory", reason: note, evidence } });
@@ -171,8 +172,8 @@ function isUnchanged(path: string, since: string, { facts, finalSha }: TriageCon
 
 /** A reply that covers several actions explains more than this one. */
 function typedReply({ item, asked: { reply } }: Precedent): string | undefined {
-  if (reply && !saysNoReply({ ...item.entry, reply })) return reply.trim();
+  if (reply && !saysNoReply({ ...item.entry, reply })) return trimReply(reply);
   return item.entry.actions.length === 1 && isTyped(item) && !saysNoReply(item.entry)
-    ? item.entry.reply!.trim()
+    ? trimReply(item.entry.reply!)
     : undefined;
 }

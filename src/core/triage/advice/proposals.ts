@@ -9,6 +9,7 @@ import { awaitsDecision, evidenceContextOf, type LiveRequest, type TriageContext
 import { type Followups, readFollowups } from "./followups.ts";
 import { hasSeveralPoints } from "./points.ts";
 import { isNear } from "./similarity.ts";
+import { whyChangeIsStray } from "./stray-change.ts";
 
 const SAME_SUBJECT = 0.4;
 const SAME_WORDS = 0.7;
@@ -57,6 +58,9 @@ function adviceOn(request: LiveRequest, all: readonly LiveRequest[], context: Tr
     (again && `a later review raised it again in ${again.id}`) ?? whyCommitIsNoProof(followups, context);
   if (!doubt && !change && !claim) return noting("nothing of that change can be cited");
   if (doubt || !change) return { note: sentence(`${sign}, but ${doubt ?? whyNothingShows(request)}`) };
+  const reviewed = observation.reviewed && request.origin && { sha: observation.reviewed, place: request.origin };
+  const stray = reviewed && change.kind === "changed" && whyChangeIsStray(change.evidence, reviewed, request, context);
+  if (stray) return { note: sentence(claim ? `${claim}, but ${stray}` : stray) };
   const reason = claim ? `${claim}, and ${CHANGES[change.kind]}` : sign;
   const weakness = rewrite && change.kind === "gone"
     ? `its file is deleted, but may be rewritten as ${rewrite}`

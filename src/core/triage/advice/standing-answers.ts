@@ -1,6 +1,6 @@
 // A standing answer declines a bot's rule in every pull request. It comes from the configuration, never from a plan.
 import { isNamed, profileOf } from "../../model/actors.ts";
-import { normalise } from "../../model/hash.ts";
+import { normalise, trimReply } from "../../model/hash.ts";
 import type { Actor } from "../../model/review.ts";
 import { ruleKey } from "../../model/rule.ts";
 import { joinParts, partsOf } from "../action-parts.ts";
@@ -38,7 +38,7 @@ export function withStandingAnswer(
   const answer = exact ?? answersFor(request, answers).findLast((one) => resembles(request, one));
   if (!answer) return request;
   const { bot, rule, paths, reply } = answer;
-  const evidence = [{ attest: normalise(reply), sha: context.finalSha }];
+  const evidence = [{ attest: trimReply(reply), sha: context.finalSha }];
   const doubt = exact ? whyNotDecided(request, context) : "this remark only resembles it";
   if (!doubt) {
     const standing_answer = { bot, rule, paths };
@@ -59,7 +59,8 @@ export function isBacked(request: LiveRequest, answers: readonly StandingAnswer[
   const { verdict, evidence = [] } = request.decision;
   if (request.conversation.remarks.some(({ role, author }) => role === "feedback" && !author.bot)) return false;
   const [answer, [piece]] = [answerTo(request, answers), evidence];
-  return verdict === "declined" && !!answer && !!piece && "attest" in piece && piece.attest === normalise(answer.reply);
+  return verdict === "declined" && !!answer && !!piece && "attest" in piece &&
+    normalise(piece.attest) === normalise(answer.reply);
 }
 
 /**

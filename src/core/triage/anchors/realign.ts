@@ -19,6 +19,11 @@ export function realign(before: string[], after: string[], range: LineRange): Re
   return intact(versions, range) ?? moved(versions, range) ?? partlyKept(versions, range) ?? replaced(versions, range);
 }
 
+/** The lines of `after` between the nearest surviving lines around a range of `before`. There may be none. */
+export function replacementOf(before: string[], after: string[], range: LineRange): LineRange {
+  return stretchAround({ before, after, surviving: survivingLines(before, after) ?? new Map() }, range).now;
+}
+
 /** Where a block stands, whatever its indentation. Nowhere, if it says too little to be recognised. */
 export function rangesOf(block: readonly string[], lines: readonly string[]): LineRange[] {
   if (!block.some(isTelling)) return [];
@@ -107,7 +112,17 @@ function replaced(versions: Versions, range: LineRange): Realigned {
   const isAligned = was.end - was.start === now.end - now.start && scores[own] === best;
   if (!isAligned && last - first >= size) return "ambiguous";
   const start = now.start + (isAligned ? own : first);
-  return { lines: { start, end: start + size - 1 }, changed: true };
+  const lines = { start, end: start + size - 1 };
+  return !isAligned && sharesOneName(text, sliceLines(after, lines).join("\n")) ? undefined : { lines, changed: true };
+}
+
+/** A name such as `game_state` counts as several words, and so can make two unrelated lines look alike. */
+function sharesOneName(text: string, other: string): boolean {
+  const namesIn = (code: string): string[] => [...new Set(code.match(/[\p{L}\p{N}_]+/gu))];
+  const [these, those] = [namesIn(text), namesIn(other)];
+  const shared = these.filter((name) => those.includes(name));
+  const rest = (names: string[]): string => names.filter((name) => name !== shared[0]).join(" ");
+  return shared.length === 1 && these.length > 2 && likeness(rest(these), rest(those)) === 0;
 }
 
 /** What lies between the nearest surviving lines above and below, in each version. */

@@ -6,6 +6,8 @@ import { isLinterCode } from "../../model/rule.ts";
 import { followPlace } from "../anchors/follow.ts";
 import type { Item } from "../replies/replies.ts";
 import { actionId } from "../requests.ts";
+import type { Entry } from "../schema.ts";
+import { isModel } from "../verdicts.ts";
 import { type Choice, givesEvidence } from "./choice.ts";
 import type { DecideContext } from "./decide.ts";
 import { whyItNeedsItsOwnLook } from "./group-decisions.ts";
@@ -27,21 +29,6 @@ export function whyNotForBatch(choice: Choice): Message | undefined {
     : undefined;
 }
 
-/** A choice for each member alone. With no evidence given, a member takes its proposal's, or if asked its hint's. */
-export function forEachMember(named: readonly SelectedChoice[], items: readonly Item[]): SelectedChoice[] {
-  const entries = new Map(items.map(({ entry }) => [entry.key, entry]));
-  return named.flatMap(({ key, actions, choice }) =>
-    actions.map((index): SelectedChoice => {
-      const { proposal } = entries.get(key)!.actions[index]!;
-      const accepts = claimsChange(choice) && !givesEvidence(choice) && proposal?.verdict === choice.verdict &&
-        (!proposal.hint || choice.hints);
-      // As when a hint is accepted by itself, it decides nothing for the member's group.
-      const own: Choice = accepts ? { ...choice, verdict: "accept", only: choice.only || proposal.hint } : choice;
-      return { key, actions: [index], choice: own, isBulk: true, isOfBatch: true };
-    })
-  );
-}
-
 /** Why this member does not take the batch's decision, before its evidence is checked. */
 export function whyLeftOutOfBatch(
   item: Item,
@@ -54,23 +41,29 @@ export function whyLeftOutOfBatch(
   const reason = whyItNeedsItsOwnLook(item, index!);
   if (reason) return reason;
   if (!claimsChange(choice)) {
-    const isCited = !!(choice.cite?.length || choice.gone?.length);
-    return isCited && !item.entry.finding && !isLinterCode(item.entry.actions[index!]!.rule ?? "")
+    return citesForAnother(choice, item.entry, index!)
       ? phrase`these remarks share only a title, so one citation cannot answer them all; decide it by its id, or ${
         giveOption("attest")
       }`
       : undefined;
   }
   if (!givesEvidence(choice)) {
-    return item.entry.actions[index!]!.proposal?.verdict === verdict
-      ? phrase`only a hint says that it is ${verdict}; accept it after a look, or ${giveOption("hints")}`
-      : `no change of its own shows that it is ${verdict}`;
+    const { proposal } = item.entry.actions[index!]!;
+    if (proposal?.verdict !== verdict) return `no change of its own shows that it is ${verdict}`;
+    return isModel(proposal.by)
+      ? `the ${proposal.by} only proposes that it is ${verdict}; accept it by its id after a look`
+      : phrase`only a hint says that it is ${verdict}; accept it after a look, or ${giveOption("hints")}`;
   }
   if (fileChangeOf(item, index!, context) !== "changed") return "nothing shows that its file has changed";
   // A suggestion is checked against the member's own lines.
   return choice.suggestion || hasChangedNearby(item, index!, context)
     ? undefined
     : "nothing has changed at its lines or next to them";
+}
+
+/** One citation answers every member only if a tool's rule made the batch. A shared title is not enough. */
+export function citesForAnother({ cite, gone }: Choice, entry: Entry, index: number): boolean {
+  return !!(cite?.length || gone?.length) && !entry.finding && !isLinterCode(entry.actions[index]!.rule ?? "");
 }
 
 /** For a member whose file has changed. One that names no lines is about the whole file. */
@@ -95,6 +88,6 @@ export function memberLeftOut(
   return phrase`${id} is in the batch and stays ${stale ? "stale" : "undecided"}: ${why}`;
 }
 
-function claimsChange({ verdict }: Choice): boolean {
+export function claimsChange({ verdict }: Choice): boolean {
   return verdict === "fixed" || verdict === "superseded";
 }

@@ -1,10 +1,11 @@
 // What a person says of an entry, and the evidence that comes with it.
-import { normalise } from "../../model/hash.ts";
+import { trimReply } from "../../model/hash.ts";
 import { parsePlace } from "../../model/place.ts";
 import { type EvidenceContext, quoteAt } from "../evidence/evidence.ts";
 import { type Checked, fails, holds } from "../facts.ts";
+import { isTakenOnTrust } from "../policy.ts";
 import type { Action, Evidence } from "../schema.ts";
-import type { Verdict } from "../verdicts.ts";
+import { isModel, type Verdict } from "../verdicts.ts";
 
 export interface Choice {
   verdict: Verdict | "keep" | "accept";
@@ -13,6 +14,10 @@ export interface Choice {
   gone?: readonly string[];
   suggestion?: boolean;
   check?: readonly string[];
+  /** Configured checks to run. */
+  run_check?: readonly string[];
+  /** The evidence of those checks, once they have passed. */
+  passed?: readonly Evidence[];
   attest?: string;
   accepted?: string;
   /** Leaves the rest of the group undecided. */
@@ -26,15 +31,21 @@ export function verdictFor(action: Action, { verdict }: Choice): Verdict {
   return verdict === "accept" ? action.proposal!.verdict : verdict;
 }
 
-/** A judge's or a report's explanation lasts as long as the verdict and the evidence that it explains. */
+/** A model's or a report's explanation lasts as long as the verdict and the evidence that it explains. */
 export function standingReason(action: Action, choice: Choice): string | undefined {
-  if (choice.verdict === "accept" && action.proposal?.by === "judge") return action.proposal.reason;
+  if (choice.verdict === "accept" && action.proposal && isModel(action.proposal.by)) {
+    return action.proposal.reason || undefined;
+  }
   return keepsVerdict(action, choice) && !givesEvidence(choice) ? action.reason : undefined;
 }
 
 /** The evidence that a choice takes over when it brings none. */
 export function standingEvidence(action: Action, choice: Choice): Evidence[] {
-  if (choice.verdict === "accept") return action.proposal?.evidence ?? [];
+  if (choice.verdict === "accept") {
+    const { by, evidence = [] } = action.proposal ?? {};
+    // Accepting would turn a model's word into the person's.
+    return evidence.filter((piece) => !(isTakenOnTrust(piece) && isModel(by)));
+  }
   return keepsVerdict(action, choice) ? action.evidence ?? [] : [];
 }
 
@@ -42,8 +53,8 @@ export function keepsVerdict(action: Action, choice: Choice): boolean {
   return choice.verdict === "keep" || choice.verdict === action.verdict;
 }
 
-export function givesEvidence({ cite, gone, suggestion, check, attest }: Choice): boolean {
-  return !!(cite?.length || gone?.length || suggestion || check?.length || attest !== undefined);
+export function givesEvidence({ cite, gone, suggestion, check, passed, attest }: Choice): boolean {
+  return !!(cite?.length || gone?.length || suggestion || check?.length || passed?.length || attest !== undefined);
 }
 
 export function citedEvidence(
@@ -71,14 +82,15 @@ export function citedEvidence(
     evidence.push({ suggestion: conversation.opening.comment.number });
   }
   for (const check of choice.check ?? []) evidence.push({ check });
+  evidence.push(...choice.passed ?? []);
   if (choice.attest !== undefined) {
     if (!choice.attest.trim()) return fails("an attestation has to say what you checked");
-    evidence.push({ attest: normalise(choice.attest) });
+    evidence.push({ attest: trimReply(choice.attest) });
   }
   return holds(evidence);
 }
 
-function tidyPlace(place: string): string {
+export function tidyPlace(place: string): string {
   return place.trim().replace(/^\.\//, "").replace(/(?:#L|:L?)0*(\d+)(?:-L?0*(\d+))?$/, (_, start, end) => {
     return end ? `:${start}-${end}` : `:${start}`;
   });

@@ -1,6 +1,6 @@
 // What a choice does to the entry's reply.
 import { canonical } from "../../../lib/canonical.ts";
-import { normalise } from "../../model/hash.ts";
+import { trimReply } from "../../model/hash.ts";
 import { isStaleBecause } from "../ledger/stale-marks.ts";
 import {
   addsToList,
@@ -34,7 +34,7 @@ export function withReplyFor(
   choice: Choice,
   wording: Wording,
 ): Item {
-  const words = choice.reply === undefined ? undefined : normalise(choice.reply);
+  const words = choice.reply === undefined ? undefined : trimReply(choice.reply);
   if (isOwnText(before.entry.kind)) return words === undefined ? decided : asTyped(decided, words);
   const isForAll = isForWholeEntry(before, chosen, choice);
   let item = withChosen(decided, chosen, (action) => ({ ...action, changed_in: undefined, links: undefined }));
@@ -95,19 +95,19 @@ function withWordsForSome(
   const [old, section] = [sectionOf(before), sectionOf(item)];
   const reworded = chosen.filter((index) => isPublic(item, index));
   if (!keepsItsText(item)) return withCorrection(asTyped(item, undefined), reworded);
-  const text = `\n\n${normalise(reply)}\n\n`;
+  const text = `\n\n${trimReply(reply)}\n\n`;
   if (old && text.includes(`\n\n${old}\n\n`)) {
-    return asTyped(item, text.replace(`\n\n${old}\n\n`, () => section ? `\n\n${section}\n\n` : "\n\n").trim());
+    return asTyped(item, trimReply(text.replace(`\n\n${old}\n\n`, () => section ? `\n\n${section}\n\n` : "\n\n")));
   }
-  const { opening, answers } = answersIn(normalise(reply), actions);
+  const { opening, answers } = answersIn(trimReply(reply), actions);
   if (section && chosen.some((index) => answers.has(index))) {
     const points = actions.flatMap((action, index) => {
       const answer = answers.get(index);
       return chosen.includes(index) ? pointsOf([action], item, finalSha, policy) : answer ? [{ action, answer }] : [];
     });
-    return asTyped(item, `${opening}\n\n${layOutPoints(points, actions)}`.trim());
+    return asTyped(item, trimReply(`${opening}\n\n${layOutPoints(points, actions)}`));
   }
-  return asTyped(item, (text.includes(section) ? text : text + section).trim());
+  return asTyped(item, trimReply(text.includes(section) ? text : text + section));
 }
 
 function withChosen(item: Item, chosen: readonly number[], change: (action: Action) => Action): Item {

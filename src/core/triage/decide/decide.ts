@@ -2,11 +2,13 @@ import { type Message, option, phrase } from "../../../lib/phrase.ts";
 import type { Actor, Conversation } from "../../model/review.ts";
 import { partsOf, type RecordedDecision, withParts } from "../action-parts.ts";
 import { checkAcceptance } from "../evidence/acceptance.ts";
+import { completingCommit, type HistoryFacts } from "../evidence/changing-commit.ts";
 import { checkEvidence } from "../evidence/evidence.ts";
 import { whyCommitIsMissing } from "../evidence/named-commits.ts";
-import { type Checked, type Facts, fails, holds } from "../facts.ts";
+import { type Checked, fails, holds } from "../facts.ts";
 import { hasNoPlace } from "../replies/finding-text.ts";
-import { holdsTypedWords, type Item } from "../replies/replies.ts";
+import { publishedDraft } from "../replies/drafting.ts";
+import { holdsTypedWords, isTyped, type Item } from "../replies/replies.ts";
 import { withWordsMatched } from "../replies/typed-words.ts";
 import type { Acceptance, Action, Policy } from "../schema.ts";
 import { isDismissal, isRefusal, needsEvidence, type Verdict } from "../verdicts.ts";
@@ -26,7 +28,7 @@ import { commentIdOf } from "./selection.ts";
 export interface DecideContext {
   policy: Policy;
   finalSha: string;
-  facts: Facts;
+  facts: HistoryFacts;
   /** Present when `needsConversation` said so. */
   live?: { conversation: Conversation; pullAuthor: Actor };
 }
@@ -60,22 +62,64 @@ export function recordChoice(
   if (chosen.length === 0) {
     return fails(choice.verdict === "keep" ? "there is no verdict to keep" : "there is no proposal to accept");
   }
+  if (choice.verdict === "accept" && choice.reply === undefined && chosen.some((index) => proposedReply(item, index))) {
+    return acceptWithReplies(item, chosen, choice, context);
+  }
   const parts = actions.map(partsOf);
   for (const index of chosen) {
     const decision = decisionOn(actions[index]!, item, choice, context);
     if (!decision.holds) return decision;
     const { asked, advice } = parts[index]!;
     // Whoever chooses `undecided` has seen the proposal too.
-    parts[index] = { asked, decision: decision.value, advice: { ...advice, proposal: undefined, severity: undefined } };
+    const rest = { ...advice, proposal: undefined, severity: undefined, unsettled_by: undefined };
+    parts[index] = { asked, decision: decision.value, advice: rest };
   }
 
   const verdicts = chosen.map((index) => parts[index]!.decision.verdict);
   const dated = verdicts.some(isDismissal) ? { ...observation, decided: finalSha } : observation;
   const decided = withParts({ entry, observation: dated }, parts);
-  const next = withReplyFor(decided, item, chosen, choice, context);
+  const marked = choice.verdict === "keep" ? decided : withSecondFixMarked(decided, context);
+  const next = withReplyFor(marked, item, chosen, choice, context);
   const missing = holdsTypedWords(next) && verdicts.includes("fixed") &&
     whyCommitIsMissing(next.entry.reply!, finalSha, facts);
   return missing ? fails(missing) : holds(next);
+}
+
+/**
+ * A bot's answer alone gets no second reply, or the two could go on for ever. A fix gets one if the cited change is
+ * certainly from a later commit than the one that our last reply names.
+ */
+function withSecondFixMarked({ entry, observation }: Item, { finalSha, facts, live }: DecideContext): Item {
+  const { published } = observation;
+  if (!published?.fix) return { entry, observation };
+  const { verdict, evidence = [] } = entry.actions[0]!;
+  const sha = verdict === "fixed" &&
+    completingCommit(evidence, { finalSha, observation, conversation: live?.conversation, facts });
+  // A commit from before the review is no fix. The reply may name it as the one that brought the fault.
+  const earlier = sha &&
+    facts.comparison(observation.reviewed!, finalSha)?.commits?.find((one) => one.sha.startsWith(published.fix!));
+  const isLater = !!earlier && earlier.sha !== sha && facts.ancestry(earlier.sha, sha) === "ancestor";
+  return { entry, observation: { ...observation, published: { ...published, fixed_again: isLater || undefined } } };
+}
+
+/** The words that come with a proposal, unless a person has typed others. */
+function proposedReply(item: Item, index: number): string | undefined {
+  const { proposal, reply } = item.entry.actions[index]!;
+  return reply || (isTyped(item) && !publishedDraft(item)) ? undefined : proposal?.reply;
+}
+
+/** Each proposal has words of its own, so they are accepted one at a time. */
+function acceptWithReplies(
+  item: Item,
+  chosen: readonly number[],
+  choice: Choice,
+  context: DecideContext,
+): Checked<Item, Message> {
+  return chosen.reduce<Checked<Item, Message>>(
+    (last, index) =>
+      last.holds ? recordChoice(last.value, [index], { ...choice, reply: proposedReply(item, index) }, context) : last,
+    holds(item),
+  );
 }
 
 function whyNotDecidable({ entry, observation }: Item, { verdict, reply }: Choice): Message | undefined {
@@ -136,7 +180,17 @@ function citedAcceptance(
 ): Checked<Acceptance> {
   if (!isRefusal(verdict)) return fails(`"${verdict}" turns nothing down, so there is nothing to accept`);
   const id = commentIdOf(cited);
-  const known = item.observation.comments.find((comment) => comment.id === id || comment.node === id);
+  const { comments } = item.observation;
+  const exact = comments.find((comment) => comment.id === id || comment.node === id);
+  // A link holds a whole id, so it is never the start of another comment's.
+  const mayBeStart = id !== "" && id === cited;
+  const named = exact
+    ? [exact]
+    : comments.filter((comment) => mayBeStart && (comment.id.startsWith(id) || comment.node.startsWith(id)));
+  if (named.length > 1) {
+    return fails(`"${id}" starts the ids of several comments: ${named.map(({ id }) => id).join(", ")}`);
+  }
+  const [known] = named;
   if (!known || !live) return fails(`the plan has no comment ${id} in this conversation; if it is new, plan again`);
   return checkAcceptance({ comment: known.id, hash: known.hash }, { ...live, facts });
 }

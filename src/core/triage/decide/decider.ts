@@ -24,6 +24,7 @@ function couldBeAsGiven(action: Action, entry: Entry): boolean {
     case "configuration":
       return verdict === "declined";
     case "judge":
+    case "agent":
       return verdict !== "undecided" && !notesAnotherVerdict(action);
     case "findings":
       return entry.kind !== "thread" || isReportsWord(action);

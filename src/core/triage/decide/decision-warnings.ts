@@ -37,6 +37,8 @@ export function decisionWarnings(item: Item, before: Item): Message[] {
     "our last reply was corrected by a person or posted by another tool, so it is not reworded",
     silent && published?.answered && !entry.actions.some((action) => action.accepted) &&
     phrase`a person wrote after our last reply, and this posts nothing new; ${giveOption("reply")} to answer them`,
+    silent && published?.fixed_again && !saysNoReply(entry) &&
+    phrase`our last reply names the earlier fix, and this posts nothing new; ${giveOption("reply")} to name this one`,
   ];
   return warnings.flatMap((warning) => warning ? [phrase`${entry.key}: ${warning}`] : []);
 }

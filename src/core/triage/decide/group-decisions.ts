@@ -4,7 +4,7 @@ import { withDraftedReply } from "../replies/drafting.ts";
 import { isTyped, type Item } from "../replies/replies.ts";
 import { actionId, actionsIn, isOpen } from "../requests.ts";
 import type { Action, Proposal } from "../schema.ts";
-import { isDismissal, isSpoken } from "../verdicts.ts";
+import { isDismissal, isModel, isSpoken } from "../verdicts.ts";
 import type { Choice } from "./choice.ts";
 import { type DecideContext, recordChoice } from "./decide.ts";
 import type { Selected } from "./selection.ts";
@@ -130,11 +130,13 @@ function follow(
 ): Item | string {
   const reason = whyItNeedsItsOwnLook(item, index);
   if (reason) return reason;
+  const own = item.entry.actions[index]!;
+  if (isModel(own.proposal?.by) || own.unsettled_by) return "a model has answered it separately";
   // It would close a person's thread unaccepted, over a refusal that was made elsewhere.
   if (lead.verdict === "rejection-upheld" && !item.observation.bot) return "the author has refused nothing there";
   // A suggestion belongs to one comment, and shows nothing about another.
   const evidence = lead.evidence?.filter((piece) => !("suggestion" in piece));
-  // Accepting keeps only a judge's reason, and the lead has one only from there.
+  // Accepting keeps only a model's reason, and the lead has one only from there.
   const proposal: Proposal = {
     verdict: lead.verdict,
     by: lead.reason ? "judge" : "rule",

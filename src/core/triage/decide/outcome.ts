@@ -1,11 +1,11 @@
-// Which of the requests that a choice names it takes, and what it did to them, for the person to check.
+// What a choice did to the requests that it names, for the person to check.
 import { normalise } from "../../model/hash.ts";
 import { isUntouched } from "../ledger/actions.ts";
 import { isPublic, publishedDraft } from "../replies/drafting.ts";
 import type { Item } from "../replies/replies.ts";
 import { wantsNoAnswer, wordsForEntry, wordsOf } from "../replies/typed-words.ts";
-import { actionId } from "../requests.ts";
-import type { Action, Proposal } from "../schema.ts";
+import { actionId, actionsIn } from "../requests.ts";
+import type { Action } from "../schema.ts";
 import type { Choice } from "./choice.ts";
 import type { Selected } from "./selection.ts";
 
@@ -33,32 +33,6 @@ export interface DecisionOutcome {
   accepted: RequestChange[];
   /** The typed words that are no longer in the plan, and that were never published. */
   dropped: { key: string; words: string }[];
-}
-
-/**
- * Narrows an `accept` to the proposals that it may take. A hint is taken only if it is named by itself or hints are
- * asked for, and it never decides the rest of its group.
- */
-export function acceptable(
-  named: readonly SelectedChoice[],
-  items: readonly Item[],
-): { choices: SelectedChoice[]; hintsLeft: number } {
-  const entries = new Map(items.map(({ entry }) => [entry.key, entry]));
-  let hintsLeft = 0;
-  const choices = named.flatMap((one): SelectedChoice[] => {
-    const proposalOf = (index: number): Proposal | undefined => entries.get(one.key)!.actions[index]!.proposal;
-    const proposed = one.actions.filter(proposalOf);
-    // With nothing proposed, recording the choice gives the reason why it is refused.
-    if (proposed.length === 0) return [one];
-    const hints = proposed.filter((index) => proposalOf(index)!.hint);
-    const takesHints = !one.isBulk || one.choice.hints;
-    if (!takesHints) hintsLeft += hints.length;
-    return [
-      { ...one, actions: proposed.filter((index) => !hints.includes(index)) },
-      { ...one, actions: takesHints ? hints : [], choice: { ...one.choice, only: true } },
-    ].filter(({ actions }) => actions.length > 0);
-  });
-  return { choices, hintsLeft };
 }
 
 export function outcomeOf(
@@ -90,9 +64,24 @@ export function outcomeOf(
   };
 }
 
+/** Leaves out a named request that `keep` or `accept` passed over, and adds each that followed its group. */
+export function idsDecided(
+  chosen: readonly string[],
+  keys: readonly string[],
+  before: ReadonlyMap<string, Item>,
+  after: ReadonlyMap<string, Item>,
+): string[] {
+  const now = actionsIn(keys.map((key) => after.get(key)!)).filter(({ action }) => action.decided_by === "person");
+  const followed = now.filter(({ item, index, action }) =>
+    action.verdict !== before.get(item.entry.key)!.entry.actions[index]!.verdict
+  );
+  const ids = new Set(now.map(({ id }) => id));
+  return [...new Set([...chosen.filter((id) => ids.has(id)), ...followed.map(({ id }) => id)])];
+}
+
 function droppedWords(before: Item, { entry: { reply = "", actions } }: Item): string[] {
   const kept = [reply, ...actions.flatMap((action) => [wordsOf(action), ...action.set_aside ?? []])].map(normalise);
-  const isKept = (words: string): boolean => kept.some((text) => text.includes(words));
+  const isKept = (words: string): boolean => kept.some((text) => text.includes(normalise(words)));
   const forRequests = before.entry.actions
     .filter((action, index) => !wantsNoAnswer(action) && !isPublic(before, index)).map(wordsOf);
   // Rewording one request's section changes the entry's text too, and drops only that section's words.

@@ -1,11 +1,12 @@
 // The first release kept a verdict's source in the words of `note`, and the kind of a stale mark in those of `stale`.
 // Such wording is read only for an action that lacks the field which has replaced it.
 import { type Action, type Evidence, STALE_CODES } from "../schema.ts";
+import { isModel } from "../verdicts.ts";
 
 /** Whether the note of a remembered or judged verdict names another verdict than the action now has. */
 export function notesAnotherVerdict({ verdict, decided_by, note }: Action): boolean {
   return !!note &&
-    !(decided_by === "judge" ? note.endsWith(` ${verdict}.`) : note.includes(` was decided ${verdict},`));
+    !(isModel(decided_by) ? note.endsWith(` ${verdict}.`) : note.includes(` was decided ${verdict},`));
 }
 
 /** The action that this one's verdict was copied from. */
@@ -24,5 +25,6 @@ export function isStatedInDraft(piece: Evidence, reply: string): boolean {
   if ("at" in piece) return reply.includes(piece.at);
   if ("gone" in piece) return reply.includes(piece.from);
   if ("suggestion" in piece) return reply.includes("The suggestion is applied.");
+  if ("ran" in piece) return false;
   return reply.includes("check" in piece ? piece.check : piece.findings);
 }

@@ -24,12 +24,26 @@ const byKey = finder<Item>(({ entry }) => [entry.key]);
 const byId = finder<Item>(({ observation }) => [observation.id, ...observation.comments.map(({ node }) => node)]);
 const byComment = finder<Item>(({ observation }) => observation.comments.map(({ id }) => id));
 
+const ACTION_ID = /^(.+)\.(\d+|rest)$/i;
+
+/** The entry that has exactly this id, or else every entry with an id that starts with it. */
+export function itemsNamed(items: readonly Item[], id: string): Item[] {
+  const key = (ACTION_ID.exec(id)?.[1] ?? id).toLowerCase();
+  const exact = byKey(items, key)[0] ?? byId(items, id)[0] ?? byComment(items, commentIdOf(id))[0];
+  if (exact || id === "") return exact ? [exact] : [];
+  return items.filter(({ entry, observation }) =>
+    entry.key.startsWith(key) ||
+    [observation.id, ...observation.comments.flatMap((comment) => [comment.id, comment.node])]
+      .some((whole) => whole.startsWith(id))
+  );
+}
+
 /** Finds a key, one of its actions (`KEY.3`), its undecided ones (`KEY.rest`), or any id or URL of a thread or its comments. */
 export function selectById(items: readonly Item[], id: string): Selected | undefined {
-  const [, key = id, number] = /^(.+)\.(\d+|rest)$/i.exec(id) ?? [];
-  const entry = (byKey(items, key.toLowerCase())[0] ?? byId(items, id)[0] ?? byComment(items, commentIdOf(id))[0])
-    ?.entry;
-  if (!entry) return undefined;
+  const [, , number] = ACTION_ID.exec(id) ?? [];
+  const [item, ...others] = itemsNamed(items, id);
+  if (!item || others.length > 0) return undefined;
+  const { entry } = item;
   const all = entry.actions.map((_, index) => index);
   if (number?.toLowerCase() === "rest") {
     return { key: entry.key, actions: all.filter((index) => entry.actions[index]!.verdict === "undecided") };

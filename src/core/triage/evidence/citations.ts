@@ -20,6 +20,7 @@ import { evidenceContextOf, type LiveRequest, type TriageContext } from "../requ
 import type { Evidence } from "../schema.ts";
 import type { Verdict } from "../verdicts.ts";
 import { isSuggestionApplied } from "./applied-suggestion.ts";
+import { codeFirst } from "./code-first.ts";
 import { checkEvidence, quoteAt } from "./evidence.ts";
 import { remains } from "./removed-text.ts";
 
@@ -92,7 +93,9 @@ export function traceOfChange(request: LiveRequest, context: TriageContext): Cit
   const removed = telling.filter((line) => !remains(line, before, after));
   const isGone = anchor !== "changed" && removed.length === telling.length;
   // The line that tells most may have moved to another file, while a later one is really gone.
-  for (const { line } of byTelling(removed.map((line) => ({ line })), text).slice(0, MAX_TRIED_LINES)) {
+  const lines = removed.map((line) => ({ line }));
+  const tried = new Set([codeFirst(lines), lines].flatMap((some) => byTelling(some, text).slice(0, MAX_TRIED_LINES)));
+  for (const { line } of tried) {
     const citation = checked(isGone ? "superseded" : "fixed", removal([line], text, origin.path), request, context);
     if (citation) return { ...citation, kind: isGone ? "gone" : "changed", isTrace: true };
   }
@@ -148,7 +151,7 @@ function linesToCite(
   before: string[],
   after: string[],
 ): LineRange | undefined {
-  const [best] = byTelling(fresh, remark);
+  const [best] = byTelling(codeFirst(fresh), remark);
   if (!best) return undefined;
   const start = best.number;
   const range = { start, end: start + MAX_CITED_LINES - 1 };
@@ -161,7 +164,7 @@ function linesToCite(
 }
 
 function removal(lines: readonly string[], remark: string, from: string): Evidence | undefined {
-  const [best] = byTelling(lines.map((line) => ({ line })), remark);
+  const [best] = byTelling(codeFirst(lines.map((line) => ({ line }))), remark);
   return best && { gone: [...best.line].slice(0, MAX_GONE_LENGTH).join("").trim(), from };
 }
 

@@ -1,7 +1,8 @@
 // Puts evidence into the sentences that a reply publishes.
-import { parsePlace, type Place } from "../../model/place.ts";
+import { parsePlace, type Place, shortSha } from "../../model/place.ts";
 import { inert, inlineCode } from "../../model/text/escape.ts";
 import { showsSomething } from "../anchors/lines.ts";
+import { say, type Templates } from "../replies/texts.ts";
 import type { Evidence } from "../schema.ts";
 import type { Verdict } from "../verdicts.ts";
 import { type Link, linkFor } from "./links.ts";
@@ -12,7 +13,8 @@ const MAX_QUOTED_LENGTH = 120;
 /** Where the cited code can be seen. Without `pullUrl`, nothing is linked. */
 export interface Whereabouts {
   pullUrl?: string;
-  finalSha: string;
+  /** The commit at which a quote is opened, unless `links` has it. */
+  quotedIn: string;
   reviewed?: string;
   links?: readonly Link[];
 }
@@ -23,31 +25,38 @@ export function speaksFor(verdict: Verdict, piece: Evidence): boolean {
   return !showsChange || verdict === "fixed" || verdict === "superseded" || verdict === "answered";
 }
 
-export function describeEvidence(piece: Evidence, { pullUrl, finalSha, reviewed, links }: Whereabouts): string {
+export function describeEvidence(
+  piece: Evidence,
+  { pullUrl, quotedIn, reviewed, links }: Whereabouts,
+  templates?: Templates,
+): string {
   const link = linkFor(piece, links);
   if ("quote" in piece) {
-    const { sha, at } = link ?? { sha: finalSha, at: piece.at };
+    const { sha, at } = link ?? { sha: quotedIn, at: piece.at };
     const [place, quote] = [inlineCode(at), quotable(piece.quote)];
     const url = linkTo(pullUrl, sha, parsePlace(at));
-    return `See ${url ? `[${place}](${url})` : place}${quote ? `: ${quote}` : ""}.`;
+    return say("cited", templates, { code: `${url ? `[${place}](${url})` : place}${quote ? `: ${quote}` : ""}` });
   }
   if ("gone" in piece) {
     const [file, quote] = [inlineCode(piece.from), quotable(piece.gone)];
     const lines = link && parsePlace(link.at).lines;
     const url = linkTo(pullUrl, reviewed, { path: piece.from, lines });
-    const numbers = !lines
-      ? ""
-      : lines.start === lines.end
-      ? `line ${lines.start} `
-      : `lines ${lines.start}-${lines.end} `;
+    const label = lines
+      ? say("lines-as-reviewed", templates, {
+        lines: lines.start === lines.end ? lines.start : `${lines.start}-${lines.end}`,
+      })
+      : say("as-reviewed", templates);
     // The same words may still stand within another line, so this does not say that they are gone from the file.
-    return `Code was removed from ${file}${url ? ` ([${numbers}as reviewed](${url}))` : ""}${
-      quote ? `: ${quote}` : ""
-    }.`;
+    return say("removed", templates, {
+      code: `${file}${url ? ` ([${label}](${url}))` : ""}${quote ? `: ${quote}` : ""}`,
+    });
   }
-  if ("suggestion" in piece) return "The suggestion is applied.";
-  if ("check" in piece) return `The ${inlineCode(piece.check)} check passes.`;
-  if ("findings" in piece) return `${inlineCode(piece.findings)} no longer reports it.`;
+  if ("suggestion" in piece) return say("suggestion-applied", templates);
+  if ("check" in piece) return say("check-passes", templates, { name: inlineCode(piece.check) });
+  if ("ran" in piece) {
+    return say("passed-locally", templates, { name: inlineCode(piece.ran), sha: shortSha(piece.sha) });
+  }
+  if ("findings" in piece) return say("not-reported", templates, { name: inlineCode(piece.findings) });
   return piece.attest.trim();
 }
 

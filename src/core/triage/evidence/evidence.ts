@@ -8,6 +8,7 @@ import type { Evidence, Observation } from "../schema.ts";
 import type { Verdict } from "../verdicts.ts";
 import { isSuggestionApplied } from "./applied-suggestion.ts";
 import { whyCommitIsMissing } from "./named-commits.ts";
+import { standsUnquoted } from "./quotations.ts";
 import { remains } from "./removed-text.ts";
 
 const MAX_QUOTE_LENGTH = 300;
@@ -22,7 +23,7 @@ export interface EvidenceContext {
   facts: Facts;
 }
 
-type Quote = Extract<Evidence, { quote: string }>;
+export type Quote = Extract<Evidence, { quote: string }>;
 type Gone = Extract<Evidence, { gone: string }>;
 type Attestation = Extract<Evidence, { attest: string }>;
 
@@ -91,6 +92,7 @@ function checkPiece(piece: Evidence, subject: EvidenceContext): Checked<Evidence
 function whyNotHeld(piece: Exclude<Evidence, Quote>, subject: EvidenceContext): string | undefined {
   if ("gone" in piece) return whyNotGone(piece, subject);
   if ("suggestion" in piece) return whyNotApplied(piece.suggestion, subject);
+  if ("ran" in piece) return whyRunLapsed(piece, subject);
   if ("check" in piece) return whyNotPassed(piece.check, subject);
   return "findings" in piece ? whyNotReported(piece, subject) : whyLapsed(piece, subject);
 }
@@ -140,9 +142,9 @@ function whyNotGone({ gone, from }: Gone, subject: EvidenceContext): string | un
   const changed = changedFiles(reviewed, subject);
   if (!changed.holds) return changed.problem;
   for (const [path, lines] of changed.value) {
-    if (!flatten(lines).includes(text)) continue;
+    if (!standsUnquoted(text, from, path, lines)) continue;
     const earlier = linesAt(facts, reviewed, path);
-    if (!earlier.holds || !flatten(earlier.value).includes(text)) return `that text moved to ${path}`;
+    if (!earlier.holds || !standsUnquoted(text, from, path, earlier.value)) return `that text moved to ${path}`;
   }
   return undefined;
 }
@@ -182,6 +184,21 @@ function whyNotPassed(name: string, { facts, finalSha }: EvidenceContext): strin
   return other && `the check "${name}" has not passed at ${shortSha(finalSha)} (${other.status})`;
 }
 
+function whyRunLapsed({ ran, sha }: Extract<Evidence, { ran: string }>, subject: EvidenceContext): string | undefined {
+  const { facts, finalSha } = subject;
+  // The reply names the commit of the run, so that has to be in the branch still.
+  const stands = sha === finalSha ||
+    (facts.ancestry(sha, finalSha) === "ancestor" && !hasCodeChangedSince(sha, subject));
+  return stands
+    ? undefined
+    : `the check "${ran}" was run at ${shortSha(sha)}, and the final commit is now ${shortSha(finalSha)}`;
+}
+
+/** Committing the plan changes no code. */
+export function hasCodeChangedSince(sha: string, { facts, finalSha }: EvidenceContext): boolean {
+  return facts.changedPaths(sha, finalSha)?.some((path) => !isPlanFile(facts, finalSha, path)) ?? true;
+}
+
 // guard: a report of findings is of the final commit
 function whyNotReported(
   { findings: tool, sha }: Extract<Evidence, { findings: string }>,
@@ -206,12 +223,15 @@ function whyLapsed({ sha }: Attestation, { observation, facts, finalSha }: Evide
 }
 
 // guard: a fix shows a change
-function whyItShowsNoChange(piece: Evidence, { observation, facts, finalSha }: EvidenceContext): string | undefined {
+export function whyItShowsNoChange(
+  piece: Evidence,
+  { observation, facts, finalSha }: EvidenceContext,
+): string | undefined {
   const { reviewed, anchor } = observation;
-  if (!("quote" in piece || "check" in piece)) return undefined;
+  if (!("quote" in piece || "check" in piece || "ran" in piece)) return undefined;
   if (!reviewed) return anchor && "the reviewed commit is unknown, so no change can be shown";
   if (reviewed === finalSha) return `nothing has changed since the reviewed commit ${shortSha(reviewed)}`;
-  if ("check" in piece) return undefined;
+  if (!("quote" in piece)) return undefined;
 
   const { path, lines = { start: 1, end: 0 } } = parsePlace(piece.at);
   const isNew = facts.file(reviewed, path).kind === "missing";

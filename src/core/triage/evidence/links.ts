@@ -17,13 +17,18 @@ export function linkFor(piece: Evidence, links: readonly Link[] = []): Link | un
   return links.find(({ of }) => of === hashOf(piece));
 }
 
-/** The links of an action's reply, except those to the cited lines at the final commit, which need no record. */
+/**
+ * The links of an action's reply, each recorded with its commit, so that a later commit changes none of them. A link to
+ * the cited lines at the fix's own commit needs no record.
+ */
 export function linksOf(action: Action, headSha: string, context: EvidenceContext): Link[] | undefined {
+  const commits = [...commitsToLink(action, headSha, context), context.finalSha];
   const links = (action.evidence ?? []).flatMap((piece): Link[] => {
     const found = "quote" in piece
-      ? quotedLines(parsePlace(piece.at), commitsToLink(action, headSha, context), context)
+      ? quotedLines(parsePlace(piece.at), commits, context)
       : "gone" in piece && removedLines(piece.from, piece.gone, context);
-    return found ? [{ of: hashOf(piece), ...found }] : [];
+    const isPlain = found && "quote" in piece && found.at === piece.at && found.sha === action.changed_in?.sha;
+    return found && !isPlain ? [{ of: hashOf(piece), ...found }] : [];
   });
   return links.length > 0 ? links : undefined;
 }
@@ -44,7 +49,8 @@ function quotedLines(
   { facts, finalSha }: EvidenceContext,
 ): Omit<Link, "of"> | undefined {
   for (const sha of commits) {
-    if (sha === finalSha || !lines) return undefined;
+    if (!lines) return undefined;
+    if (sha === finalSha) return { sha, at: formatPlace({ path, lines }) };
     const [final, other] = [linesAt(facts, finalSha, path), linesAt(facts, sha, path)];
     if (!final.holds || !other.holds || lines.end > final.value.length) continue;
     const found = realign(final.value, other.value, lines);

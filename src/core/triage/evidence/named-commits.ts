@@ -11,6 +11,12 @@ export function notPartOf(ancestry: Ancestry, finalSha: string): string {
   return `${ancestry === "undetermined" ? "cannot be shown to be" : "is not"} part of ${shortSha(finalSha)}`;
 }
 
+/** The commit that a reply names, unless it names none or several. */
+export function onlyCommitIn(reply: string): string | undefined {
+  const words = [...reply.replace(LINK_TO_CODE, "]").matchAll(NAMED_COMMIT)].map(([, , word]) => word!.toLowerCase());
+  return new Set(words.map(shortSha)).size === 1 ? words[0] : undefined;
+}
+
 /** Why a reply may not stand: it names, as the fix, a commit that the final one does not contain. */
 export function whyCommitIsMissing(reply: string, finalSha: string, facts: Facts): string | undefined {
   for (const [, lead, word = ""] of reply.replace(LINK_TO_CODE, "]").matchAll(NAMED_COMMIT)) {

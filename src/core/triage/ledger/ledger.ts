@@ -9,8 +9,10 @@ import { withoutUnusedAnswers } from "../advice/standing-answers.ts";
 import { withEditsAdopted } from "../decide/given.ts";
 import type { Facts } from "../facts.ts";
 import { isTyped, type Item } from "../replies/replies.ts";
+import { isAnswered } from "../replies/rereview.ts";
 import type { Action, Entry, Observation, Policy } from "../schema.ts";
-import { isDismissal } from "../verdicts.ts";
+import { wantsOpen } from "../policy.ts";
+import { isDismissal, isModel } from "../verdicts.ts";
 import { actionsFor, isUntouched } from "./actions.ts";
 import { firstVerdict, recalledInList } from "./first-verdict.ts";
 import { newKey } from "./keys.ts";
@@ -96,7 +98,7 @@ function refresh(key: string, conversation: Conversation, before: Item | undefin
     typed: before?.observation.typed,
     corrects: before?.observation.corrects,
     reopened: before?.observation.reopened,
-    since: before && unchangedSince(before, conversation, headsOf(input)),
+    since: unchangedSince(before, conversation, headsOf(input)),
     decided: before?.entry.actions.some((one) => isDismissal(one.verdict) && one.decided_by === "person")
       ? before.observation.decided ?? input.previous!.finalSha
       : undefined,
@@ -150,13 +152,24 @@ function refresh(key: string, conversation: Conversation, before: Item | undefin
       reopened,
       unseen: unseen.filter((reply) => (reply.index ?? index) === index).map(({ reason }) => reason),
       policy,
+      headSha: review.pull.tipSha,
       index,
     });
   });
   if (actions.some(({ overwritten }) => overwritten)) note = `The bot has overwritten its comment with: ${excerpt}`;
   const asksAnyway = !!policy.strict || (!!before && isTyped(before) && !observation.published);
   const marked = withShelving(judged, shelvingOf(conversation), asksAnyway);
-  return withHistory({ entry: { ...entry, actions: marked, note }, observation }, before);
+  const refreshed = { entry: { ...entry, actions: marked, note }, observation };
+  return withHistory(before ? withPlaceKept(refreshed, before.entry) : refreshed, before);
+}
+
+/** A finished thread keeps the place that it last had, so that later commits do not change its lines in the plan. */
+function withPlaceKept({ entry, observation }: Item, before: Entry): Item {
+  // A reply that has yet to be posted may name the place.
+  const isReplyToCome = !observation.published && isAnswered({ entry, observation });
+  const isFinished = entry.state === "resolved" && !before.finding && !isReplyToCome &&
+    entry.actions.every((one) => !one.stale && one.verdict !== "undecided" && !wantsOpen(one, !!observation.bot));
+  return { entry: isFinished ? { ...entry, at: before.at, outdated: before.outdated } : entry, observation };
 }
 
 /** The last plan's actions, as this round starts from them. */
@@ -184,12 +197,13 @@ function publishersOf({ review: { viewer, pull }, previous }: LedgerInput): Acto
 function carriedOver(action: Action, excerpt: string, before: Item): Action {
   const { decided_by: decider, given } = action;
   // These notes tell the reader where a verdict came from.
-  const keepsNote = decider === "memory" || decider === "judge" || decider === "findings" || !!given?.from;
+  const keepsNote = decider === "memory" || isModel(decider) || decider === "findings" || !!given?.from;
   return {
     ...action,
     // Advice is worked out afresh in each round.
     ...{ proposal: undefined, group: undefined, contradicts: undefined, anchor: undefined },
     shelved: undefined,
+    unsettled_by: undefined,
     note: keepsNote ? action.note : undefined,
     claim: textHash(action.claim) === before.observation.excerpt ? excerpt : action.claim,
   };

@@ -3,7 +3,7 @@ import { ThreadplanError } from "../../../lib/errors.ts";
 import { phrase, useCase } from "../../../lib/phrase.ts";
 import { reviewsInDescription, withReview } from "../../model/description.ts";
 import { commentHash } from "../../model/fingerprint.ts";
-import { normalise, textHash } from "../../model/hash.ts";
+import { normalise, textHash, trimReply } from "../../model/hash.ts";
 import type { Comment, Conversation, Pull } from "../../model/review.ts";
 import { conversationAbout, standIn } from "../../model/stand-ins.ts";
 import { excerptOf } from "../../model/text/excerpt.ts";
@@ -37,7 +37,8 @@ export function metadataItems(
     const { seen, opening } = conversation;
     requireText(field, typed[field]);
     const before = typed[field] === undefined ? earlier.find(({ entry }) => entry.key === field)?.entry : undefined;
-    const words = typed[field] === undefined ? before?.reply : normalise(typed[field]);
+    const trim = field === "title" ? normalise : trimReply;
+    const words = typed[field] === undefined ? before?.reply : trim(typed[field]);
     const isPlanned = field === "description" && !!words?.trim() && !(before && saysNoReply(before));
     const reply = isPlanned ? withBotReviews(words!, pull, before ? earlier : []) : words;
     const claim = opening.comment.body.trim() ? excerptOf(opening.comment.body) : "(empty)";

@@ -2,8 +2,7 @@
 import { formatPlace, parsePlace, type Place, shortSha } from "../../model/place.ts";
 import { followPlace } from "../anchors/follow.ts";
 import { isIntact, linesAt, surroundings } from "../anchors/lines.ts";
-import { isPlanFile } from "../anchors/plan-files.ts";
-import type { EvidenceContext } from "../evidence/evidence.ts";
+import { type EvidenceContext, hasCodeChangedSince } from "../evidence/evidence.ts";
 import { notPartOf } from "../evidence/named-commits.ts";
 import { isPublic } from "../replies/drafting.ts";
 import { isTyped, type Item } from "../replies/replies.ts";
@@ -52,11 +51,6 @@ export function againstNewerCode(action: Action, item: Item, index: number, subj
 /** Such a reply would name, as the fix, the very commit in which the reviewer found the fault. */
 export function isFixAtReviewedCommit(action: Action, { reviewed }: EvidenceContext["observation"]): boolean {
   return claimsChange(action) && !isProvenFix(action) && !!reviewed && action.given?.sha === reviewed;
-}
-
-/** Committing the plan changes no code. */
-function hasCodeChangedSince(sha: string, { facts, finalSha }: EvidenceContext): boolean {
-  return facts.changedPaths(sha, finalSha)?.some((path) => !isPlanFile(facts, finalSha, path)) ?? true;
 }
 
 function claimsChange({ verdict }: Action): boolean {

@@ -40,12 +40,14 @@ export function withOverwritten(before: Item, conversation: Conversation, heads:
   });
 }
 
-/** The earlier head at which the comment already read as it does now. Its bot may still be reviewing the present one. */
-export function unchangedSince(before: Item, conversation: Conversation, heads: Heads): string | undefined {
-  const since = before.observation.since ?? heads.before;
-  const hasRequests = before.entry.actions.some(({ verdict }) => verdict !== "context");
-  const matters = hasRequests && isSticky(conversation) && !isEditedSince(before, conversation);
-  return matters && since !== heads.now ? since : undefined;
+/**
+ * The first head at which the comment read as it does now. Its bot may still be reviewing a later one.
+ * It is recorded from the start, so that a push does not change the line of every such comment.
+ */
+export function unchangedSince(before: Item | undefined, conversation: Conversation, heads: Heads): string | undefined {
+  if (!isSticky(conversation)) return undefined;
+  if (!before || isEditedSince(before, conversation)) return heads.now;
+  return before.observation.since ?? (heads.before === heads.now ? undefined : heads.before);
 }
 
 /** A bot's review in the description goes when anyone rewrites that. Only the round that notices it warns. */

@@ -4,6 +4,7 @@ import { sameActor } from "../../model/actors.ts";
 import { textHash } from "../../model/hash.ts";
 import { bodyHashOf, dispositionFrom, isForWhole, statementsOf } from "../../model/markers/markers.ts";
 import type { Actor, Conversation, OurReply } from "../../model/review.ts";
+import { onlyCommitIn } from "../evidence/named-commits.ts";
 import { answerKey, answerKeysIn, quoteOf } from "../replies/points.ts";
 import { isList, type Item, replyText } from "../replies/replies.ts";
 import type { Action, Observation } from "../schema.ts";
@@ -35,6 +36,11 @@ export function publishedIn(
   const quoted = isList(reader)
     ? reader.actions.flatMap((action, index) => quotes(last, action) ? [index + 1] : [])
     : [];
+  const isFixQuestioned = conversation.spokeSince === "bots" && verdict === "fixed" && !isTheirs;
+  const fix = isFixQuestioned ? onlyCommitIn(last.text) : undefined;
+  const before = reader.known?.observation.published;
+  // The mark belongs to one reply, so it ends as soon as another follows or that one names another commit.
+  const isFixedAgain = before?.fixed_again && before.id === last.comment.number && before.fix === fix;
   return {
     id: last.comment.number,
     verdict,
@@ -42,6 +48,8 @@ export function publishedIn(
     locked: last.condition === "corrected" || last.condition === "foreign" || undefined,
     answered: conversation.spokeSince === "people" || undefined,
     ...conversation.spokeSince === "bots" && { bots_spoke: true },
+    ...fix && { fix },
+    ...isFixedAgain && { fixed_again: true },
     ...isTheirs && { theirs: true },
     ...earlier.length > 0 && { earlier },
     ...answers.length > 0 && { answers },

@@ -1,13 +1,22 @@
 import { textHash } from "../../model/hash.ts";
 import { covers } from "../../model/markers/markers.ts";
+import { parsePlace } from "../../model/place.ts";
 import type { Actor, Conversation } from "../../model/review.ts";
 import { acceptanceByResolving, checkAcceptance } from "../evidence/acceptance.ts";
 import { checkEvidence, type EvidenceContext } from "../evidence/evidence.ts";
 import { whyCommitIsMissing } from "../evidence/named-commits.ts";
 import { lacksEvidence, wantedState, wantsOpen } from "../policy.ts";
 import { correctedIn, isPublic } from "../replies/drafting.ts";
-import { dispositionOf, isTyped, type Item, replyNeed, replyText, saysNoReply } from "../replies/replies.ts";
-import type { Action, Policy } from "../schema.ts";
+import {
+  dispositionOf,
+  isOvertaken,
+  isTyped,
+  type Item,
+  replyNeed,
+  replyText,
+  saysNoReply,
+} from "../replies/replies.ts";
+import type { Action, Evidence, Policy } from "../schema.ts";
 import { isRefusal } from "../verdicts.ts";
 import { againstNewerCode, isProvenFix } from "./moved-code.ts";
 import { changesSince } from "./observe.ts";
@@ -33,6 +42,8 @@ interface RecheckContext {
   /** The marked replies that count as changes, in words. */
   unseen: readonly string[];
   policy: Policy;
+  /** The newest commit that the forge has. */
+  headSha: string;
   /** Which of the entry's actions is checked. */
   index: number;
 }
@@ -96,7 +107,7 @@ function againstConversation(action: Action, round: RecheckContext): Action {
   return withoutStaleMark(action);
 }
 
-/** A fix whose evidence still holds moves to the final commit. Any other verdict stays at the commit of its making. */
+/** A fix whose evidence holds in changed files moves to the final commit. Any other verdict stays at the commit of its making. */
 function againstFinalCommit(decided: Action, round: RecheckContext): Action {
   const { now, subject } = round;
   const isPending = hasWritesToCome(round);
@@ -105,8 +116,30 @@ function againstFinalCommit(decided: Action, round: RecheckContext): Action {
   // guard: evidence is checked at plan
   const checked = checkEvidence(action.verdict, action.evidence, subject);
   if (!checked.holds) return markStale(action, "evidence", checked.problem);
-  const moves = isPending && isProvenFix(action) && action.given;
+  const moves = isPending && isProvenFix(action) && !isAsChecked(action, round) && action.given;
   return { ...action, evidence: checked.value, given: moves ? { ...moves, sha: subject.finalSha } : action.given };
+}
+
+/**
+ * Whether the fix was last checked at a pushed commit of this branch, and none of its files has changed since.
+ * That commit then still says all that the final one would, and the plan's lines need not change.
+ */
+function isAsChecked({ given, evidence = [], at }: Action, { subject, now, headSha }: RecheckContext): boolean {
+  const { facts, finalSha } = subject;
+  if (!given || given.sha === finalSha || evidence.some(isOfWholeCommit)) return false;
+  const isWithin = (tip: string): boolean => given.sha === tip || facts.ancestry(given.sha, tip) === "ancestor";
+  const places = [at, now.entry.at, ...evidence.map((piece) => "at" in piece ? piece.at : undefined)];
+  const paths = [
+    ...places.flatMap((place) => place ? parsePlace(place).path : []),
+    ...evidence.flatMap((piece) => "from" in piece ? piece.from : []),
+  ];
+  return [headSha, finalSha].every(isWithin) &&
+    facts.changedPaths(given.sha, finalSha)?.some((path) => paths.includes(path)) === false;
+}
+
+/** A check or a report speaks of one commit as a whole. */
+function isOfWholeCommit(piece: Evidence): boolean {
+  return "check" in piece || "ran" in piece || "findings" in piece;
 }
 
 /** Whether anything that rests on the verdicts has yet to be written: a reply, a resolve or a reopen. */
@@ -127,7 +160,7 @@ function awaitsReply(item: Item): boolean {
   if (saysNoReply(entry)) return false;
   if (!published || !covers(published.verdict, dispositionOf(entry))) return true;
   if (isTyped(item) || correctedIn(item).length > 0) return replyNeed(item) !== "nothing";
-  return !!published.answered && textHash(replyText(entry) ?? "") !== published.text &&
+  return isOvertaken(published) && textHash(replyText(entry) ?? "") !== published.text &&
     entry.actions.every(({ accepted }) => !accepted);
 }
 
@@ -140,7 +173,7 @@ function isMoot(action: Action, { entry }: Item): boolean {
 function statedReply({ now, conversation }: RecheckContext): string {
   if (now.observation.drafted === undefined && replyNeed(now) !== "nothing") return now.entry.reply!;
   const last = correctedIn(now).length > 0 ? undefined : conversation.replies.at(-1);
-  return last?.disposition.includes("fixed") && !now.observation.published?.answered ? last.text : "";
+  return last?.disposition.includes("fixed") && !isOvertaken(now.observation.published) ? last.text : "";
 }
 
 /** Once a conversation is closed, later commits matter only if they undo a fix. */
@@ -148,6 +181,6 @@ function isFinished(action: Action, now: Item): boolean {
   const { entry, observation } = now;
   const closed = entry.kind === "thread" ? entry.state === "resolved" : !!observation.published;
   const canRegress = (action.verdict === "fixed" || action.verdict === "superseded") &&
-    !action.evidence?.some((piece) => "attest" in piece || "check" in piece || "findings" in piece);
+    !action.evidence?.some((piece) => "attest" in piece || isOfWholeCommit(piece));
   return closed && !canRegress && replyNeed(now) === "nothing" && !wantsOpen(action, !!observation.bot);
 }

@@ -7,6 +7,7 @@ import { layOutPoints, type Point } from "./points.ts";
 import {
   dispositionOf,
   isList,
+  isOvertaken,
   isOwnText,
   isTextPublic,
   isTyped,
@@ -15,9 +16,8 @@ import {
   withAnswersReplaced,
 } from "./replies.ts";
 import { type ReplyContext, templateAnswer } from "./templates.ts";
+import { say } from "./texts.ts";
 import { areWordsPublic, verdictIn, wantsNoAnswer, withWordsMatched, wordsOf } from "./typed-words.ts";
-
-const CORRECTION = "This corrects an earlier reply.";
 
 /** Makes a template reply follow its verdicts. A typed one stays for as long as the verdicts that it was typed for. */
 export function withDraftedReply(written: Item, finalSha: string, wording: ReplyContext): Item {
@@ -77,25 +77,31 @@ export function correctedIn(item: Item): number[] {
   // If another reply states the same verdicts, a draft is still needed for the words that a person typed into it.
   const unpublished = publishedDraft(item) || !isCovered(item) || addsToList(item) ? "" : normalise(entry.reply ?? "");
   return entry.actions.flatMap((action, index) =>
-    recorded.includes(index + 1) || (wordsOf(action) && unpublished.includes(wordsOf(action))) ? [index] : []
+    recorded.includes(index + 1) || (wordsOf(action) && unpublished.includes(wordsOf(action).trim())) ? [index] : []
   );
 }
 
 function draftReply(item: Item, finalSha: string, wording: ReplyContext): string | undefined {
-  const draft = (isCorrection: (index: number) => boolean): string | undefined => {
-    const points = pointsOf(toAnswer(item), item, finalSha, wording).map(({ action, answer }) => ({
+  const correction = say("correction", wording.templates);
+  // An indented answer is code only at the start of a paragraph.
+  const corrected = (answer: string): string => `${correction}${/^\s/.test(answer) ? "\n\n" : " "}${answer}`;
+  const draft = (isCorrection: (index: number) => boolean, words = wording): string | undefined => {
+    const points = pointsOf(toAnswer(item), item, finalSha, words).map(({ action, answer }) => ({
       action,
-      answer: !wordsOf(action) && isCorrection(item.entry.actions.indexOf(action)) ? `${CORRECTION} ${answer}` : answer,
+      answer: !wordsOf(action) && isCorrection(item.entry.actions.indexOf(action)) ? corrected(answer) : answer,
     }));
     return item.entry.actions.length === 1 || points.length === 0
       ? points[0]?.answer
-      : layOutPoints(points, item.entry.actions);
+      : layOutPoints(points, item.entry.actions, wording);
   };
-  const reply = draft((index) => contradictsEarlierReply(item, index));
-  if (!item.observation.published?.answered) return reply;
+  const contradicts = (index: number): boolean => contradictsEarlierReply(item, index);
+  const reply = draft(contradicts);
+  if (!isOvertaken(item.observation.published)) return reply;
   // A further reply for the same verdict corrects nothing, and is not needed if it would only repeat the last one.
-  const isRepeat = publishedDraft({ ...item, entry: { ...item.entry, reply } });
-  return isRepeat ? reply : draft((index) => !isPublic(item, index) && contradictsEarlierReply(item, index));
+  // Earlier releases published a judge's verdict in the first person, and that says the same.
+  const repeat = [reply, draft(contradicts, { ...wording, isFirstPerson: true })]
+    .find((text) => publishedDraft({ ...item, entry: { ...item.entry, reply: text } }));
+  return repeat ?? draft((index) => !isPublic(item, index) && contradicts(index));
 }
 
 /** Whether the verdict takes back the one that was public before it. */
@@ -167,7 +173,7 @@ function isAlreadySaid(item: Item): boolean {
   if (!isCovered(item) || correctedIn(item).length > 0) return false;
   // Answering a list again would repeat the answer to every request in it.
   if (isList(item.entry)) return !item.entry.actions.some((_, index) => hasNewWords(item, index));
-  return !item.observation.published!.answered || item.entry.actions.some((action) => action.accepted);
+  return !isOvertaken(item.observation.published) || item.entry.actions.some((action) => action.accepted);
 }
 
 function isCovered({ entry, observation: { published } }: Item): boolean {

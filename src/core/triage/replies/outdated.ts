@@ -27,7 +27,7 @@ export function otherVerdictStated(action: Action, entry: Entry, policy: Policy)
 export function wordsLeftOut(item: Item): number[] {
   const { actions, reply = "" } = item.entry;
   return actions.flatMap((action, index) => {
-    if (action.verdict === "undecided" || wantsNoAnswer(action) || reply.includes(wordsOf(action))) return [];
+    if (action.verdict === "undecided" || wantsNoAnswer(action) || reply.includes(wordsOf(action).trim())) return [];
     // An earlier comment has answered it, so adding the words would repeat them.
     const isAnswered = isPublic(item, index) ||
       item.observation.published?.earlier?.some(({ verdict }) => verdictIn(verdict, index) === action.verdict);

@@ -1,15 +1,18 @@
 // Lays out the answers to a conversation's requests as one comment.
 import { groupBy } from "../../../lib/collections.ts";
-import { textHash } from "../../model/hash.ts";
+import { textHash, trimReply } from "../../model/hash.ts";
 import { inlineCode } from "../../model/text/escape.ts";
-import type { Action } from "../schema.ts";
+import type { Action, Policy } from "../schema.ts";
 import { quoteClaim } from "./templates.ts";
+import { isEnglish, say } from "./texts.ts";
 
 /** More quotes under one answer than this, or more answers in one comment, are folded. */
 const MOST_IN_VIEW = 5;
 
-const FOLD_START = /^<details>\n<summary>(?:Answers to )?\d+ points<\/summary>$/;
-const LAYOUT_LINE = /^(?:>|> \((?:`.*`|point \d+)\)|<\/?details>|<summary>.*<\/summary>)?$/;
+const FOLD_START = /^<details>\n<summary>(?:(?:Answers to )?\d+ points|<span>.*<\/span>)<\/summary>$/;
+const LAYOUT_LINE = /^(?:>|> \((?:`.*`|(?:point )?\d+)\)|<\/?details>|<summary>.*<\/summary>)?$/;
+
+type Wording = Pick<Policy, "language" | "templates">;
 
 export interface Point {
   action: Action;
@@ -24,12 +27,12 @@ interface Section {
 }
 
 /** Each answer stands once, below the requests that it answers. `requests` are all those of the conversation. */
-export function layOutPoints(points: readonly Point[], requests: readonly Action[]): string {
+export function layOutPoints(points: readonly Point[], requests: readonly Action[], wording: Wording = {}): string {
   const sections = [...groupBy(points, ({ answer }) => answer)].map(([answer, same]) =>
-    `${quoteAll(same.map(({ action }) => action), requests)}\n\n${answer}`
+    `${quoteAll(same.map(({ action }) => action), requests, wording)}\n\n${answer}`
   );
   const text = sections.join("\n\n");
-  return sections.length > MOST_IN_VIEW ? folded(`Answers to ${points.length} points`, text) : text;
+  return sections.length > MOST_IN_VIEW ? folded("folded-answers", points.length, text, wording) : text;
 }
 
 /** Identifies one answer to the request at `index`, wherever in a comment it stands. */
@@ -54,14 +57,14 @@ export function answersIn(
   const answers = new Map<number, string>();
   for (const { indexes, labels, lines } of sections) {
     const meant = indexes.filter((index) => {
-      const [quote, label] = quoteApart(requests[index]!, requests).split("\n");
+      const [quote, label] = quoteApart(requests[index]!, requests, {}).split("\n");
       return !label || labels.includes(`${quote}\n${label}`) || !labels.some((one) => one.startsWith(`${quote}\n`));
     });
     for (const index of new Set(meant.length > 0 ? meant : indexes)) {
-      answers.set(index, `${answers.get(index) ?? ""}\n\n${lines.join("\n").trim()}`.trim());
+      answers.set(index, trimReply(`${answers.get(index) ?? ""}\n\n${trimReply(lines.join("\n"))}`));
     }
   }
-  return { opening: first!.lines.join("\n").trim(), answers };
+  return { opening: trimReply(first!.lines.join("\n")), answers };
 }
 
 /** The first section holds what stands above any quote. */
@@ -75,7 +78,7 @@ function sectionsIn(text: string, requests: readonly Pick<Action, "claim">[]): S
     if (quoted && isAmongQuotes) last.indexes.push(...quoted);
     else if (quoted) sections.push({ indexes: [...quoted], labels: [], lines: [] });
     else if (isAmongQuotes && line.startsWith("> (") && LAYOUT_LINE.test(line)) {
-      last.labels.push(`${lines[at - 1]}\n${line}`);
+      last.labels.push(`${lines[at - 1]}\n${line.replace(/^> \((?=\d)/, "$&point ")}`);
     } else if (!isAmongQuotes || !/^>?$/.test(line)) last.lines.push(line);
   }
   return sections;
@@ -98,21 +101,25 @@ export function quoteOf(request: Pick<Action, "claim">): string {
   return quoteClaim(request).replace(/<(?=\/?(?:details|summary)\b)/gi, "< ");
 }
 
-function quoteAll(actions: readonly Action[], requests: readonly Action[]): string {
-  const quotes = actions.map((action) => quoteApart(action, requests));
+function quoteAll(actions: readonly Action[], requests: readonly Action[], wording: Wording): string {
+  const quotes = actions.map((action) => quoteApart(action, requests, wording));
   const text = quotes.join("\n>\n");
-  return quotes.length > MOST_IN_VIEW ? folded(`${quotes.length} points`, text) : text;
+  return quotes.length > MOST_IN_VIEW ? folded("folded-points", quotes.length, text, wording) : text;
 }
 
 /** Requests with the same words are told apart by their places, or else by their positions in the list. */
-function quoteApart(action: Action, requests: readonly Action[]): string {
+function quoteApart(action: Action, requests: readonly Action[], { language }: Wording): string {
   const twins = requests.filter((other) => other !== action && other.claim === action.claim);
   if (twins.length === 0) return quoteOf(action);
   const placeOf = ({ was, at }: Action): string | undefined => was ?? at;
   const place = twins.every((twin) => placeOf(twin) !== placeOf(action)) && placeOf(action);
-  return `${quoteOf(action)}\n> (${place ? inlineCode(place) : `point ${requests.indexOf(action) + 1}`})`;
+  const position = `${isEnglish(language) ? "point " : ""}${requests.indexOf(action) + 1}`;
+  return `${quoteOf(action)}\n> (${place ? inlineCode(place) : position})`;
 }
 
-function folded(title: string, text: string): string {
+function folded(name: "folded-answers" | "folded-points", count: number, text: string, { templates }: Wording): string {
+  const words = say(name, templates, { count }).replace(/\s*\n\s*/g, " ");
+  // The span tells our fold from a person's own, whatever its words are.
+  const title = templates?.[name] ? `<span>${words}</span>` : words;
   return `<details>\n<summary>${title}</summary>\n\n${text}\n\n</details>`;
 }

@@ -5,6 +5,7 @@ import type { Policy } from "../schema.ts";
 import { isSpoken, type Verdict } from "../verdicts.ts";
 import { isMuted, isPublic } from "./drafting.ts";
 import { isOwnText, isTyped, type Item, replyText } from "./replies.ts";
+import { say } from "./texts.ts";
 import { verdictIn, wantsNoAnswer, wordsOf } from "./typed-words.ts";
 
 /** `unsettled` is answered too, by saying that more is needed. `silent` is decided, and gets no reply. */
@@ -21,19 +22,21 @@ export function progressOf(items: readonly Item[], finalSha: string, policy: Pol
   const [unsettled, silent, unanswered] = [count("unsettled"), count("silent"), count("unanswered")];
   const answered = count("answered") + unsettled;
   if (answered === 0) return "";
-  const share = answered === standings.length
-    ? "the review"
-    : `${answered} of the review's ${standings.length} requests`;
+  const [{ templates }, total] = [policy, standings.length];
   const isAllInThreads = items.every((item) =>
     item.entry.kind === "thread" ||
     item.entry.actions.every((_, index) => !["answered", "unsettled"].includes(standingOf(item, index, policy) ?? ""))
   );
   return [
-    `I have answered ${share} as of ${shortSha(finalSha)}.`,
-    unsettled && `${unsettled} that I answered still ${unsettled === 1 ? "needs" : "need"} a change or another look.`,
-    silent && `I have decided ${silent} without a reply.`,
-    unanswered && `${unanswered} ${unanswered === 1 ? "is" : "are"} still waiting for an answer.`,
-    isAllInThreads && "The details are in each thread.",
+    say(answered === total ? "summary-all" : "summary-some", templates, {
+      count: answered,
+      total,
+      sha: shortSha(finalSha),
+    }),
+    unsettled && say("summary-unsettled", templates, { count: unsettled }),
+    silent && say("summary-silent", templates, { count: silent }),
+    unanswered && say("summary-waiting", templates, { count: unanswered }),
+    isAllInThreads && say("summary-details", templates),
   ].filter(Boolean).join(" ");
 }
 

@@ -1,4 +1,4 @@
-import { normalise, textHash } from "../../model/hash.ts";
+import { normalise, textHash, trimReply } from "../../model/hash.ts";
 import { covers, dispositionFrom, statementsOf } from "../../model/markers/markers.ts";
 import type { Actor } from "../../model/review.ts";
 import type { Entry, Observation } from "../schema.ts";
@@ -43,7 +43,7 @@ export function saysNoReply(entry: Entry): boolean {
 
 /** The visible text to publish. Outside a thread it starts by pointing at what it answers. */
 export function replyText(entry: Entry): string | undefined {
-  const reply = normalise(entry.reply ?? "");
+  const reply = entry.key === "title" ? normalise(entry.reply ?? "") : trimReply(entry.reply ?? "");
   if (!reply || saysNoReply(entry)) return undefined;
   if (entry.kind === "finding" && entry.finding) return findingText(entry.finding, reply);
   if (entry.kind === "thread" || isOwnText(entry.kind)) return reply;
@@ -69,11 +69,13 @@ export function holdsTypedWords(item: Item): boolean {
 export function isTextPublic({ entry, observation: { published } }: Item): boolean {
   const text = replyText(entry);
   if (!text || !published) return false;
-  const hash = textHash(text);
-  if (published.text === hash) return true;
+  // Earlier releases published a reply without its first indent. Below a heading or a quote, that changes the hash.
+  const hashes = [text, replyText({ ...entry, reply: normalise(entry.reply!) })!].map(textHash);
+  const isSame = (reply: { text?: string }): boolean => hashes.some((hash) => hash === reply.text);
+  if (isSame(published)) return true;
   const overruled = statementsOf(dispositionOf(entry)).map((one) => dispositionFrom([one]))
     .filter((one) => !covers(published.verdict, one));
-  const same = published.earlier?.findLast((reply) => reply.text === hash);
+  const same = published.earlier?.findLast(isSame);
   if (!same || isOwnText(entry.kind)) return false;
   return isList(entry) ? !overruled.some((one) => covers(same.verdict, one)) : overruled.length === 0;
 }
@@ -86,6 +88,11 @@ export function withAnswersReplaced(item: Item, indexes: readonly number[]): Ite
   return { ...item, observation: { ...item.observation, corrects } };
 }
 
+/** Whether other words for the same verdict go in a new reply: a person has spoken, or the fix was made again. */
+export function isOvertaken(published: Observation["published"]): boolean {
+  return !!(published?.answered || published?.fixed_again);
+}
+
 /** What publishing the entry's reply takes, given what already stands on the forge. */
 export function replyNeed(item: Item): "post" | "edit" | "nothing" {
   const { entry, observation: { published } } = item;
@@ -95,7 +102,7 @@ export function replyNeed(item: Item): "post" | "edit" | "nothing" {
   if (!published) return "post";
   // The same words twice read as a duplicate, whatever has happened in between.
   if (isTextPublic(item)) return "nothing";
-  if (!covers(published.verdict, disposition) || published.answered) return "post";
+  if (!covers(published.verdict, disposition) || isOvertaken(published)) return "post";
   // guard: another person's reply is not edited
   if (published.theirs && !isOwnText(entry.kind)) return "post";
   // guard: plan leaves a corrected reply alone

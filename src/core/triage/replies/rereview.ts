@@ -146,7 +146,7 @@ export function requesterOf(bot: Actor, requests: readonly ReviewRequest[]): str
   return requests.find(({ reviewer, by }) => !by.bot && sameActor(reviewer, bot))?.by.login;
 }
 
-function isAnswered({ entry, observation }: Item): boolean {
+export function isAnswered({ entry, observation }: Item): boolean {
   return isActionable(entry, observation) &&
     entry.actions.some(({ verdict, decided_by }) => isSpoken(verdict) && decided_by !== "findings");
 }

@@ -1,30 +1,17 @@
 // The answer that a template gives to one request.
+import { trimReply } from "../../model/hash.ts";
 import { nounAt } from "../../model/noun.ts";
 import { shortSha, withoutCommits } from "../../model/place.ts";
 import { ascii, inert, inlineCode } from "../../model/text/escape.ts";
 import { describeEvidence, speaksFor } from "../evidence/describe.ts";
 import type { Action, Entry, Observation, Policy } from "../schema.ts";
-import { isSpoken, type SpokenVerdict } from "../verdicts.ts";
-
-// No template says that the thread is being resolved: the policy or the forge may decide otherwise.
-const TEMPLATES: Readonly<Record<SpokenVerdict, string>> = {
-  "fixed": "Addressed in {sha}. {evidence}",
-  "superseded": "This no longer applies as of {sha}. {evidence}",
-  "incorrect": "I checked this against {sha}, and it does not hold. {evidence}",
-  "rejection-upheld": "I agree with keeping this as it is. {evidence}",
-  "declined": "I am not changing this in this {noun}. {evidence}",
-  "answered": "I looked into this, and it needs no change. {evidence}",
-  "confirmed": "Confirmed: this is right, and still present at {sha}. {evidence}",
-  "rejection-disputed": "I think this still needs a change. {evidence}",
-  "uncertain": "I could not settle this from the code, so it needs another look. {evidence}",
-};
-
-const PREPARED = "A fix is prepared in {sha}. {evidence}";
-const AS_OF = "Addressed as of {sha}. {evidence}";
-const AS_OF_UNPUSHED = "Addressed as of {sha}, which is not pushed yet. {evidence}";
+import { isModel, isSpoken, type SpokenVerdict, VERDICTS } from "../verdicts.ts";
+import { filled, IMPERSONAL, say, TEXTS, UNDATED } from "./texts.ts";
 
 /** A policy, with what else the words of a plan's replies depend on. */
 export interface ReplyContext extends Policy {
+  /** Words a model's verdict as a person's. It serves only to recognise a reply that is public already. */
+  isFirstPerson?: boolean;
   pullUrl?: string;
   /** The replies go out before the push, so their words have to stay true if it fails. */
   precedesPush?: boolean;
@@ -42,23 +29,48 @@ export function templateAnswer(
   const { reason, evidence = [], changed_in, links, given: made }: Partial<Action> = given && given.verdict !== verdict
     ? {}
     : action;
-  if (action.decided_by === "findings" && reason) return reason;
+  if (action.decided_by === "findings" && reason) return reportAnswer(action, reason, entry, wording);
   const [words] = evidence;
   if (action.decided_by === "configuration" && words && "attest" in words) return words.attest;
   // guard: a reply names the commit of its verdict
   const checkedAt = made?.sha ?? finalSha;
+  // A verdict with a reason came from a model or from memory, so the person may have given this request only a glance.
+  const isSecondHand = isModel(action.decided_by) || !!reason;
+  const impersonal = isSecondHand && !wording.isFirstPerson ? IMPERSONAL[verdict] : undefined;
   const { template, sha } = verdict === "fixed"
     ? wordsForFix(changed_in, checkedAt, callsFixUnpushed({ changed_in, given: made }, finalSha, wording), wording)
-    : { template: wording.templates?.[verdict] ?? builtIn(verdict, entry), sha: shortSha(checkedAt) };
+    : { template: wording.templates?.[verdict] ?? impersonal ?? TEXTS[verdict][0], sha: shortSha(checkedAt) };
+  const quotedIn = changed_in?.sha ?? finalSha;
   const described = evidence.filter((piece) => speaksFor(verdict, piece))
-    .map((piece) => describeEvidence(piece, { pullUrl: wording.pullUrl, finalSha, reviewed, links }));
+    .map((piece) =>
+      describeEvidence(piece, { pullUrl: wording.pullUrl, quotedIn, reviewed, links }, wording.templates)
+    );
   const values: Record<string, string> = {
     sha,
     evidence: [...reason ? [reason.trim()] : [], ...new Set(described)].join(" "),
     at: entry.at ? inlineCode(entry.at) : "",
     claim: inert(ascii(action.claim)),
+    noun: nounAt(entry.url),
   };
-  return template.replace(/\{(sha|evidence|at|claim)\}/g, (_, name: string) => values[name]!).trim();
+  return trimReply(filled(template, values));
+}
+
+/** A report gives its reason in English, so a configured text takes its place. */
+function reportAnswer(
+  { verdict, evidence = [] }: Action,
+  reason: string,
+  { finding }: Entry,
+  { templates }: Policy,
+): string {
+  const name = verdict === "fixed"
+    ? "finding-resolved"
+    : verdict === "confirmed"
+    ? "finding-returned"
+    : "finding-stands";
+  const sha = evidence.find((piece) => "findings" in piece)?.sha ?? finding?.reported?.sha;
+  if (!templates?.[name] || !finding || !sha) return reason;
+  const pointer = /^Re: \S+\n\n/.exec(reason)?.[0] ?? "";
+  return pointer + say(name, templates, { name: inlineCode(finding.tool), sha: shortSha(sha) });
 }
 
 /** Whether the template for a fix says that its commit is not pushed yet. */
@@ -77,30 +89,27 @@ function wordsForFix(
   isUnpushed: boolean,
   { templates = {} }: ReplyContext,
 ): { template: string; sha: string } {
-  const own = isUnpushed ? templates.prepared : templates.fixed;
-  if (changed) return { template: own ?? (isUnpushed ? PREPARED : TEMPLATES.fixed), sha: shortSha(changed.sha) };
+  const name = isUnpushed ? "prepared" : "fixed";
+  const own = templates[name];
+  if (changed) return { template: own ?? TEXTS[name][0], sha: shortSha(changed.sha) };
   // A person's own template presents its commit as the one that made the fix, and that one is not known.
-  if (own) return { template: own, sha: `${shortSha(checkedAt)} (or earlier)` };
-  return { template: isUnpushed ? AS_OF_UNPUSHED : AS_OF, sha: shortSha(checkedAt) };
+  if (own) return { template: own, sha: say("or-earlier", templates, { sha: shortSha(checkedAt) }) };
+  return { template: UNDATED[name], sha: shortSha(checkedAt) };
 }
 
 /** The verdicts with whose template `text` begins. */
 export function verdictsOpening(text: string, entry: Entry, { templates = {} }: Policy): SpokenVerdict[] {
   const general = withoutCommits(text);
   const opens = (template?: string): boolean => {
-    const opening = template?.split(/\{(?:evidence|at|claim)\}/, 1)[0]?.trim();
+    const opening = template?.replaceAll("{noun}", nounAt(entry.url)).split(/\{(?:evidence|at|claim)\}/, 1)[0]?.trim();
     return !!opening && general.startsWith(opening);
   };
-  return (Object.keys(TEMPLATES) as SpokenVerdict[]).filter((verdict) =>
-    [templates[verdict] ?? builtIn(verdict, entry), ...verdict === "fixed" ? [templates.prepared ?? PREPARED] : []]
+  return VERDICTS.filter(isSpoken).filter((verdict) =>
+    [templates[verdict] ?? TEXTS[verdict][0], ...verdict === "fixed" ? [templates.prepared ?? TEXTS.prepared[0]] : []]
       .some(opens)
   );
 }
 
 export function quoteClaim(action: Pick<Action, "claim">): string {
   return `> ${inert(ascii(action.claim)).replace(/\s+/g, " ")}`;
-}
-
-function builtIn(verdict: SpokenVerdict, { url }: Entry): string {
-  return TEMPLATES[verdict].replace("{noun}", nounAt(url));
 }

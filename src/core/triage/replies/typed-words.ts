@@ -1,6 +1,6 @@
 // Typed words belong to the verdicts that they were typed for. The snapshot records those in `typed`, so one rule holds
 // however a verdict changes: by `decide`, by a hand edit, by a rule or in a merge.
-import { normalise, textHash } from "../../model/hash.ts";
+import { textHash, trimReply } from "../../model/hash.ts";
 import { covers } from "../../model/markers/markers.ts";
 import type { Action, Observation } from "../schema.ts";
 import { isSpoken, VERDICTS } from "../verdicts.ts";
@@ -20,11 +20,11 @@ type TypedRecord = NonNullable<Observation["typed"]>[number];
 
 /** What a person typed for this request alone. */
 export function wordsOf({ reply }: Action): string {
-  return normalise(reply ?? "");
+  return trimReply(reply ?? "");
 }
 
 export function wantsNoAnswer(action: Action): boolean {
-  return wordsOf(action).toLowerCase() === NO_REPLY;
+  return wordsOf(action).trim().toLowerCase() === NO_REPLY;
 }
 
 export function areWordsPublic({ entry, observation: { published } }: Item, index: number): boolean {
@@ -33,7 +33,7 @@ export function areWordsPublic({ entry, observation: { published } }: Item, inde
 
 /** What a person typed for the whole entry. */
 export function wordsForEntry(item: Item): string {
-  return isTyped(item) && !saysNoReply(item.entry) ? normalise(item.entry.reply!) : "";
+  return isTyped(item) && !saysNoReply(item.entry) ? trimReply(item.entry.reply!) : "";
 }
 
 /** The verdict that `disposition` states for the request at `index`. */
@@ -127,7 +127,7 @@ function withWordsSplit(item: Item, words: string, record: TypedRecord): Item {
     const part = parts[index]!;
     if (changed.includes(index)) return part ? withSetAside(action, part) : action;
     if (part) {
-      return { ...part.includes(wordsOf(action)) ? action : withSetAside(action, wordsOf(action)), reply: part };
+      return { ...part.includes(wordsOf(action).trim()) ? action : withSetAside(action, wordsOf(action)), reply: part };
     }
     // The person took this request's answer out of the draft.
     return !opening && unquoted.includes(index) ? { ...action, reply: action.reply ?? NO_REPLY } : action;

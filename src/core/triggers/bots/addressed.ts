@@ -7,7 +7,7 @@ import { type Effect, type ProposedWrite, WRITE_KINDS, type WriteKind } from "..
 const WITH_TEXT: readonly WriteKind[] = ["submit", "comment", "edit", "metadata", "command"];
 
 // Many writes share one text, and each is searched for every bot.
-const recentEffects = recentResults<Effect[]>(1000);
+const recentEffectsByBot = recentResults<ReturnType<typeof recentResults<Effect[]>>>(100);
 
 /** The rows for the writes that name this bot: by a request, a command or a mention. */
 export function addressedRows(bot: BotProfile, writes: readonly ProposedWrite[]): AutomationRule[] {
@@ -42,9 +42,8 @@ export function commandPattern(command: string): RegExp {
 }
 
 function effectsOf(bot: BotProfile, write: ProposedWrite): Set<Effect> {
-  const effects = new Set(
-    textsOf(write).flatMap((text) => recentEffects(`${bot.id} ${text}`, () => effectsOfText(bot, text))),
-  );
+  const recent = recentEffectsByBot(bot.id, () => recentResults(500));
+  const effects = new Set(textsOf(write).flatMap((text) => recent(text, () => effectsOfText(bot, text))));
   const isForIt = write.bot === bot.id && (write.kind === "request-review" || write.kind === "command");
   return isForIt && effects.size === 0 ? new Set(["review"]) : effects;
 }

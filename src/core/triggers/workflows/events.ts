@@ -129,6 +129,7 @@ function changeEvents({ kind, subject }: ProposedWrite, moment: Moment, body: Va
 
 /** A bot has several spellings, and the payload may hold any of them. */
 function reviewersOf(write: ProposedWrite): Fields[] {
+  if (write.reviewer) return [{ login: write.reviewer }];
   const logins = BOTS.find(({ id }) => id === write.bot)?.logins ?? [];
   return logins.length === 0 ? [{}] : logins.flatMap((login) => [{ login }, { login: `${login}[bot]` }]);
 }

@@ -70,7 +70,9 @@ async function readObjects<T>(
   let size = OBJECTS_PER_REQUEST;
   const batch = (): FileRef[] => files.slice(answers.length, answers.length + size);
   while (answers.length < files.length) {
-    if (answers.length > 0) client.progress(`Read ${answers.length} of ${files.length} files`);
+    if (answers.length > 0) {
+      client.progress({ kind: "counting", work: "read-files", done: answers.length, total: files.length });
+    }
     const { data } = await client.query<{ repository: Record<string, T & { __typename: string } | null> | null }>(
       subject,
       () => objectsQuery(repository, batch(), selection),

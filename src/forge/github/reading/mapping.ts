@@ -75,12 +75,16 @@ export function toComments(comments: readonly WireComment[], kind: CommentKind):
     .sort((a, b) => Number(BigInt(a.number) - BigInt(b.number)));
 }
 
-/** A review that only comments leaves its author's earlier verdict standing. */
 export function toChangeRequests(reviews: readonly WireComment[]): ChangeRequest[] {
+  return standingReviews(reviews, "CHANGES_REQUESTED").map(({ author, url }) => ({ by: author, url }));
+}
+
+/** A review that only comments leaves its author's earlier verdict standing. */
+export function standingReviews(reviews: readonly WireComment[], verdict: "APPROVED" | "CHANGES_REQUESTED"): Comment[] {
   const verdicts = toComments(reviews.filter(({ state }) => state !== "COMMENTED"), "review");
   const latest = new Map(verdicts.map((review) => [nameOf(review.author), review]));
-  const requesting = new Set(reviews.filter(({ state }) => state === "CHANGES_REQUESTED").map(({ id }) => id));
-  return [...latest.values()].filter(({ id }) => requesting.has(id)).map(({ author, url }) => ({ by: author, url }));
+  const matching = new Set(reviews.filter(({ state }) => state === verdict).map(({ id }) => id));
+  return [...latest.values()].filter(({ id }) => matching.has(id));
 }
 
 function toComment(comment: WireComment, kind: CommentKind): Comment {

@@ -49,7 +49,7 @@ export async function readRuns(
   client: GithubClient,
   repository: string,
   shas: readonly string[],
-  known: KnownAnnotations = new Map(),
+  known: KnownAnnotations | "unwanted" = new Map(),
 ): Promise<CheckRun[] | Unavailable> {
   const runs: CheckRun[] = [];
   for (const sha of new Set(shas)) {
@@ -65,7 +65,7 @@ async function runsAt(
   client: GithubClient,
   base: string,
   sha: string,
-  known: KnownAnnotations,
+  known: KnownAnnotations | "unwanted",
 ): Promise<CheckRun[] | Unavailable> {
   const checks = await readList<WireCheck>(client, `${base}/commits/${sha}/check-runs?filter=all`, "check_runs");
   if (!Array.isArray(checks)) return checks.kind === "forbidden" ? { unavailable: checks.message } : [];
@@ -80,10 +80,11 @@ async function runsAt(
 
   const runs: CheckRun[] = [];
   for (const check of checks) {
-    const annotations = await readAnnotations(client, base, check, known);
+    const annotations = known === "unwanted" ? [] : await readAnnotations(client, base, check, known);
     if (!Array.isArray(annotations)) return annotations;
     const workflow = workflows.find((run) => isJobOf(check, run));
-    runs.push({ ...toRun(check, sha), ...outputOf(check), ...(workflow && originOf(workflow)), annotations });
+    const origin = workflow && { ...originOf(workflow), workflowRun: String(workflow.id) };
+    runs.push({ ...toRun(check, sha), ...outputOf(check), ...origin, annotations });
   }
   return [
     ...runs,

@@ -14,7 +14,8 @@ import type { GithubClient } from "../client.ts";
 import { readFollowingRuns } from "./following-runs.ts";
 import { readHunks } from "./hunks.ts";
 import { readLease } from "../lease.ts";
-import { toActor, toChangeRequests, toComments, toThread } from "./mapping.ts";
+import { readMergeState } from "./merge-state.ts";
+import { standingReviews, toActor, toChangeRequests, toComments, toThread } from "./mapping.ts";
 import { type KnownAnnotations, readRuns } from "./outputs.ts";
 import { PageSize } from "../pages.ts";
 import { readSteadily, type ReviewRead } from "./reading.ts";
@@ -75,13 +76,15 @@ export function githubReader(client: GithubClient, address: PullLocation): Revie
     readReview,
     readThreads,
     hasWriteAccess,
-    readRuns: (shas: readonly string[]): ReturnType<typeof readRuns> =>
-      readRuns(client, address.repository, shas, annotations),
+    readRuns: (shas, options): ReturnType<typeof readRuns> =>
+      readRuns(client, address.repository, shas, options?.annotations === false ? "unwanted" : annotations),
     readFollowingRuns: (pull, causes): ReturnType<typeof readFollowingRuns> => readFollowingRuns(client, pull, causes),
     readHunks: (): ReturnType<typeof readHunks> => readHunks(client, address),
     readAutomationSettings: (pull: Pull): Promise<AutomationSettings> => readAutomationSettings(client, pull),
     readReviewRequests: (): ReturnType<typeof readReviewRequests> => readReviewRequests(client, address),
     readChangeRequests: (): Promise<ChangeRequest[]> => Promise.resolve(toChangeRequests(lastReviews)),
+    readMergeState: (): ReturnType<typeof readMergeState> =>
+      readMergeState(client, address, standingReviews(lastReviews, "APPROVED").length > 0),
     readLease: (): ReturnType<typeof readLease> => readLease(client, address),
     readChecks: (sha: string): ReturnType<typeof readChecks> => readChecks(client, address.repository, sha),
   };

@@ -175,9 +175,11 @@ class ReviewWalk {
 
   #showProgress(): void {
     const { threads, comments, reviews } = this.#lists;
-    this.#client.progress(
-      `Read ${threads.items.length} threads, ${comments.items.length} general comments and ` +
-        `${reviews.items.length} reviews so far`,
-    );
+    this.#client.progress({
+      kind: "reading",
+      threads: threads.items.length,
+      comments: comments.items.length,
+      reviews: reviews.items.length,
+    });
   }
 }

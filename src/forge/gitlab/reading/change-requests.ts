@@ -2,22 +2,29 @@ import type { ChangeRequest, Unavailable } from "../../../core/model/review.ts";
 import { identify } from "./accounts.ts";
 import { isUnavailable } from "../client.ts";
 import type { MergeRequestConnection } from "../connection.ts";
-import type { WireDiscussion, WireMergeRequest, WireUser } from "../wire.ts";
+import type { WireDiscussion, WireMergeRequest, WireReviewer, WireUser } from "../wire.ts";
 
 const [REQUESTED, APPROVED] = ["requested changes", "approved this merge request"];
+
+/** The reviewers' states are asked for once for each read of the merge request. */
+export async function readReviewers(
+  connection: MergeRequestConnection,
+  wire: WireMergeRequest,
+): Promise<WireReviewer[] | Unavailable> {
+  if (!wire.reviewers?.length) return [];
+  const path = `${await connection.mergeRequestPath()}/reviewers`;
+  const known = connection.reviewers.get(wire) ??
+    await connection.client.optionalAll<WireReviewer>(`the reviewers of ${connection.subject}`, path);
+  connection.reviewers.set(wire, known);
+  return known;
+}
 
 export async function readChangeRequests(
   connection: MergeRequestConnection,
   wire: WireMergeRequest,
   discussions: readonly WireDiscussion[],
 ): Promise<ChangeRequest[] | Unavailable> {
-  const path = `${await connection.mergeRequestPath()}/reviewers`;
-  const reviewers = wire.reviewers?.length
-    ? await connection.client.optionalAll<{ user: WireUser; state: string }>(
-      `the reviewers of ${connection.subject}`,
-      path,
-    )
-    : [];
+  const reviewers = await readReviewers(connection, wire);
   const isBlocked = wire.detailed_merge_status === "requested_changes";
   if (isUnavailable(reviewers) && !isBlocked) return reviewers;
   const users = [

@@ -67,7 +67,7 @@ export function apiCode(connection: MergeRequestConnection): CodeReader {
       const answers: FileAt[] = [];
       for (const file of files) {
         if (answers.push(badReference(file) ?? await readFile(file)) % FILES_PER_REPORT > 0) continue;
-        client.progress(`Read ${answers.length} of ${files.length} files`);
+        client.progress({ kind: "counting", work: "read-files", done: answers.length, total: files.length });
       }
       return answers;
     },

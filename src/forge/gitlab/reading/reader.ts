@@ -11,6 +11,7 @@ import { readEdits } from "./edits.ts";
 import { readDraftNotes } from "../drafts.ts";
 import { readLease } from "../lease.ts";
 import { isInternal, isThread, type MappingContext, toComment, toThread, withoutSystemNotes } from "./mapping.ts";
+import { readMergeState } from "./merge-state.ts";
 import { placingOf } from "./origins.ts";
 import { PAGE_SIZE } from "../pages.ts";
 import { readPull } from "../pull.ts";
@@ -111,6 +112,7 @@ export function gitlabReader(connection: MergeRequestConnection, runtime: Runtim
     },
     readChangeRequests: async () =>
       await readChangeRequests(connection, lastWire ?? (await readPull(connection)).wire, lastDiscussions),
+    readMergeState: async () => await readMergeState(connection, lastWire ?? (await readPull(connection)).wire),
     hasWriteAccess: (actor) => hasWriteAccess(connection, actor),
     readChecks: async (sha) => await readChecks(client, await anyPull(), sha),
     readRuns: async (shas) => await readRuns(client, await anyPull(), shas),

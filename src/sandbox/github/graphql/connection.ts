@@ -28,7 +28,7 @@ export function connection<T extends { id: string }>(
   viewer: Viewer,
   items: readonly T[],
   { first, last, after, before }: PageArguments,
-  view: (viewer: Viewer, item: T) => View,
+  view: (viewer: Viewer, item: T) => View | Refusal,
 ): View {
   const size = first ?? last;
   if (typeof size !== "number") {

@@ -1,6 +1,7 @@
 import {
   type DocumentNode,
   type FieldNode,
+  type FragmentDefinitionNode,
   Kind,
   type OperationDefinitionNode,
   type SelectionSetNode,
@@ -43,6 +44,7 @@ export function measure(
   }
 
   function walk(set: SelectionSetNode | undefined, parents: number): void {
+    if (!hasArguments(set, fragments)) return;
     for (const field of fieldsOf(set)) {
       const [size, ids] = [argument(field, "first") ?? argument(field, "last"), argument(field, "ids")];
       if (typeof size === "number") {
@@ -56,4 +58,20 @@ export function measure(
   walk(operation.selectionSet, 1);
   const fields = fieldsOf(operation.selectionSet).map(({ name }) => name.value).filter((name) => name !== "__typename");
   return { fields, nodeCount, points: Math.max(1, Math.round(fetches / 100)) };
+}
+
+const withArguments = new WeakMap<SelectionSetNode, boolean>();
+
+/** Most selections hold no argument at any depth, and so cost nothing whatever the variables are. */
+function hasArguments(set: SelectionSetNode | undefined, fragments: readonly FragmentDefinitionNode[]): boolean {
+  if (!set) return false;
+  const answer = withArguments.get(set) ?? set.selections.some((node) => {
+    if (node.kind === Kind.FIELD && node.arguments?.length) return true;
+    const inner = node.kind === Kind.FRAGMENT_SPREAD
+      ? fragments.find(({ name }) => name.value === node.name.value)
+      : node;
+    return hasArguments(inner?.selectionSet, fragments);
+  });
+  withArguments.set(set, answer);
+  return answer;
 }

@@ -10,7 +10,7 @@ import type { Node } from "../world.ts";
 import type { View } from "./connection.ts";
 import { accountView, remarkView, threadView } from "./conversation-views.ts";
 import type { Measure } from "./cost.ts";
-import { pullRequestView, repositoryView } from "./repository-views.ts";
+import { ownPullRequests, type PullRequestFilter, pullRequestView, repositoryView } from "./repository-views.ts";
 
 export function queryRoot(viewer: Viewer, { limit, used, resetAt }: Quota, cost: Measure): View {
   const { world, account } = viewer;
@@ -19,7 +19,11 @@ export function queryRoot(viewer: Viewer, { limit, used, resetAt }: Quota, cost:
     return node ? nodeView(viewer, node) : unknownNode(id);
   };
   return {
-    viewer: { ...accountView(viewer, account), login: fullLogin(account) },
+    viewer: {
+      ...accountView(viewer, account),
+      login: fullLogin(account),
+      pullRequests: (filter: PullRequestFilter) => ownPullRequests(viewer, filter),
+    },
     rateLimit: {
       cost: cost.points,
       nodeCount: cost.nodeCount,

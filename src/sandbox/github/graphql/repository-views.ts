@@ -1,5 +1,6 @@
 import { commitsBetween } from "../../git/history.ts";
 import { fullLogin } from "../accounts.ts";
+import { mergeStateStatus, reviewDecision } from "../merging.ts";
 import type { PullRequest } from "../pull-request.ts";
 import { notFound } from "../refusal.ts";
 import type { Repository } from "../repository.ts";
@@ -8,9 +9,9 @@ import type { Viewer } from "../viewer.ts";
 import { connection, type PageArguments, type View } from "./connection.ts";
 import { accountView, reactionGroups, remarkView, textFields, threadView } from "./conversation-views.ts";
 import { expressionView, objectView, refView } from "./git-views.ts";
-import { type TimelineFilter, timelineView } from "./timeline-views.ts";
+import { requestItem, type TimelineFilter, timelineView } from "./timeline-views.ts";
 
-interface PullRequestFilter extends PageArguments {
+export interface PullRequestFilter extends PageArguments {
   headRefName?: string;
   baseRefName?: string;
   states?: string[];
@@ -62,8 +63,33 @@ export function repositoryView(viewer: Viewer, repository: Repository): View {
   };
 }
 
+/** The viewer's own, in every repository. */
+export function ownPullRequests(viewer: Viewer, filter: PullRequestFilter): View {
+  const { world, account, token } = viewer;
+  const mayRead = ({ repository }: PullRequest): boolean =>
+    viewer.canRead(repository) && !(repository.isPrivate && token.pullRequests === "none");
+  const own = [...new Set(world.repositories.values())].flatMap(({ pullRequests }) => pullRequests)
+    .filter((pull) => pull.author === account && (filter.states?.includes(pull.state) ?? true))
+    .filter((pull) => world.switches.hiddenPullsLeaveGaps || mayRead(pull))
+    .sort((a, b) => a.databaseId - b.databaseId);
+  return connection(
+    viewer,
+    filter.orderBy?.direction === "DESC" ? own.reverse() : own,
+    filter,
+    (_, pull) => mayRead(pull) ? pullRequestView(viewer, pull) : viewer.notAccessible(),
+  );
+}
+
 function reachableView(viewer: Viewer, repository: Repository | undefined): View | null {
   return repository && !repository.isDeleted && viewer.canRead(repository) ? repositoryView(viewer, repository) : null;
+}
+
+/** Nobody reviews for a team here, so a team that was asked stays awaited. */
+function awaitedIn(viewer: Viewer, pull: PullRequest): (View & { id: string })[] {
+  return [
+    ...listedReviewers(pull).map((by) => ({ id: by.id, requestedReviewer: accountView(viewer, by) })),
+    ...pull.timeline.filter((entry) => "team" in entry).map((request) => requestItem(viewer, request)),
+  ];
 }
 
 export function pullRequestView(viewer: Viewer, pull: PullRequest): View {
@@ -76,6 +102,9 @@ export function pullRequestView(viewer: Viewer, pull: PullRequest): View {
     state,
     isDraft,
     mergeable,
+    mergeStateStatus: () => mergeStateStatus(pull),
+    reviewDecision: () => reviewDecision(pull),
+    repository: () => repositoryView(viewer, repository),
     updatedAt,
     merged: state === "MERGED",
     closed: state !== "OPEN",
@@ -114,8 +143,7 @@ export function pullRequestView(viewer: Viewer, pull: PullRequest): View {
       );
       return connection(viewer, matching, filter, remarkView);
     },
-    reviewRequests: (page: PageArguments) =>
-      connection(viewer, listedReviewers(pull), page, (_, by) => ({ requestedReviewer: accountView(viewer, by) })),
+    reviewRequests: (page: PageArguments) => connection(viewer, awaitedIn(viewer, pull), page, (_, request) => request),
     timelineItems: (filter: TimelineFilter) => timelineView(viewer, pull, filter),
   };
 }

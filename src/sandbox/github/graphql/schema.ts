@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import {
   buildSchema,
   type DocumentNode,
@@ -8,6 +7,7 @@ import {
   parse,
   validate,
 } from "graphql";
+import { schemaText } from "./schema-text.ts";
 
 let schema: GraphQLSchema | undefined;
 const documents = new Map<string, Checked>();
@@ -17,9 +17,7 @@ type Checked = { document: DocumentNode } | { errors: readonly GraphQLError[] };
 /** GitHub's published schema. Building it takes a fifth of a second, so that happens once and on demand. */
 export function githubSchema(): GraphQLSchema {
   if (schema) return schema;
-  // The package exports only its index, and importing that would load a second, larger copy of the schema.
-  const file = new URL("schema.graphql", import.meta.resolve("@octokit/graphql-schema"));
-  schema = buildSchema(readFileSync(file, "utf8"), { assumeValid: true, noLocation: true });
+  schema = buildSchema(schemaText(), { assumeValid: true, noLocation: true });
   // GitHub puts ids beyond 32 bits into these Int fields, which the graphql package would refuse to send.
   for (const name of ["Repository", "PullRequest", "PullRequestReview", "PullRequestReviewComment", "IssueComment"]) {
     const type = schema.getType(name);

@@ -35,7 +35,7 @@ export function timelineView(viewer: Viewer, pull: PullRequest, filter: Timeline
   return { ...connection(viewer, items, filter, (_, item) => item), totalCount, filteredCount: items.length };
 }
 
-function requestItem(viewer: Viewer, request: ReviewRequest | TeamReviewRequest): Item {
+export function requestItem(viewer: Viewer, request: ReviewRequest | TeamReviewRequest): Item {
   const { id, by, createdAt } = request;
   const requestedReviewer = (): View | null => {
     if ("reviewer" in request) return accountView(viewer, request.reviewer);

@@ -1,6 +1,7 @@
 import { commitsBetween } from "../../git/history.ts";
 import { json, type SandboxResponse } from "../../wire.ts";
 import type { MergeRequest } from "../merge-request.ts";
+import { approvalsLeft } from "../merging.ts";
 import { badParameter, forbidden, refusal } from "../refusal.ts";
 import type { Viewer } from "../viewer.ts";
 import { receiveText, runCommands } from "../writes.ts";
@@ -38,6 +39,17 @@ export const mergeRequestRoutes: Routes = {
       author_username: (mr) => mr.author.login,
     });
     return paged(context, context.input.sort === "asc" ? matches : matches.reverse(), mergeRequestBasics);
+  },
+
+  "GET /merge_requests": (context) => {
+    const { viewer, input: { scope = "created_by_me", state = "all", sort } } = context;
+    const matches = [...new Set(viewer.world.projects.values())].filter((project) => viewer.canReadCode(project))
+      .flatMap(({ pullRequests }) => pullRequests)
+      .filter((mr) =>
+        (scope === "all" || mr.author === viewer.account) && ["all", STATES[mr.state]].includes(String(state))
+      )
+      .sort((a, b) => a.databaseId - b.databaseId);
+    return paged(context, sort === "asc" ? matches : matches.reverse(), mergeRequestBasics);
   },
 
   [`GET ${MR}/versions`]: (context) => {
@@ -89,9 +101,14 @@ export const mergeRequestRoutes: Routes = {
   },
 
   [`GET ${MR}/approvals`]: (context) => {
-    const { world, approvers } = mergeRequestOf(context);
+    const mr = mergeRequestOf(context);
+    const [{ world, approvers }, left] = [mr, approvalsLeft(mr)];
     const users = [...approvers].map((account) => ({ user: userShape(world, account) }));
-    return json(200, { approved: users.length > 0, approved_by: users });
+    return json(200, {
+      approved: left === undefined ? users.length > 0 : left === 0,
+      approvals_left: left,
+      approved_by: users,
+    });
   },
 };
 
