@@ -3,14 +3,13 @@ import { maskerFor } from "../core/model/text/secrets.ts";
 import { visible } from "../core/model/text/escape.ts";
 import { checkTypedTexts } from "../core/model/text/typed-text.ts";
 import { citedPath, citedText } from "../core/triage/models/doubts.ts";
-import { judged, MAX_REASON_LENGTH, type ModelAnswer, type Ruling } from "../core/triage/models/judgment.ts";
+import { judged, LONGEST_RAW_TEXT, type ModelAnswer, type Ruling } from "../core/triage/models/judgment.ts";
 import type { Facts } from "../core/triage/facts.ts";
 import type { LiveRequest, TriageContext } from "../core/triage/requests.ts";
 import type { Evidence } from "../core/triage/schema.ts";
 import { type Environment, redact } from "../lib/environment.ts";
 import type { Session } from "./session/session.ts";
 
-const LONGEST_SCAN = 20_000;
 const LONGEST_PROBLEM = 240;
 /** A shorter piece of a secret also stands in innocent text. */
 const SHORTEST_SECRET = 8;
@@ -29,20 +28,21 @@ export async function ruleOnAnswers(
       return { ruling, evidence, files: evidence.map((piece) => fileOf(piece, request, shared.finalSha, facts)) };
     })
   );
-  // A longer text is refused for its length.
-  const words = cases.map((
-    { answer },
-  ) => [answer.reason.slice(0, MAX_REASON_LENGTH * 4), answer.reply?.slice(0, LONGEST_SCAN) ?? ""]);
+  const words = cases.map(({ answer }) =>
+    [answer.reason, answer.reply ?? ""].map((text) => text.slice(0, LONGEST_RAW_TEXT))
+  );
   const problems = ruled.flatMap(({ ruling }) => ruling.holds ? [] : ruling.problem);
   // Whole files, since a quote can begin in the middle of a secret.
-  const maskKnown = await maskerFor([...new Set(ruled.flatMap(({ files }) => files)), ...words.flat(), ...problems]);
+  const citedFiles = [...new Set(ruled.flatMap(({ files }) => files))];
+  const maskKnown = await maskerFor([...citedFiles, ...words.flat(), ...problems]);
   const mask = (text: string): string => redact(maskKnown(text), env);
+  const maskedFiles = new Map(citedFiles.map((file) => [file, mask(file)]));
   const unfit = await checkTypedTexts(words.flat());
 
   return ruled.map(({ ruling, evidence, files }, index): Ruling => {
     const quotes = evidence.map(citedText);
     const hasSecret = [...words[index]!, ...quotes].some((text) => mask(text) !== text) ||
-      quotes.some((quote, at) => showsMaskedText(quote, files[at]!, mask));
+      quotes.some((quote, at) => showsMaskedText(quote, files[at]!, maskedFiles.get(files[at]!)!));
     if (hasSecret) return { holds: false, code: "secret", problem: "it repeats a secret" };
     for (const [offset, code] of (["reason", "reply"] as const).entries()) {
       const [found] = unfit[2 * index + offset]!;
@@ -64,8 +64,7 @@ function fileOf(piece: Evidence, { item }: LiveRequest, finalSha: string, facts:
 }
 
 /** Whether a line of the quote is in the file only as a part of a secret, such as one line of a private key. */
-function showsMaskedText(quote: string, file: string, mask: (text: string) => string): boolean {
-  const masked = mask(file);
+function showsMaskedText(quote: string, file: string, masked: string): boolean {
   return masked !== file &&
     quote.split("\n").some((line) => line.length >= SHORTEST_SECRET && file.includes(line) && !masked.includes(line));
 }

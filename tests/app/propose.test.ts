@@ -63,6 +63,9 @@ test("each bad item gets its own reason, and the good ones around it are recorde
     [{ reply: "Fine.\n/close" }, "bad-reply"],
     [{ reply: "none" }, "bad-reply"],
     [{ reply: `Use ${stage.token()}.` }, "secret"],
+    [{ reason: `${" ".repeat(3000)}Use ${stage.token()}.` }, "secret"],
+    [{ reason: `${" ".repeat(30_000)}Use ${stage.token()}.` }, "bad-reason"],
+    [{ reply: `${"\n".repeat(30_000)}Use ${stage.token()}.` }, "bad-reply"],
   ];
   const threads = faults.map((_, index) => stage.thread(index + 20));
   const [first, last, decided] = [stage.thread(5), stage.thread(70), stage.thread(90)];

@@ -3,7 +3,6 @@
 import { sameActor } from "../../model/actors.ts";
 import { trimReply } from "../../model/hash.ts";
 import { formatPlace, parsePlace } from "../../model/place.ts";
-import type { LineRange } from "../../model/review.ts";
 import { mapSpans } from "../../model/text/code-blocks.ts";
 import { ascii, inert, withoutLinks, withoutTags } from "../../model/text/escape.ts";
 import { flatten, splitLines } from "../anchors/lines.ts";
@@ -19,7 +18,9 @@ import { type Model, needsEvidence, type Verdict } from "../verdicts.ts";
 import { citedPath, citedText, DOUBT_WORDS, doubtsAbout, withDoubts } from "./doubts.ts";
 
 export const MAX_REASON_LENGTH = 500;
-export const MOST_CITATIONS = 5;
+/** A longer reason or reply is refused even if it is mostly white space, so no more has to be searched for secrets. */
+export const LONGEST_RAW_TEXT = 20_000;
+const MOST_CITATIONS = 5;
 const LONGEST_REPLY = 4000;
 const LONGEST_CITATION = 1000;
 
@@ -46,19 +47,7 @@ export type Ruling =
   | { holds: true; value: LiveRequest }
   | { holds: false; code: "verdict" | "reason" | "reply" | "citation" | "secret"; problem: string };
 
-/** Code that the judge was shown, from the reviewed commit or the final one. */
-export interface Excerpt {
-  when: "then" | "now";
-  path: string;
-  /** The number of the first of `lines`. */
-  first: number;
-  lines: string[];
-  commented?: LineRange;
-  /** There is no such file any more. */
-  missing?: true;
-}
-
-/** What we have answered is not asked again until a person speaks, since new wording alone would be a new reply. */
+/** Once we have replied, the judge is asked again only after a person writes. A reworded reason would be a new reply. */
 export function isForJudge(request: LiveRequest): boolean {
   const { thread, replies, spokeSince } = request.conversation;
   if (request.advice.proposal?.by === "agent") return false;
@@ -81,7 +70,7 @@ export function judged(request: LiveRequest, answer: ModelAnswer, context: Triag
   if (verdict.startsWith("rejection-") && !authorHasReplied(request, context)) {
     return { holds: false, code: "verdict", problem: `it says "${verdict}", but the author has refused nothing` };
   }
-  const checkedReply = checkReply(trimReply(answer.reply ?? ""), context);
+  const checkedReply = checkReply(answer.reply ?? "", context);
   if (!checkedReply.holds) return { ...checkedReply, code: "reply" };
   const reply = checkedReply.value;
   const checked = checkCitations(answer, evidenceContextOf(request, context));
@@ -105,7 +94,7 @@ export function withModelProposal(request: LiveRequest, proposal: Proposal): Liv
   return withAdvice(request, { note, proposal, unsettled_by: undefined });
 }
 
-/** Not knowing is no decision. An earlier proposal stays, though this model's own is now only a hint. */
+/** The request stays undecided. An earlier proposal is kept, but becomes a hint if the same model made it. */
 function leftUncertain(request: LiveRequest, reason: string, by: Model): LiveRequest {
   const { proposal } = request.advice;
   const doubts = [...new Set([...proposal?.doubts ?? [], "uncertain" as const])];
@@ -120,13 +109,18 @@ function leftUncertain(request: LiveRequest, reason: string, by: Model): LiveReq
 function checkReason(raw: string, context: TriageContext): Checked<string> {
   const reason = raw.replace(/\s+/g, " ").trim();
   if (!reason) return fails("it gives no reason");
-  if (reason.length > MAX_REASON_LENGTH) return fails(`its reason is longer than ${MAX_REASON_LENGTH} characters`);
+  if (reason.length > MAX_REASON_LENGTH || raw.length > LONGEST_RAW_TEXT) {
+    return fails(`its reason is longer than ${MAX_REASON_LENGTH} characters`);
+  }
   return checkProse(ascii(reason), "reason", context);
 }
 
-function checkReply(reply: string, context: TriageContext): Checked<string> {
+function checkReply(raw: string, context: TriageContext): Checked<string> {
+  const reply = trimReply(raw);
   if (reply.trim().toLowerCase() === NO_REPLY) return fails("only a person can leave a remark without a reply");
-  if (reply.length > LONGEST_REPLY) return fails(`its reply is longer than ${LONGEST_REPLY} characters`);
+  if (reply.length > LONGEST_REPLY || raw.length > LONGEST_RAW_TEXT) {
+    return fails(`its reply is longer than ${LONGEST_REPLY} characters`);
+  }
   return checkProse(reply, "reply", context);
 }
 
