@@ -100,6 +100,18 @@ test("a shell reads, compares and searches the code, and each answer says what i
   }
 });
 
+test("a private key is masked line by line, and a search does not tell what it holds", async (t) => {
+  const stage = await openWithClone(t);
+  const edge = (word: string) => `-----${word} RSA PRIVATE KEY-----`;
+  const key = [edge("BEGIN"), `MI${"Ab3d".repeat(15)}`, "Zy9x".repeat(16), edge("END")];
+  stage.thread(10);
+  await stage.commit("Add a key", { "key.txt": ["Before", ...key, "After"].join("\n") });
+  await stage.plan("--with-push");
+  const { untrusted_code } = await remarks(stage, "--read", "key.txt:4-6");
+  assertEquals(untrusted_code, "4 [redacted]\n5 [redacted]\n6 After");
+  assertEquals((await remarks(stage, "--search", "Zy9xZy9x")).files, []);
+});
+
 test("where two commits were reviewed, asking for the reviewed one says how to name each", async (t) => {
   const stage = await openSandbox(t);
   const first = stage.thread(10);

@@ -67,9 +67,13 @@ export async function searchCode(
   const found = await searchRepository(sha, text, runtime, { includes: pathFilter(path), most: MOST.matches });
   // One line does not show that it is part of a private key, so each is taken from its masked file.
   const files = await reader.readFiles(found.lines.map((line) => ({ sha, path: line.path })));
-  const lines = found.lines.map((line, index) => {
+  const lines = found.lines.flatMap((line, index) => {
     const file = files[index]!;
-    return { ...line, text: file.kind === "text" ? splitLines(file.text)[line.line - 1] ?? "" : "[cannot be read]" };
+    if (file.kind !== "text") return { ...line, text: "[cannot be read]" };
+    const masked = splitLines(file.text)[line.line - 1] ?? "";
+    // A match within a secret is left out, or repeated searches could spell the secret.
+    const isInSecret = masked.includes("[redacted]") && !masked.toLowerCase().includes(text.toLowerCase());
+    return isInSecret ? [] : { ...line, text: masked };
   });
   return byFile({ ...found, lines });
 }

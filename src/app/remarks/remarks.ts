@@ -1,11 +1,10 @@
 // What an agent reads in order to judge: the requests, their conversations and the code. Nothing here writes.
 import { checkKeys } from "../../core/plan/check.ts";
-import { maskerFor } from "../../core/model/text/secrets.ts";
 import { parsePullUrl } from "../../forge/address.ts";
 import { connect } from "../../forge/connect.ts";
 import type { CodeReader } from "../../git/ports.ts";
+import { maskFor } from "../../judge/masks.ts";
 import { answerOnce } from "../../lib/collections.ts";
-import { redact } from "../../lib/environment.ts";
 import { ThreadplanError } from "../../lib/errors.ts";
 import { type Runtime, throwIfAborted } from "../../lib/runtime.ts";
 import { loadConfiguration, readOwnConfig } from "../config/config.ts";
@@ -53,8 +52,8 @@ export function openRemarks(name: string, runtime: Runtime): RemarkReader {
     list: (filter) =>
       reading(async (now) => {
         const { plan } = now;
-        const mask = await maskerFor(plan.ledger.flatMap(({ actions }) => actions.map(({ claim }) => claim)));
-        const page = pageOf(plan, filter, (text) => redact(mask(text), runtime.env));
+        const claims = plan.ledger.flatMap(({ actions }) => actions.map(({ claim }) => claim));
+        const page = pageOf(plan, filter, await maskFor(claims, runtime.env));
         return filter.cursor === undefined ? { ...page, ...await guidanceFor(now, runtime) } : page;
       }),
     get: (ids, filter = {}) =>
