@@ -1,8 +1,5 @@
 // Records verdicts as an agent's. Each is checked as a judge's is, so one that leaves a doubt becomes a proposal.
-import { checkKeys } from "../core/plan/check.ts";
 import type { Plan } from "../core/plan/schema.ts";
-import { itemsOf } from "../core/plan/steps.ts";
-import { formatPlan } from "../core/plan/yaml/codec.ts";
 import type { Item } from "../core/triage/replies/replies.ts";
 import { ThreadplanError } from "../lib/errors.ts";
 import { type Message, phrase } from "../lib/phrase.ts";
@@ -10,13 +7,13 @@ import type { Runtime } from "../lib/runtime.ts";
 import {
   type AgentAnswer,
   type AnswerResult,
+  answerTo,
   refused,
-  requestNamed,
+  refusedAttestation,
   withAgentAnswers,
 } from "./propose/agent-answers.ts";
 import type { DecisionInput } from "./decide-selection.ts";
 import { editPlan, type ReplacePlan } from "./edit-plan.ts";
-import { readPlanFile, requireSound } from "./plan-file.ts";
 
 export interface DecidedByAgent {
   plan: Plan;
@@ -34,12 +31,10 @@ export async function decideAsAgent(
   { dryRun }: { dryRun?: boolean } = {},
 ): Promise<DecidedByAgent> {
   const work = async (replace?: ReplacePlan): Promise<DecidedByAgent> => {
-    const file = await readPlanFile(name, runtime.cwd);
-    const warnings = requireSound(checkKeys(file.plan), file);
-    const items = itemsOf(file.plan);
-    const read = decisions.map((decision) => answerIn(decision, items));
-    const { plan, results } = await withAgentAnswers(file, read, { decides: true }, runtime);
-    const refusals = results.filter(({ ok }) => !ok);
+    const answersFor = (items: readonly Item[]): (AgentAnswer | AnswerResult)[] =>
+      decisions.map((decision) => answerIn(decision, items));
+    const { save, ...decided } = await withAgentAnswers(name, answersFor, { decides: true }, runtime);
+    const refusals = decided.results.filter(({ ok }) => !ok);
     if (refusals.length > 0) {
       throw new ThreadplanError("invalid-decision", {
         problem: `Cannot record ${refusals.length === 1 ? "this decision" : "these decisions"} as an agent's`,
@@ -48,9 +43,8 @@ export async function decideAsAgent(
         next: "correct or leave out what is listed, and run it again",
       });
     }
-    if (plan !== file.plan) await replace?.(formatPlan(plan, file.text), file.text);
-    const keys = read.flatMap((one, at) => "key" in one && results[at]!.code === "decided" ? one.key : []);
-    return { plan, keys: [...new Set(keys)], results, warnings };
+    if (replace) await save(replace);
+    return decided;
   };
   return await (dryRun ? work() : editPlan(name, "decide", runtime, work));
 }
@@ -61,12 +55,9 @@ function answerIn(decision: DecisionInput, items: readonly Item[]): AgentAnswer 
   if (verdict === "accept" || verdict === "keep" || verdict === "undecided") {
     return refused(id, "bad-verdict", `Only a person can choose "${verdict}". Give the verdict itself.`);
   }
-  if (decision.attest !== undefined || decision.accepted !== undefined) {
-    return refused(id, "invalid-item", "Only a person can attest, or say that a reviewer accepted. Cite the code.");
-  }
+  if (decision.attest !== undefined || decision.accepted !== undefined) return refusedAttestation(id);
   if (decision.run_check?.length) {
     return refused(id, "invalid-item", "Only a person can cite a local run of a check. Cite the code.");
   }
-  const request = requestNamed(id, items);
-  return "key" in request ? { ...request, answer: { verdict, reason, reply, cite, gone, suggestion, check } } : request;
+  return answerTo(id, { verdict, reason, reply, cite, gone, suggestion, check }, items);
 }

@@ -1,6 +1,8 @@
 // Puts an agent's answers into a plan, each by itself. Proposing and deciding as an agent both come here.
+import { checkKeys } from "../../core/plan/check.ts";
 import type { Plan } from "../../core/plan/schema.ts";
 import { itemsOf, withItems, wordingOf } from "../../core/plan/steps.ts";
+import { formatPlan } from "../../core/plan/yaml/codec.ts";
 import { challengeHash, challengeOf, isHeldByChallenge } from "../../core/triage/models/challenge.ts";
 import { DOUBT_WORDS, NEAR_LINES } from "../../core/triage/models/doubts.ts";
 import type { ModelAnswer, Ruling } from "../../core/triage/models/judgment.ts";
@@ -16,10 +18,12 @@ import { parsePullUrl } from "../../forge/address.ts";
 import { thisMachine } from "../../journal/machine.ts";
 import { closest } from "../../lib/documents/suggest.ts";
 import { redact } from "../../lib/environment.ts";
+import { withSlashes } from "../../lib/files.ts";
 import { type Message, phrase, useCase } from "../../lib/phrase.ts";
 import type { Runtime } from "../../lib/runtime.ts";
+import type { ReplacePlan } from "../edit-plan.ts";
 import { ruleOnAnswers } from "../model-answers.ts";
-import type { NamedPlan } from "../plan-file.ts";
+import { type NamedPlan, readPlanFile, requireSound } from "../plan-file.ts";
 import { caughtUp } from "../plan/catch-up.ts";
 import type { ProposalResult } from "./schema.ts";
 import { completePlan } from "../session/complete.ts";
@@ -33,6 +37,18 @@ export interface AgentAnswer {
   key: string;
   index: number;
   answer: Omit<ModelAnswer, "citations" | "by" | "onlyProposes">;
+}
+
+interface Answered {
+  /** The plan with every answer that holds. */
+  plan: Plan;
+  /** One for each item, in order. */
+  results: AnswerResult[];
+  /** The keys of the entries that got a verdict. */
+  keys: string[];
+  warnings: Message[];
+  /** Writes the plan, if it has changed. */
+  save(replace: ReplacePlan): Promise<void>;
 }
 
 const REMEDIES: Readonly<Record<Extract<Ruling, { holds: false }>["code"], [AnswerResult["code"], string]>> = {
@@ -51,8 +67,16 @@ export function refused(id: string, code: AnswerResult["code"], message: Message
   return { id, ok: false, code, message };
 }
 
+export function refusedAttestation(id: string): AnswerResult {
+  return refused(id, "invalid-item", "Only a person can attest, or say that a reviewer accepted. Cite the code.");
+}
+
 /** An agent answers one request at a time, so an id that names several is refused. */
-export function requestNamed(id: string, items: readonly Item[]): Omit<AgentAnswer, "answer"> | AnswerResult {
+export function answerTo(
+  id: string,
+  answer: AgentAnswer["answer"],
+  items: readonly Item[],
+): AgentAnswer | AnswerResult {
   const named = itemsNamed(items, id);
   if (named.length > 1) return refused(id, "ambiguous-id", `${named.length} entries start so. Give the whole key.`);
   const selected = selectById(items, id);
@@ -61,21 +85,25 @@ export function requestNamed(id: string, items: readonly Item[]): Omit<AgentAnsw
     return refused(id, "unknown-id", `The plan has no such request${guess ? `; did you mean ${guess}?` : "."}`);
   }
   const { key, actions } = selected;
-  if (actions.length === 1) return { key, index: actions[0]! };
+  const [cite, gone] = [answer.cite, answer.gone].map((places) => places?.map((place) => withSlashes(place)));
+  if (actions.length === 1) return { key, index: actions[0]!, answer: { ...answer, cite, gone } };
   const advice = `Answer each by itself, from ${key}.${actions[0]! + 1} to ${key}.${actions.at(-1)! + 1}.`;
   return refused(id, "ambiguous-id", `This names ${actions.length} requests. ${advice}`);
 }
 
-/** The plan with every answer that holds, and a result for each item. An item that is already refused keeps its place. */
+/** Reads the plan, and checks the answers that `answersFor` finds for it. Nothing is written before `save`. */
 export async function withAgentAnswers(
-  file: NamedPlan,
-  items: readonly (AgentAnswer | AnswerResult)[],
-  { decides, session }: { decides: boolean; session?: Session },
+  name: string,
+  answersFor: (items: readonly Item[]) => (AgentAnswer | AnswerResult)[],
+  { decides }: { decides: boolean },
   runtime: Runtime,
-): Promise<{ plan: Plan; results: AnswerResult[] }> {
+): Promise<Answered> {
+  const file = await readPlanFile(name, runtime.cwd);
+  const warnings = requireSound(checkKeys(file.plan), file);
+  const items = answersFor(itemsOf(file.plan));
   const answers = items.filter((one) => "answer" in one);
   const { plan, results } = answers.length > 0
-    ? await recordAnswers(file, answers, decides, session ?? sessionFor(file, runtime), runtime)
+    ? await recordAnswers(file, answers, decides, sessionFor(file, runtime), runtime)
     : { plan: file.plan, results: [] };
   // A refusal can repeat what was given, and that can be a token.
   const masked = ({ id, message, ...rest }: AnswerResult): AnswerResult => ({
@@ -83,7 +111,15 @@ export async function withAgentAnswers(
     ...rest,
     message: typeof message === "string" ? redact(message, runtime.env) : message,
   });
-  return { plan, results: items.map((one) => "answer" in one ? results[answers.indexOf(one)]! : masked(one)) };
+  return {
+    plan,
+    results: items.map((one) => "answer" in one ? results[answers.indexOf(one)]! : masked(one)),
+    keys: [...new Set(answers.filter((_, at) => results[at]!.code === "decided").map(({ key }) => key))],
+    warnings,
+    async save(replace): Promise<void> {
+      if (plan !== file.plan) await replace(formatPlan(plan, file.text), file.text);
+    },
+  };
 }
 
 function sessionFor({ plan, path }: NamedPlan, runtime: Runtime): Session {
@@ -116,11 +152,10 @@ async function recordAnswers(
     return { policy: wordingOf(plan), finalSha: shared.finalSha, facts, live };
   };
 
-  const named = new Set<string>();
   const ids = answers.map(({ key, index }) => actionId(key, index, items.get(key)!.entry.actions.length));
   const results = answers.map(({ key, index }, at): AnswerResult | undefined => {
     const [id, item] = [ids[at]!, items.get(key)!];
-    if (named.size === named.add(id).size) return refused(id, "duplicate", "An earlier item is for this request too.");
+    if (ids.indexOf(id) < at) return refused(id, "duplicate", "An earlier item is for this request too.");
     const objection = whyAgentMayNot(item, index, decides);
     if (objection) return refused(id, objection.code, `An agent cannot answer this: ${objection.problem}. Leave it.`);
     if (conversations.get(item.observation.id)?.seen === item.observation.seen) return undefined;

@@ -1,27 +1,26 @@
 // Records an agent's proposals. Each item stands or falls by itself, and none yields a step.
 import schema from "../../../schemas/proposals.schema.json" with { type: "json" };
-import { checkKeys } from "../../core/plan/check.ts";
-import { itemsOf } from "../../core/plan/steps.ts";
-import { formatPlan } from "../../core/plan/yaml/codec.ts";
 import type { Item } from "../../core/triage/replies/replies.ts";
 import { isRecord } from "../../lib/collections.ts";
 import { type DocumentProblem, problemLine } from "../../lib/documents/problems.ts";
 import { validate } from "../../lib/documents/validate.ts";
-import { withSlashes } from "../../lib/files.ts";
 import type { Message } from "../../lib/phrase.ts";
 import type { Runtime } from "../../lib/runtime.ts";
-import { type AgentAnswer, type AnswerResult, refused, requestNamed, withAgentAnswers } from "./agent-answers.ts";
+import {
+  type AgentAnswer,
+  type AnswerResult,
+  answerTo,
+  refused,
+  refusedAttestation,
+  withAgentAnswers,
+} from "./agent-answers.ts";
 import { editPlan } from "../edit-plan.ts";
-import { readPlanFile, requireSound } from "../plan-file.ts";
 import type { AgentProposal, Proposed } from "./schema.ts";
-import type { Session } from "../session/session.ts";
 
 /** `Proposed`, before a front end has worded its messages. */
 export type ProposeOutcome = Omit<Proposed, "results" | "warnings"> & { results: AnswerResult[]; warnings: Message[] };
 
 export interface ProposeOptions {
-  /** From a caller that proposes again and again, so that code and history are read only once. */
-  session?: Session;
   /** Faults found while the items were read from a file. Each path starts with the item's index. */
   faults?: readonly DocumentProblem[];
 }
@@ -31,15 +30,13 @@ export async function propose(
   name: string,
   proposals: readonly unknown[],
   runtime: Runtime,
-  { session, faults = [] }: ProposeOptions = {},
+  { faults = [] }: ProposeOptions = {},
 ): Promise<ProposeOutcome> {
   return await editPlan(name, "propose", runtime, async (replace) => {
-    const file = await readPlanFile(name, runtime.cwd);
-    const warnings = requireSound(checkKeys(file.plan), file);
-    const items = itemsOf(file.plan);
-    const read = proposals.map((one, index) => answerIn(one, faults.filter(({ path }) => path?.[0] === index), items));
-    const { plan, results } = await withAgentAnswers(file, read, { decides: false, session }, runtime);
-    if (plan !== file.plan) await replace(formatPlan(plan, file.text), file.text);
+    const answersFor = (items: readonly Item[]): (AgentAnswer | AnswerResult)[] =>
+      proposals.map((one, index) => answerIn(one, faults.filter(({ path }) => path?.[0] === index), items));
+    const { results, warnings, save } = await withAgentAnswers(name, answersFor, { decides: false }, runtime);
+    await save(replace);
     const count = results.filter(({ ok }) => ok).length;
     return { version: 1, file: name, recorded: count, refused: results.length - count, results, warnings };
   });
@@ -51,16 +48,12 @@ function answerIn(
   items: readonly Item[],
 ): AgentAnswer | AnswerResult {
   const id = isRecord(given) && typeof given.id === "string" ? given.id : "";
-  if (isRecord(given) && ("attest" in given || "accepted" in given)) {
-    return refused(id, "invalid-item", "Only a person can attest, or say that a reviewer accepted. Cite the code.");
-  }
+  if (isRecord(given) && ("attest" in given || "accepted" in given)) return refusedAttestation(id);
   const problems = [...faults, ...validate([given], schema).problems];
   if (problems.length > 0) {
     const lines = problems.map(({ path = [], text }) => problemLine("", { path: path.slice(1), text }));
     return refused(id, "invalid-item", `It does not fit {id, verdict, reason, cite, gone, reply}: ${lines.join("; ")}`);
   }
-  const { verdict, reason, reply, ...cited } = given as AgentProposal;
-  const [cite, gone] = [cited.cite, cited.gone].map((places) => places?.map((place) => withSlashes(place)));
-  const request = requestNamed(id, items);
-  return "key" in request ? { ...request, answer: { verdict, reason, cite, gone, reply } } : request;
+  const { verdict, reason, cite, gone, reply } = given as AgentProposal;
+  return answerTo(id, { verdict, reason, cite, gone, reply }, items);
 }
