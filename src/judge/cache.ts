@@ -9,7 +9,10 @@ import type { Judge } from "./port.ts";
 import { readAnswer, type Role } from "./protocol.ts";
 import type { Look } from "./question.ts";
 
-/** What a judge said of one case. `unusable` follows "the judge", and `unsound` says what is wrong with its answer. */
+/**
+ * What a judge said of one case. The problem of `unusable` completes a sentence that starts "The judge". That of
+ * `unsound` says what is wrong with an answer that it gave.
+ */
 export type Ruling =
   | { kind: "answer"; answer: Record<string, unknown> }
   | { kind: "unusable" | "unsound"; problem: string };

@@ -12,7 +12,7 @@ export const LONGEST_FILE = 500_000;
 const LONGEST_BODY = 60_000;
 const LONGEST_CONVERSATION = 20_000;
 
-export interface JudgeTurn {
+interface JudgeTurn {
   role: "reviewer" | "author" | "other";
   text: string;
 }

@@ -1,12 +1,12 @@
 import type { JudgeQuestion } from "./question.ts";
 
-/** The judge has had its say. Asking again would cost the same and tell no more, so these are cached. */
+/** The judge responded. Asking again would cost the same and tell no more, so these outcomes are cached. */
 export type Said =
   | { kind: "answer"; text: string }
   /** It declined, or its answer was cut off. */
   | { kind: "unusable"; problem: string };
 
-/** `problem` follows "the judge" and may go into the plan. `detail` is the judge's own words, and never does. */
+/** `problem` completes a sentence that starts "The judge", and may go into the plan. `detail` is the judge's own words, and never does. */
 export type JudgeOutcome =
   | Said
   | { kind: "failed"; problem: string; detail?: string; retry?: { waitMs?: number } }
@@ -20,7 +20,7 @@ export interface Briefing {
 }
 
 export interface Judge {
-  /** It takes the remarks on one file together and answers each. Any other gives one answer to a question. */
+  /** Whether it answers each remark of a question separately. Otherwise one answer covers the whole question. */
   answersEach: boolean;
   /** Tells this judge's cached answers from another's. It holds no key. */
   identity: string;

@@ -65,10 +65,6 @@ export interface JudgeQuestion {
   looks_left: number;
 }
 
-export function remarkId(index: number): string {
-  return `r${index + 1}`;
-}
-
 /** The reviewed commits, in the order in which a question numbers them. */
 export function reviewsOf(cases: readonly JudgeCase[]): string[] {
   return [...new Set(cases.flatMap(({ reviewed }) => reviewed ?? []))];
@@ -83,7 +79,7 @@ export function questionFor(
   const reviews = reviewsOf(cases);
   const reviewOf = ({ reviewed }: JudgeCase): number | undefined => reviews.indexOf(reviewed ?? "") + 1 || undefined;
   const remarks = cases.map((one, index): Remark => ({
-    ...{ remark: remarkId(index), review: reviewOf(one), was: placeOf(one.old), at: placeOf(one.now) },
+    ...{ remark: `r${index + 1}`, review: reviewOf(one), was: placeOf(one.old), at: placeOf(one.now) },
     ...{ claim: one.claim, conversation: one.conversation, closing: one.closing },
   }));
   const reviewed = cases.flatMap((one): Listing[] => {

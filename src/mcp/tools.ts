@@ -16,7 +16,7 @@ import type { Workspace } from "./workspace.ts";
 interface Tool<Input = never> {
   description: string;
   input: TObject;
-  /** What a call is refused for, where that is less than `input`. */
+  /** A looser schema that a call is checked against in place of `input`. */
   required?: TObject;
   output: TObject;
   writesPlan?: boolean;

@@ -96,7 +96,7 @@ function withChallenge(request: LiveRequest, challenge: Challenge | undefined): 
   };
 }
 
-/** To hold a verdict back would no longer keep anything from happening. */
+/** Whether the thread is resolved or the verdict is published, so that holding the verdict back would prevent nothing. */
 function isOver({ item, index, decision, conversation }: LiveRequest): boolean {
   const wasDecided = decision.verdict !== "undecided" && item.entry.actions[index]!.verdict === decision.verdict;
   return !!conversation.thread?.resolved || (wasDecided && isPublic(item, index));

@@ -46,7 +46,7 @@ export const DOUBT_WORDS: Readonly<Record<Doubt, string>> = {
   "far-proof": "its proof is far from the remark",
 };
 
-/** The others say who has to decide, or where to look, and nothing against the verdict. */
+/** Whether the doubt speaks against the verdict. Those listed here say only who has to decide, or where to look. */
 function isWeakness(doubt: Doubt): boolean {
   return !["out-of-scope", "person-joined", "typed-reply", "far-proof"].includes(doubt);
 }
