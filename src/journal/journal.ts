@@ -15,6 +15,8 @@ export interface JournalLine {
   state: "sent" | "done" | "unknown" | "confirmed" | "void";
   /** For a reply: the draft that was to publish it. */
   draft?: string;
+  /** For a reply: the hash of its text, which tells it from a reply that the account posted from elsewhere. */
+  text?: string;
   /** For a title or description: what it replaced, so that it can be put back. */
   before?: string;
 }
@@ -25,13 +27,27 @@ export interface Journal {
   hasHandled(conversationId: string): boolean;
   /** The keys of the thread's resolves, from any plan, that got no answer and may still arrive. */
   unansweredResolves(threadId: string): string[];
+  /** The last reply, from any plan, that was sent to the conversation and is not known to be absent. */
+  lastReplyTo(conversationId: string): JournalLine | undefined;
+  /** The keys of the replies, from any plan, that a submit of this draft was to publish. */
+  sentIn(draft: string): string[];
   /** Returns once the lines are on disk. */
   append(lines: readonly JournalLine[]): Promise<void>;
 }
 
+/** Whether the write may have taken effect, and nobody has read that back. */
+export function isUnsettled(line: JournalLine | undefined): boolean {
+  return !!line && line.state !== "void" && line.state !== "confirmed";
+}
+
+/** Whether a step of this kind posts a new marked reply. */
+export function isReply(kind: string): boolean {
+  return kind === "reply" || kind === "comment" || kind === "finding";
+}
+
 /** Names a write by its place in the conversation, so that a reworded plan still finds an unfinished one. */
 export function journalKey(kind: string, { id, seen, published, reopened = 0 }: Observation): string {
-  if (kind === "reply" || kind === "comment" || kind === "finding") return replyKey(id, published?.id);
+  if (isReply(kind)) return replyKey(id, published?.id);
   return `${kind} ${id} at ${seen} round ${reopened}`;
 }
 
@@ -51,20 +67,26 @@ export function journalOf(
   keep: (lines: readonly JournalLine[]) => Promise<void>,
 ): Journal {
   const latest = new Map<string, JournalLine>();
-  const handled = new Set<string>();
-  const resolves = new Map<string, Set<string>>();
+  /** The keys for each kind of write in each conversation, in the order of their last lines. */
+  const keys = new Map<string, Set<string>>();
   const remember = (line: JournalLine): void => {
     latest.set(line.key, line);
-    const [kind, id] = line.key.split(" ");
-    if (id && (kind === "reply" || kind === "resolve")) handled.add(id);
-    if (id && kind === "resolve") resolves.set(id, (resolves.get(id) ?? new Set()).add(line.key));
+    const subject = line.key.split(" ", 2).join(" ");
+    const known = keys.get(subject) ?? new Set();
+    known.delete(line.key);
+    keys.set(subject, known.add(line.key));
   };
+  const linesOf = (kind: string, id: string): JournalLine[] =>
+    [...keys.get(`${kind} ${id}`) ?? []].map((key) => latest.get(key)!);
   earlier.forEach(remember);
   return {
     get: (key: string): JournalLine | undefined => latest.get(key),
-    hasHandled: (id: string): boolean => handled.has(id),
+    hasHandled: (id: string): boolean => keys.has(`reply ${id}`) || keys.has(`resolve ${id}`),
     unansweredResolves: (id: string): string[] =>
-      [...resolves.get(id) ?? []].filter((key) => ["sent", "unknown"].includes(latest.get(key)!.state)),
+      linesOf("resolve", id).filter(({ state }) => state === "sent" || state === "unknown").map(({ key }) => key),
+    lastReplyTo: (id: string): JournalLine | undefined =>
+      linesOf("reply", id).findLast(({ state }) => state !== "void"),
+    sentIn: (id: string): string[] => [...latest.values()].filter(({ draft }) => draft === id).map(({ key }) => key),
     async append(lines: readonly JournalLine[]): Promise<void> {
       if (lines.length === 0) return;
       await keep(lines);
@@ -111,6 +133,6 @@ function parseLine(text: string, file: string): JournalLine[] {
     });
   }
   return typeof line?.key === "string" && line.state
-    ? [{ key: line.key, state: line.state, draft: line.draft, before: line.before }]
+    ? [{ key: line.key, state: line.state, draft: line.draft, text: line.text, before: line.before }]
     : [];
 }

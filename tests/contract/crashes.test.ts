@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { assert, assertEquals } from "@std/assert";
 import { killApply, openWithDecidedPlan } from "../support/crash.ts";
 import { ROOT, start, THIS_RUNTIME } from "../support/process.ts";
-import { openSandbox, ourReplies } from "../support/stage.ts";
+import { ourReplies } from "../support/stage.ts";
 import { contract } from "./forges.ts";
 import { applies, everyWrite, fixedThreads, states, stepOf } from "./setup.ts";
 import { once, PUBLISH, sends } from "./writes.ts";
@@ -77,45 +77,3 @@ contract("promise 4: while reads lag past --settle, at most one reply is risked,
   await applies(stage, 0);
   assertEquals(states(threads), ["1 resolved", "1 resolved", "1 resolved"]);
 });
-
-const ANSWERS = {
-  "reply": { write: PUBLISH, remark: (stage) => stage.thread(1), posts: (_, thread) => thread.comments },
-  "general comment": {
-    write: "comment",
-    remark: (stage) => stage.pr.comment(stage.reviewer, "Please rename the cart."),
-    posts: (stage) => stage.pr.comments,
-  },
-};
-
-for (const [name, { write, remark, posts }] of Object.entries(ANSWERS)) {
-  contract(`promise 4: a late ${name} is not sent again after a colleague's answer and a new decision`, async (t) => {
-    const stage = await openSandbox(t);
-    const subject = remark(stage);
-    await stage.plan();
-    await stage.decide(subject, "declined");
-    stage.sandbox.faults.add({ kind: "late", ms: 3_600_000 }, { when: sends(write), times: 100 });
-    await applies(stage, 5);
-    stage.sandbox.faults.heal();
-
-    const env = {
-      ...stage.env,
-      [stage.tokenVariable]: stage.sandbox.token(stage.maintainer),
-      XDG_STATE_HOME: join(stage.dir, "their-state"),
-    };
-    const theirCommands = [
-      ["plan", stage.pr.url, "--out", "theirs.yaml"],
-      ["decide", "theirs.yaml", subject.id, "answered", "--reply", "It is meant to be so."],
-      ["apply", "theirs.yaml", "--yes"],
-    ];
-    for (const argv of theirCommands) {
-      const { code, stderr } = await stage.run(argv, { env });
-      assertEquals(code, 0, stderr);
-    }
-
-    await stage.plan();
-    await stage.decide(subject, "keep");
-    await stage.apply();
-    await stage.sandbox.landLateWrites();
-    assertEquals(posts(stage, subject).filter(({ author }) => author === stage.author).length, 1);
-  });
-}

@@ -7,6 +7,7 @@ import { ThreadplanError } from "../../../lib/errors.ts";
 import { phrase, useCase } from "../../../lib/phrase.ts";
 import type { Progress } from "../../../lib/progress.ts";
 import { throwIfAborted } from "../../../lib/runtime.ts";
+import { lineFor } from "./attempts.ts";
 import type { Run } from "./run.ts";
 import { markSent, markUnfinished, mayHaveHappened, type Task } from "./task.ts";
 
@@ -109,7 +110,7 @@ export async function guardedWrite<T>(run: Run, items: readonly T[], kind: Write
 export function writeForTask(run: Run, task: Task, write: Write, replaced?: string): Outgoing {
   return {
     write,
-    lines: [{ key: run.keyOf(task), before: replaced }],
+    lines: [{ ...lineFor(task, run), before: replaced }],
     onOutcome(outcome): void {
       if (mayHaveHappened(outcome)) markSent(task, outcome);
       else if (outcome.kind === "refused") markUnfinished(task, "refused", outcome.message);

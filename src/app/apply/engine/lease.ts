@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { nounAt } from "../../../core/model/noun.ts";
 import type { HeldLease, Lease } from "../../../forge/ports.ts";
+import { isUnsettled } from "../../../journal/journal.ts";
 import { ThreadplanError } from "../../../lib/errors.ts";
 import { option, phrase, useCase } from "../../../lib/phrase.ts";
+import { lastAttemptAt } from "./attempts.ts";
 import { guardedWrite } from "./guarded-write.ts";
 import type { Run } from "./run.ts";
 import { isComplete, isTransition } from "./task.ts";
@@ -135,8 +137,7 @@ export class Leaseholder {
 /** Whether this run or an earlier one sent something that has not shown, and that a repeat would double. */
 function hasUnconfirmedWrites(run: Run): boolean {
   return run.tasks.some((task) => {
-    const state = run.setup.journal.get(run.keyOf(task))?.state ?? "void";
     const isRepeatable = isTransition(task) || ["push", "edit", "react", "metadata"].includes(task.step.do);
-    return !isRepeatable && !isComplete(task) && state !== "void" && state !== "confirmed";
+    return !isRepeatable && !isComplete(task) && isUnsettled(lastAttemptAt(task, run));
   });
 }

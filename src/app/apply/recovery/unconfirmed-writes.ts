@@ -1,6 +1,6 @@
-import { sameActor } from "../../../core/model/actors.ts";
-import { replyKey } from "../../../journal/journal.ts";
+import { isUnsettled } from "../../../journal/journal.ts";
 import { option, phrase, useCase } from "../../../lib/phrase.ts";
+import { lastAttemptAt } from "../engine/attempts.ts";
 import type { Run } from "../engine/run.ts";
 import { type EntryTask, hasEntry, isPending, isTransition, markUnfinished, type Task } from "../engine/task.ts";
 
@@ -85,23 +85,8 @@ function sightingKey(task: Task, run: Run): string {
 
 // guard: a write in doubt is held
 function mayBeLagging(task: Task, run: Run): boolean {
-  return [run.keyOf(task), ...formerKeys(task, run)].some((key) => isInDoubt(key, task, run));
-}
-
-/** Each reply by another account gives ours a new key. What we sent before it, and cannot see, may still arrive. */
-function formerKeys(task: Task, run: Run): string[] {
-  const isAnswer = task.step.do === "reply" || task.step.do === "comment";
-  const conversation = isAnswer && task.item && run.view.conversations.get(task.item.observation.id);
-  if (!conversation) return [];
-  const comments = conversation.replies.map(({ comment }) => comment);
-  const ownLast = comments.findLastIndex(({ author }) => sameActor(author, run.view.viewer));
-  const places = [undefined, ...comments.map(({ number }) => number)].slice(ownLast + 1);
-  return places.map((after) => replyKey(task.item!.observation.id, after));
-}
-
-function isInDoubt(key: string, task: Task, run: Run): boolean {
-  const line = run.setup.journal.get(key);
-  if (!line || line.state === "void" || line.state === "confirmed") return false;
+  const line = lastAttemptAt(task, run);
+  if (!line || !isUnsettled(line)) return false;
   // Setting a state again is harmless. But if the forge acknowledged the first write, someone may have undone it.
   if (isTransition(task) || task.step.do === "metadata") return line.state === "done";
   // A draft can be submitted only once, so while it is still there the same submit is safe to send again.

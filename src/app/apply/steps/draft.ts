@@ -85,8 +85,8 @@ export class OwnDraft {
     });
     if (!last || last.outcome.kind === "unknown") return;
     // Now that the draft is gone, a submit of it whose response was lost can no longer publish anything.
-    const unsent = run.entryTasks().filter((task) => run.setup.journal.get(run.keyOf(task))?.draft === id);
-    if (last.outcome.kind === "done") await run.conclude(unsent, "void");
+    const { journal } = run.setup;
+    if (last.outcome.kind === "done") await journal.append(journal.sentIn(id).map((key) => ({ key, state: "void" })));
     this.forget(id);
   }
 

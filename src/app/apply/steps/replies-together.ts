@@ -2,6 +2,7 @@
 // Each note still fires its own event, so the plan's order holds as it is, and any reply can go directly instead.
 import { sameActor } from "../../../core/model/actors.ts";
 import { wakes } from "../../../core/triggers/order.ts";
+import { lineFor } from "../engine/attempts.ts";
 import { guardedWrite, type SentWrite } from "../engine/guarded-write.ts";
 import type { Run } from "../engine/run.ts";
 import {
@@ -147,7 +148,7 @@ async function publish(batch: Batch): Promise<SentWrite<string> | undefined> {
     progress: () => ({ kind: "publishing", replies: tasks.length, inReview: false }),
     write: () => ({
       write: { do: "submit", draft: NOTES },
-      lines: [{ key: PUBLISH_KEY }, ...tasks.map((task) => ({ key: run.keyOf(task), draft: NOTES }))],
+      lines: [{ key: PUBLISH_KEY }, ...tasks.map((task) => ({ ...lineFor(task, run), draft: NOTES }))],
       onOutcome(outcome): void {
         if (mayHaveHappened(outcome)) tasks.forEach((task) => markSent(task, outcome));
       },

@@ -1,3 +1,4 @@
+import { lineFor } from "../engine/attempts.ts";
 import { guardedWrite, type SentWrite } from "../engine/guarded-write.ts";
 import type { Run } from "../engine/run.ts";
 import {
@@ -97,7 +98,7 @@ async function submit(run: Run, own: OwnDraft, draft: string): Promise<void> {
         draft,
         body: tasks.filter(({ step }) => step.via).map((task) => run.bodyOf(task)).join("\n\n") || undefined,
       },
-      lines: tasks.map((task) => ({ key: run.keyOf(task), draft })),
+      lines: tasks.map((task) => ({ ...lineFor(task, run), draft })),
       onOutcome(outcome): void {
         if (mayHaveHappened(outcome)) tasks.forEach((task) => markSent(task, outcome));
         if (outcome.kind === "done") own.forget(draft);

@@ -5,6 +5,7 @@ import { wasSkipped } from "../../../core/model/write-outcome.ts";
 import { dispositionOf } from "../../../core/triage/replies/replies.ts";
 import type { Write } from "../../../forge/ports.ts";
 import { option, phrase } from "../../../lib/phrase.ts";
+import { lastAttemptAt } from "../engine/attempts.ts";
 import { guardedWrite, type Outgoing, type SentWrite } from "../engine/guarded-write.ts";
 import type { Run } from "../engine/run.ts";
 import { plannedHash } from "../engine/standing.ts";
@@ -88,7 +89,7 @@ export function mayBeSubmitted(draft: Draft | undefined, run: Run): boolean {
   const tasks = pendingInReview(run).filter(({ step }) => !step.via);
   const { missing, hasSurplus } = gapOf(draft, tasks);
   const isUnsent = (task: EntryTask, id: string): boolean => {
-    const line = run.setup.journal.get(run.keyOf(task));
+    const line = lastAttemptAt(task, run);
     return wasSentTo(id, task, run) && (line?.draft !== id || line.state === "void");
   };
   const unstaged = new Set(missing);
