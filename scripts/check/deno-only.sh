@@ -2,15 +2,10 @@
 # Runs threadplan in a fresh clone, with nothing on PATH but Deno and git. It needs the npm registry, which Deno takes
 # from the machine's own configuration, so `npm test` leaves it out.
 set -euo pipefail
-root="$(cd "$(dirname "$0")/../.." && pwd)"
-work="$(mktemp -d)"
-trap 'rm -rf "$work"' EXIT
+. "$(dirname "$0")/source-copy.sh"
 most_megabytes=100
 
-# The files that a clone would have, with uncommitted changes too.
-mkdir "$work/clone" "$work/bin" "$work/elsewhere"
-git -C "$root" ls-files -z --cached --others --exclude-standard |
-  tar -C "$root" --null --ignore-failed-read -T - -cf - | tar -C "$work/clone" -xf -
+mkdir "$work/bin" "$work/elsewhere"
 ln -s "$root/node_modules/deno/deno" "$(command -v git)" "$work/bin"
 
 # Running the tool must not need JSR, so that address is a closed local port.
@@ -25,7 +20,7 @@ prints() {
   fi
 }
 
-cd "$work/clone"
+cd "$work/source"
 prints "Verified at" deno task demo
 prints "is valid" deno run -A src/cli.ts check plans/example.yaml
 prints "threadplan" deno task install
@@ -34,7 +29,7 @@ prints "Verified at" "$work/global/bin/threadplan" demo
 prints '"tools":[{' "$work/global/bin/threadplan" mcp <<<'{"jsonrpc":"2.0","id":1,"method":"tools/list"}'
 
 megabytes="$(du -sm "$DENO_DIR/npm" | cut -f1)"
-if [ "$megabytes" -gt "$most_megabytes" ] || [ -e "$work/clone/node_modules" ]; then
+if [ "$megabytes" -gt "$most_megabytes" ] || [ -e "$work/source/node_modules" ]; then
   echo "Error: Deno made node_modules or fetched over $most_megabytes MB ($megabytes). Is a package missing in src/deno.json?" >&2
   exit 1
 fi

@@ -1,12 +1,13 @@
-# Shared by the checks that install. It leaves the shell in $work, beside a repository of its own in $work/source, so
-# that uncommitted changes count too.
+# Shared by the checks that start from a fresh clone. It commits the checkout's files, uncommitted changes included, to
+# a new repository in $work/source, and leaves the shell in $work.
 root="$(cd "$(dirname "$0")/../.." && pwd)"
 work="$(mktemp -d)"
 trap 'rm -rf "$work"' EXIT
 export npm_config_audit=false npm_config_fund=false npm_config_loglevel=error npm_config_update_notifier=false
 
 git init --quiet "$work/source"
-tar -C "$root" --exclude ./.git --exclude ./node_modules --exclude ./dist --exclude ./.cache -cf - . | tar -C "$work/source" -xf -
+git -C "$root" ls-files -z --cached --others --exclude-standard --exclude=/node_modules |
+  tar -C "$root" --null --ignore-failed-read -T - -cf - | tar -C "$work/source" -xf -
 cd "$work/source"
 git config user.name check
 git config user.email check@example.com
