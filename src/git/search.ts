@@ -30,7 +30,8 @@ export async function grepCommit(
   const root = await cloneWith(sha, place);
   if (!root) return undefined;
   const options = ["-nIzF", "--no-color", "--no-column", "--no-textconv", ...text === text.toLowerCase() ? ["-i"] : []];
-  const args = ["grep", ...options, "-e", text, sha, "--"];
+  // A user's `submodule.recurse` would add matches in files that this repository cannot read or cite.
+  const args = ["grep", "--no-recurse-submodules", ...options, "-e", text, sha, "--"];
   const { code, stdout, stderr } = await runGit(args, { cwd: root, env: place.env }, undefined, TIMEOUT_MS);
   const matches = stdout.toString().split("\n").flatMap((row): Match[] => {
     const [name = "", line, found] = row.split("\0");
