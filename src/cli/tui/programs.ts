@@ -24,7 +24,8 @@ export async function editText(text: string, runtime: Runtime): Promise<{ text: 
 
 /** Opens a file, whose path is absolute, at a line. Returns what went wrong, if anything did. */
 export function editFile(file: string, line: number, runtime: Runtime): Promise<string | undefined> {
-  const editor = editorOf(runtime);
+  // A folder on the editor's path, such as ~/code/, does not say which editor it is.
+  const editor = editorOf(runtime).replace(/\S*[\\/]/g, "");
   if (/\b(?:code|codium|cursor|windsurf)\b/.test(editor)) return runEditor(["--goto", `${file}:${line}`], runtime);
   if (/\b(?:subl|zed|hx)\b/.test(editor)) return runEditor([`${file}:${line}`], runtime);
   return runEditor(/\bnotepad\b/.test(editor) ? [file] : [`+${line}`, file], runtime);
