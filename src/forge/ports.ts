@@ -69,7 +69,7 @@ export interface ReviewReader {
   readReviewRequests(): Promise<ReviewRequest[] | Unavailable>;
   /** The requests for changes that stand, as of the last `readReview`. */
   readChangeRequests(): Promise<ChangeRequest[] | Unavailable>;
-  /** It rests in part on the last `readReview`. */
+  /** Whether the forge's rules allow a merge. Call `readReview` first: part of the answer comes from that read. */
   readMergeState(): Promise<MergeState | Unavailable>;
   /** Only on a forge that `hasDraftNotes`. An old server has none. */
   readDraftNotes?(): Promise<DraftNote[] | Unavailable>;

@@ -39,7 +39,7 @@ export function localHistory(place: ProcessContext): LocalHistory {
     ancestry: (commit: string, to: string): Promise<Ancestry | undefined> => ancestry(clone, commit, to),
     async latest(sha: string, count: number): Promise<LocalCommit[] | undefined> {
       const known = clone.listed.get(sha);
-      // A commit at the edge of a shallow clone may since have got its parents.
+      // A commit listed without parents may be the edge of a shallow clone that has since been deepened, so ask again.
       if (count === 1 && known?.parents.length) return [known];
       const commits = isCommitId(sha) ? await log(clone, `--max-count=${count}`, `${sha}^{commit}`) : undefined;
       return isNamedBy(sha, commits?.[0]?.sha) ? commits : undefined;
@@ -71,7 +71,7 @@ async function compare(clone: Clone, from: string, to: string): Promise<Comparis
   return { mergeBase, paths, commits: commits.map(({ sha, message }) => ({ sha, message })) };
 }
 
-/** The usual case, which needs no more of git: every way back from these commits leads to the base. */
+/** Whether every path back from these commits leads to `base`. It is then the merge base, and git need not be asked. */
 function growOnlyFrom(base: string, commits: readonly LocalCommit[]): boolean {
   const inside = new Set([base, ...commits.map(({ sha }) => sha)]);
   return commits.length > 0 &&

@@ -22,8 +22,8 @@ const SYSTEM_NAMES: Readonly<Record<string, string>> = { darwin: "macOS", win32:
 
 export type Isolation = { confine(command: string, copy: string): Command } | NoIsolation;
 
-/** The first two are parts of a sentence. */
 interface NoIsolation {
+  /** Why there is none. Callers put this and `remedy` into their own sentences. */
   unavailable: string;
   remedy: string;
   details: string[];

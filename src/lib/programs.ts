@@ -91,7 +91,7 @@ export function withSafeSearch(given: Environment, platform: string = process.pl
     // Without the second variable, cmd.exe looks in the current folder before it looks on PATH.
     return { ...env, PATH: PATH || systemProgram(""), NODEFAULTCURRENTDIRECTORYINEXEPATH: "1" };
   }
-  // An empty PATH means the current folder, and so does the end of some shells' default.
+  // PATH is never left empty or unset: an empty one means the current folder, and some shells' default includes it.
   const folders = (env.PATH ?? "/usr/bin:/bin").split(":").filter(posix.isAbsolute);
   return { ...env, PATH: folders.join(":") || "/nonexistent" };
 }

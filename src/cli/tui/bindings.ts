@@ -29,7 +29,7 @@ export const VERDICT_WORDS: Readonly<Record<Verdict, string>> = {
   "undecided": "undecided",
 };
 
-/** The verdicts of a model or a rule, which can promise nothing for the user. */
+/** The words for a model's or a rule's verdicts. Only the user can promise "will fix", so `confirmed` reads "stands". */
 export const FOUND_WORDS: Readonly<Record<Verdict, string>> = { ...VERDICT_WORDS, confirmed: "stands" };
 
 export const FIVE_CHOICES: readonly Verdict[] = ["fixed", "confirmed", "incorrect", "declined", "answered"];

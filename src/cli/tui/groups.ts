@@ -52,7 +52,7 @@ export function isClosable(state: State): boolean {
   return (severalTargets(state) ?? [currentRequest(state)!]).some((request) => closesIfDeclined(request, state.plan));
 }
 
-/** A group takes the verdict of one member by itself, unless a hint or another member's proposal stands between. */
+/** Whether a verdict on `current` reaches the whole group. A hint, or a proposal on another member, prevents that. */
 function sharesOneVerdict(members: readonly ShownRequest[], current: ShownRequest): boolean {
   return members.length < 2 ||
     members.every(({ id, action: { group, proposal } }) =>
@@ -187,8 +187,9 @@ function takesProposals({ verdict }: Choice): boolean {
 }
 
 /**
- * The members of a folded row are out of sight, so a conversation that went on waits for its own look. So does a hint,
- * unless it is selected or in a group: the confirmation shows its evidence.
+ * What one of several requests takes of their common choice, or undefined if it is left out. The members of a folded
+ * row are out of sight, so one that is decided or needs its own look is left out. A hint is accepted only with
+ * `takesHints`, as for a selection or a group, whose confirmation shows each hint's evidence.
  */
 function choiceAmongSeveral(
   request: ShownRequest,

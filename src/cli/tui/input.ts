@@ -114,7 +114,7 @@ export function onInputKey(state: State, input: Input, key: Key): ScreenUpdate {
   return { state: { ...state, mode: { ...edited, chosen: completes ? 0 : -1 } } };
 }
 
-export function isForReply({ purpose }: Input): boolean {
+function isForReply({ purpose }: Input): boolean {
   return purpose.for === "reply" || purpose.for === "reason" || purpose.for === "close";
 }
 
@@ -163,10 +163,9 @@ function edit({ before, after }: Input, key: Key): Partial<Input> {
 }
 
 /** Text for the plan stays on the screen until it is saved, so that a refusal leaves it there to correct. */
-function submit(state: State, { purpose }: Input, typed: string): ScreenUpdate {
-  const text = purpose.for === "reply" || purpose.for === "reason" || purpose.for === "close"
-    ? trimReply(typed)
-    : typed.trim();
+function submit(state: State, input: Input, typed: string): ScreenUpdate {
+  const { purpose } = input;
+  const text = isForReply(input) ? trimReply(typed) : typed.trim();
   switch (purpose.for) {
     case "reply":
       return withReply(state, text);
@@ -194,7 +193,7 @@ function submit(state: State, { purpose }: Input, typed: string): ScreenUpdate {
 }
 
 /** A refusal closes a bot's thread only if a person vouches for it, so the reason is also the attestation. */
-export function closing(reason: string): Choice {
+function closing(reason: string): Choice {
   return { verdict: "declined", attest: reason, reply: reason };
 }
 

@@ -141,7 +141,7 @@ function browsingOffers(state: State): Offers {
     ["P", "apply", "suggestion"],
     ["E", "edit", "file"],
     !!codeOf(state, request)?.rows.length && ["w", "file"],
-    // There is one line for these, and a proposal takes much of it.
+    // The footer has one line for these keys, and the offer to accept a proposal takes much of it.
     ...proposal ? [] : repositoryOffers(state),
     ["+", state.selected.includes(request.id) ? "deselect" : "select"],
     ["n", "skip"],

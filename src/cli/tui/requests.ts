@@ -52,7 +52,7 @@ export function concernOf(request: ShownRequest): Concern | undefined {
   return attention?.needs === "weighing" ? attention.concern : undefined;
 }
 
-/** Such a request takes no verdict from its group. */
+/** Whether a model proposed a verdict for the request, or failed to settle it. It then takes none from its group. */
 export function hasOwnAnswer({ action }: ShownRequest): boolean {
   return isModel(action.proposal?.by) || !!action.unsettled_by;
 }

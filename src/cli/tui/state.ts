@@ -58,7 +58,7 @@ export interface ConfirmationItem {
   lines: readonly string[];
   /** One line above `lines`, which is cut where the window ends. */
   heading?: string;
-  /** Only a hint keeps it out, so a second key for yes includes it. */
+  /** The request is left out only because of a hint. `y` passes over it, and `h` includes it. */
   isOptional?: boolean;
 }
 

@@ -17,7 +17,7 @@ interface OpenPull {
   headRepository: { id: string } | null;
 }
 
-/** One that the token may not see has only a stand-in for its id. */
+/** A pull request that the token may not see has only a placeholder `id`, so that it is still counted. */
 interface OwnPull {
   id: string;
   number?: number;
@@ -74,7 +74,7 @@ async function openPulls(client: GithubClient, repository: string, branch?: stri
   return pages.items;
 }
 
-/** Not a search, whose index lags and whose results end at 1,000. */
+/** Reads the viewer's own list, because the search index lags and its results end at 1,000. */
 async function ownPulls(client: GithubClient): ReturnType<Lookup["ownPulls"]> {
   const subject = "your open pull requests";
   const pages = new Pages<OwnPull>(subject);

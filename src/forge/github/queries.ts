@@ -90,7 +90,7 @@ export function timelineQuery(address: PullLocation, after: string | undefined):
   );
 }
 
-/** Nobody asks more than a page of reviewers, and the total counts any beyond it. */
+/** Reads only the first page of requested reviewers. `totalCount` accounts for any beyond it. */
 export function mergeStateQuery(address: PullLocation): Operation {
   return pullQuery(
     "MergeState",

@@ -2,12 +2,12 @@
 import { currentRow, goTo, listedRows, say, type State } from "../state.ts";
 import { isOnSkimRow } from "./skim.ts";
 import { needsLook } from "../requests.ts";
-import type { Row } from "./rows.ts";
+import { type Row, rowIndexOf } from "./rows.ts";
 
 /** Undefined for a key that means the same in the list as on a request. */
 export function onRowKey(state: State, key: string, page: number): State | undefined {
   const rows = listedRows(state);
-  const index = rows.findIndex(({ requests }) => requests.some(({ id }) => id === state.at));
+  const index = rowIndexOf(rows, state.at);
   const row = rows[index];
   if (!row) return undefined;
   const to = (next: number): State => onRow(state, rows[Math.max(0, Math.min(rows.length - 1, next))]!);

@@ -7,10 +7,10 @@ import { groupBy } from "../../../lib/collections.ts";
 import { concernOf, proposedVerdict, waitsForFix } from "../requests.ts";
 
 /** Requests that share one row until the user unfolds it. */
-export interface Fold {
+interface Fold {
   kind: "group" | "batch" | "nitpicks" | "to-fix" | "skim" | "alone";
   id: string;
-  /** Why a request stands alone. */
+  /** For the kind `alone`: why the request needs a row of its own. */
   concern?: Concern;
   /** In the list to skim, a lower rank comes first. */
   rank?: number;
@@ -23,12 +23,12 @@ export interface Row {
   fold?: Fold;
 }
 
-/** By request. */
+/** Each request's fold, by the request's id. */
 export type Folds = ReadonlyMap<string, Fold | undefined>;
 
 /** Taken once, when the plan is read: a verdict may dissolve a group, and must not move its members to another row. */
 export function foldsOf(requests: readonly ShownRequest[], takenOut: readonly string[] = []): Folds {
-  // One answer makes no list.
+  // A single answer gets an ordinary row, and no list to skim.
   const hasSkimList = requests.filter(skimFoldOf).length > 1;
   return new Map(requests.map((request) => {
     const skim = skimFoldOf(request);
@@ -36,7 +36,7 @@ export function foldsOf(requests: readonly ShownRequest[], takenOut: readonly st
   }));
 }
 
-/** The answers with the least behind them are read first, and those with one verdict stand together. */
+/** The least-checked answers rank first. Among those checked alike, answers with the same verdict stand together. */
 export function skimFoldOf(request: ShownRequest): Fold | undefined {
   const attention = attentionOf(request, request.index);
   if (attention?.needs !== "skimming") return undefined;
@@ -57,6 +57,11 @@ export function inListOrder(requests: readonly ShownRequest[], folds: Folds): Sh
     return concern ? CONCERNS.indexOf(concern) : CONCERNS.length;
   };
   return byFold(requests.toSorted((a, b) => rankOf(a) - rankOf(b) || urgencyOf(b) - urgencyOf(a)), folds).flat();
+}
+
+/** The index of the row that holds the request with this id, or -1. */
+export function rowIndexOf(rows: readonly Row[], at: string | undefined): number {
+  return rows.findIndex(({ requests }) => requests.some(({ id }) => id === at));
 }
 
 /** `requests` are in the list's order. */

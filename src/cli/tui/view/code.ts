@@ -7,7 +7,7 @@ import { counted } from "../../render/words.ts";
 import { rowsAt } from "../look/code.ts";
 import { pickedLines } from "../look/picker.ts";
 import type { Picker } from "../state.ts";
-import { choppedLine, type Highlighter, type Line, rule, type Style } from "./line.ts";
+import { centred, choppedLine, type Highlighter, type Line, rule, type Style } from "./line.ts";
 
 const SIDE_BY_SIDE_FROM = 110;
 const CONTEXT = { least: 1, most: 4 };
@@ -85,9 +85,8 @@ function anchorLines(
   const isSplit = !isSame && width >= SIDE_BY_SIDE_FROM;
   const isMarked = (row: CodeRow): boolean => anchored.has(row);
   const pane: Pane = { code, sides: isSplit ? SIDES : ["now"], width, isMarked, markStyle: "bold", highlight };
-  const sameness = code.rows.some((row) => row.changed) ? ", changed only elsewhere" : ", unchanged";
   const title = isSame || isSplit
-    ? heading(pane, isSame ? sameness : "")
+    ? heading(pane, isSame ? samenessOf(code) : "")
     : rule(SIDES.map((side) => `${CHANGES[side].sign} ${titleOf(code, side, "")}`).join("  "), width);
   const wanted = focus.evidence ?? focus.now;
   if (rows.length <= most && (!wanted || rows.some((row) => row.now === wanted.start))) {
@@ -137,7 +136,7 @@ function shortLines(
     : linesOf(standing.slice(from, from + room)).slice(0, height);
   const cited = evidence && isPlaced ? ", > is the evidence" : "";
   const isSame = !around.some((row) => row.changed) && !marked.some((row) => row.changed);
-  const sameness = !isSame ? "" : code.rows.some((row) => row.changed) ? ", changed only elsewhere" : ", unchanged";
+  const sameness = isSame ? samenessOf(code) : "";
   const more = removed.length > oldRoom ? `${counted(removed.length - oldRoom, "more removed line")}, and ` : "";
   return [
     rule(titleOf(code, "now", sameness + cited), width),
@@ -170,12 +169,16 @@ export function pickerLines(
   const room = Math.max(1, height - 1);
   const above = rows.slice(Math.max(0, cursor - room), cursor).flatMap((row) => rowLines(pane, row));
   const below = rows.slice(cursor, cursor + room).flatMap((row) => rowLines(pane, row));
-  const lead = Math.min(above.length, Math.max(Math.floor((room - 1) / 2), room - below.length));
-  return [heading(pane, `: ${code.path}`), ...[...above.slice(above.length - lead), ...below].slice(0, room)];
+  return [heading(pane, `: ${code.path}`), ...centred(above, below, room)];
 }
 
 function heading(pane: Pane, remark: string): Line {
   return beside(pane.sides.map((side) => rule(titleOf(pane.code, side, remark), cellWidth(pane))));
+}
+
+/** What a title adds when none of the shown lines has changed. */
+function samenessOf({ rows }: Code): string {
+  return rows.some((row) => row.changed) ? ", changed only elsewhere" : ", unchanged";
 }
 
 function titleOf(code: Code, side: Side, remark: string): string {

@@ -74,7 +74,7 @@ function browsingLines(state: State, width: number): Line[] {
   ];
 }
 
-/** While the user only looks around, one key says "fixed". */
+/** A picker that was opened without a verdict warns as for "fixed", because one key there gives that verdict. */
 function cautionLines(state: State, { verdict = "fixed" }: Picker, width: number): Line[] {
   const caution = cautionFor(state, currentRequest(state)!, verdict);
   return caution ? paragraph(caution, width, "yellow", "bold") : [];

@@ -86,6 +86,12 @@ export function choppedLine(line: Line, width: number): Line[] {
   });
 }
 
+/** At most `room` lines, with the first line of `below` as near to the middle as the two lists allow. */
+export function centred(above: readonly Line[], below: readonly Line[], room: number): Line[] {
+  const lead = Math.min(above.length, Math.max((room - 1) >> 1, room - below.length));
+  return [...above.slice(above.length - lead), ...below].slice(0, room);
+}
+
 /** Exactly as wide as asked. */
 export function fitted(text: string, width: number): string {
   return padded(clipped(tame(text), width), width);

@@ -1,7 +1,7 @@
 import type { ShownRequest } from "../../../app/inspect/requests.ts";
 import { parsePlace } from "../../../core/model/place.ts";
 import type { Level } from "../../../core/model/requests/severity.ts";
-import type { Row } from "../list/rows.ts";
+import { type Row, rowIndexOf } from "../list/rows.ts";
 import { concernOf, countLeftAmong, isInThread, needsLook, statusOf, waitsForFix } from "../requests.ts";
 import { listedRows, type State } from "../state.ts";
 import { counted } from "../../render/words.ts";
@@ -33,7 +33,7 @@ export function listLines(state: State, width: number, room: number): Line[] {
 
 function rowLines(state: State, width: number, room: number): Line[] {
   const rows = listedRows(state);
-  const cursor = rows.findIndex(({ requests }) => requests.some(({ id }) => id === state.at));
+  const cursor = rowIndexOf(rows, state.at);
   const top = Math.max(0, Math.min(cursor - (room >> 1), rows.length - room));
   const digits = String(rows.length).length;
   return rows.slice(top, top + room).map((row, offset): Line => {

@@ -142,8 +142,8 @@ function decisionLines(state: State, request: ShownRequest, width: number): Line
   const draft = drafts[request.id];
   const steps = plan.steps.filter((step) => step.entry === entry.key).map((step) => step.do).join(", ");
   const reply = saysNoReply(entry) ? "(none)" : entry.reply && trimReply(entry.reply);
-  // The entry's reply answers all of its requests, and would push this one off the screen.
   const accepted = state.replyIfAccepted?.id === request.id ? state.replyIfAccepted.text : undefined;
+  // The entry's reply answers all of its requests, and would push this one off the screen.
   const ownReply = state.unfolded
     ? reply
     : (action.reply && trimReply(action.reply)) ?? accepted ?? replyLine(state, request);

@@ -1,6 +1,6 @@
 import type { Results } from "../state.ts";
 import { CHANGES } from "./code.ts";
-import { fitted, type Highlighter, type Line, paragraph, rule } from "./line.ts";
+import { centred, fitted, type Highlighter, type Line, paragraph, rule } from "./line.ts";
 
 /** As many results as fit, under their files' names, with the cursor near the middle. */
 export function resultLines(results: Results, width: number, height: number, highlight?: Highlighter): Line[] {
@@ -20,6 +20,5 @@ export function resultLines(results: Results, width: number, height: number, hig
       return path === lines[index - 1]?.path ? [shown] : [[[path, "bold"]], shown];
     });
   const [above, below] = [linesFor(Math.max(0, cursor - room), cursor), linesFor(cursor, cursor + room)];
-  const lead = Math.min(above.length, Math.max((room - 1) >> 1, room - below.length));
-  return [...head, ...[...above.slice(above.length - lead), ...below].slice(0, room)];
+  return [...head, ...centred(above, below, room)];
 }

@@ -6,6 +6,7 @@ import { type Binding, OTHER_KEYS, VERDICT_KEYS } from "../bindings.ts";
 import { countLeft } from "../../../core/plan/left.ts";
 import { attentionOf, unseenAnswerOf } from "../../../core/plan/attention.ts";
 import { answerLines, wholeAnswerLines } from "./skim.ts";
+import { rowIndexOf } from "../list/rows.ts";
 import { listLines } from "./list.ts";
 import { resultLines } from "./results.ts";
 import { concernOf, countLeftAmong, needsLook } from "../requests.ts";
@@ -147,7 +148,7 @@ function statusLines(state: State, width: number): Line[] {
 /** The row has the number that the list shows, and that a jump takes. */
 function positionOf(state: State): string {
   const rows = listedRows(state);
-  const index = rows.findIndex(({ requests }) => requests.some(({ id }) => id === state.at));
+  const index = rowIndexOf(rows, state.at);
   const members = rows[index]?.requests ?? [];
   const member = members.findIndex(({ id }) => id === state.at) + 1;
   if (member === 0) return "";
