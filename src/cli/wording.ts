@@ -15,9 +15,16 @@ export function bareCommandLine(reference: Reference): string {
     return `${reference.kind === "give-option" ? "give " : ""}${flagOf(reference.name)}`;
   }
   const flags = Object.entries(reference.options).filter(([, value]) => value).map(([name, value]) =>
-    value === true ? flagOf(name as OptionName) : `${flagOf(name as OptionName)} ${value}`
+    value === true ? flagOf(name as OptionName) : `${flagOf(name as OptionName)} ${shellWord(String(value))}`
   );
-  return ["threadplan", reference.name, ...reference.inputs, ...flags].join(" ");
+  return ["threadplan", reference.name, ...reference.inputs.map(shellWord), ...flags].join(" ");
+}
+
+/** People paste these commands into a shell, and a path such as `routes/$id.tsx` has to arrive as it is. */
+function shellWord(word: string): string {
+  const isPlain = /^[\p{L}\p{M}\p{N}_@%+=:,./\\#~-]+$/u.test(word);
+  const isQuotedLogin = /^"[\w.[\]-]+"$/.test(word);
+  return isPlain || isQuotedLogin ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 function flagOf(name: OptionName): string {
