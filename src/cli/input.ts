@@ -1,5 +1,6 @@
-// What a person gives a command: files, answers and times.
+// What a person gives a command: files, answers, times and judges.
 import { resolve } from "node:path";
+import type { PlanInput } from "../app/plan/plan.ts";
 import { visible } from "../core/model/text/escape.ts";
 import { decodeText } from "../lib/documents/read.ts";
 import { ThreadplanError } from "../lib/errors.ts";
@@ -40,4 +41,20 @@ export async function chooseByKey<Name extends string>(
 /** Flags give times in seconds. */
 export function inMs(seconds: number | undefined): number | undefined {
   return seconds === undefined ? undefined : seconds * 1000;
+}
+
+export interface JudgeFlags {
+  judge?: string;
+  challenger?: string;
+  judgeBudget?: number;
+  judgeTimeout?: number;
+}
+
+/** The judge and the challenger each get the same budget and timeout. */
+export function judgesOf(
+  { judge, challenger, judgeBudget, judgeTimeout }: JudgeFlags,
+): Record<"judge" | "challenger", PlanInput["judge"]> {
+  const named = (spec: string | undefined): PlanInput["judge"] =>
+    spec === undefined ? undefined : { spec, budget: judgeBudget, timeoutMs: inMs(judgeTimeout) };
+  return { judge: named(judge), challenger: named(challenger) };
 }

@@ -1,6 +1,14 @@
 import { visible, withoutLogCommands } from "../core/model/text/escape.ts";
 import { redact } from "../lib/environment.ts";
-import { type Explanation, explanationText } from "../lib/errors.ts";
+import {
+  EXIT,
+  exitCodeOf,
+  type Explanation,
+  explanationText,
+  isNotPermitted,
+  messageOf,
+  ThreadplanError,
+} from "../lib/errors.ts";
 import type { Message } from "../lib/phrase.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import type { Host } from "./host.ts";
@@ -48,6 +56,25 @@ export function contextOf(host: Host, { verbose }: { verbose?: boolean } = {}): 
   };
   const { env, cwd, clock, transport } = host;
   return { host, out, runtime: { env, cwd, clock, transport, progress, trace: verbose ? note : undefined } };
+}
+
+/** Prints what a command threw, and returns the exit code for it. */
+export function reportFailure(error: unknown, { out }: CommandContext): number {
+  if (error instanceof ThreadplanError) {
+    out.fail(error.unworded);
+    return exitCodeOf(error);
+  }
+  const isDenied = isNotPermitted(error);
+  out.fail({
+    problem: isDenied
+      ? `Deno refused a permission: ${messageOf(error)}`
+      : `threadplan met a fault of its own: ${messageOf(error)}`,
+    state: "no file was left half written",
+    next: isDenied
+      ? "give Deno that permission, and run the command again"
+      : "run the command again, and report this message if it comes back",
+  });
+  return EXIT.error;
 }
 
 /** JSON escapes only the ASCII controls by itself. */

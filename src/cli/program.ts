@@ -1,5 +1,5 @@
 import { type Command, CommanderError } from "commander";
-import { EXIT, exitCodeOf, isNotPermitted, messageOf, ThreadplanError } from "../lib/errors.ts";
+import { EXIT } from "../lib/errors.ts";
 import type { Host } from "./host.ts";
 import type { CommandContext } from "./output.ts";
 import { defineProgram, PlanArgument } from "./syntax.ts";
@@ -49,7 +49,8 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
   const program = defineProgram(host);
   for (const command of program.commands) {
     command.action(async () => {
-      const context = (await import("./output.ts")).contextOf(host, program.opts());
+      const { contextOf, reportFailure } = await import("./output.ts");
+      const context = contextOf(host, program.opts());
       exitCode = await runCommand(command, context).catch((error) => reportFailure(error, context));
     });
   }
@@ -68,22 +69,4 @@ async function runCommand(command: Command, context: CommandContext): Promise<nu
     command.args = await (await import("./plan-argument.ts")).withPlanFirst(command, context.runtime);
   }
   return await HANDLERS[command.name()]!(command, context);
-}
-
-function reportFailure(error: unknown, { out }: CommandContext): number {
-  if (error instanceof ThreadplanError) {
-    out.fail(error.unworded);
-    return exitCodeOf(error);
-  }
-  const isDenied = isNotPermitted(error);
-  out.fail({
-    problem: isDenied
-      ? `Deno refused a permission: ${messageOf(error)}`
-      : `threadplan met a fault of its own: ${messageOf(error)}`,
-    state: "no file was left half written",
-    next: isDenied
-      ? "give Deno that permission, and run the command again"
-      : "run the command again, and report this message if it comes back",
-  });
-  return EXIT.error;
 }

@@ -133,18 +133,22 @@ test("a fault is named with its line, and the plan is left as it was", async (t)
   assertMatch((await stage.ok(...commands.findings)).stderr, /did you mean line\?; this finding is left out/);
 });
 
-test("a result that meets a full disk is no success, and apply does not claim that nothing was published", {
+test("a result that meets a full disk is no success, and neither apply nor round says that nothing was published", {
   skip: !existsSync("/dev/full"),
 }, async (t) => {
   const stage = await openSandbox(t);
-  const thread = stage.thread(5);
-  await stage.plan();
-  await stage.decide(thread, "answered", "--reply", "Yes.");
-  for (const [expected, ...argv] of [[1, "--help"], [5, "apply", stage.planPath, "--yes", "--pace", "0"]]) {
+  const exitCodeOf = async (...argv) => {
     const redirected = ["sh", "-c", '"$@" >/dev/full', "sh", ...THIS_RUNTIME, ...argv];
     const { code, stderr } = await exec(redirected, { cwd: stage.dir, env: stage.env });
     assertMatch(stderr, /Cannot write the result to standard output/);
-    assertEquals(code, expected);
+    return code;
+  };
+  assertEquals(await exitCodeOf("--help"), 1);
+  for (const [command, line] of [["apply", 5], ["round", 9]]) {
+    const thread = stage.thread(line);
+    await stage.plan();
+    await stage.decide(thread, "answered", "--reply", "Yes.");
+    const code = await exitCodeOf(command, stage.planPath, "--yes", "--pace", "0");
+    assertEquals([command, code, ourReplies(thread).length], [command, 5, 1]);
   }
-  assertEquals(ourReplies(thread).length, 1);
 });

@@ -1,5 +1,5 @@
 import { apply, type ApplyInput } from "../../app/apply/apply.ts";
-import type { ApplyResult } from "../../app/apply/schema.ts";
+import type { Report } from "../../app/apply/schema.ts";
 import { EXIT } from "../../lib/errors.ts";
 import { type Reference, worded, type Wording } from "../../lib/phrase.ts";
 import { withSignal } from "../../lib/runtime.ts";
@@ -24,7 +24,7 @@ export interface ApplyFlags extends
 }
 
 export async function applyCommand(file: string, flags: ApplyFlags, context: CommandContext): Promise<number> {
-  const { host, host: { prompt }, out, runtime } = context;
+  const { host: { prompt }, out, runtime } = context;
   const result = await interruptibly((signal) =>
     apply(file, {
       ...applyInputOf(flags),
@@ -34,11 +34,17 @@ export async function applyCommand(file: string, flags: ApplyFlags, context: Com
   );
   const keeping = keepingFlags(flags);
   const wording: Wording = (reference) => commandLineWording(keeping(reference));
-  if (flags.json) out.json(worded(result, wording));
-  showReport(result, file, wording, flags.json ? { out: { ...out, result: () => {} } } : context);
-  // The usual code for a lost result would say that nothing was published.
-  const isUnreported = result.exit_code === EXIT.done && !flags.dryRun && await host.lostResult?.();
-  return isUnreported ? EXIT.incomplete : result.exit_code;
+  const report = worded(result, wording);
+  if (flags.json) {
+    out.json(report);
+    showError(report, context);
+  } else showReport(report, file, wording, context);
+  return flags.dryRun ? report.exit_code : await unlessUnreported(report.exit_code, context);
+}
+
+/** If the report could not be written, the usual exit code for that would say that nothing was published. */
+export async function unlessUnreported(exitCode: number, { host }: CommandContext): Promise<number> {
+  return exitCode === EXIT.done && await host.lostResult?.() ? EXIT.incomplete : exitCode;
 }
 
 export function applyInputOf(
@@ -56,16 +62,19 @@ export function previewOn({ dryRun, json }: ApplyFlags, { out }: CommandContext)
 }
 
 export function showReport(
-  result: ApplyResult,
+  report: Report,
   file: string,
   wording: Wording,
-  { out }: Pick<CommandContext, "out">,
+  context: CommandContext,
   withNext: boolean = true,
 ): void {
-  const report = worded(result, wording);
   if (!report.error || report.exit_code === EXIT.incomplete) {
-    out.result(outcomeAsText(reportOutcome(report, file, wording), withNext));
+    context.out.result(outcomeAsText(reportOutcome(report, file, wording), withNext));
   }
+  showError(report, context);
+}
+
+function showError(report: Report, { out }: CommandContext): void {
   const error = report.error ?? report.verification?.error;
   if (error) out.fail(error);
 }

@@ -4,7 +4,7 @@ import { challengeOf } from "../../core/triage/models/challenge.ts";
 import type { Scope } from "../../core/triage/schema.ts";
 import { EXIT } from "../../lib/errors.ts";
 import { phrase } from "../../lib/phrase.ts";
-import { inMs, readInput } from "../input.ts";
+import { inMs, type JudgeFlags, judgesOf, readInput } from "../input.ts";
 import { writeJobSummary } from "../job-summary.ts";
 import type { CommandContext } from "../output.ts";
 import { disagreementLines } from "../render/diff.ts";
@@ -15,16 +15,13 @@ const USUAL_WAIT_SECONDS = 600;
 
 interface PlanFlags
   extends
-    Pick<PlanInput, "out" | "config" | "strict" | "rereview" | "withPush" | "as" | "title" | "from" | "verdicts"> {
+    Pick<PlanInput, "out" | "config" | "strict" | "rereview" | "withPush" | "as" | "title" | "from" | "verdicts">,
+    JudgeFlags {
   scope?: string;
   writer?: string[];
   /** `false` for --no-push. */
   push?: boolean;
   descriptionFile?: string;
-  judge?: string;
-  challenger?: string;
-  judgeBudget?: number;
-  judgeTimeout?: number;
   findings?: string[];
   findingsCommit?: string;
   wait?: number | true;
@@ -50,17 +47,14 @@ export async function planCommand(
 }
 
 async function inputOf(flags: PlanFlags, context: CommandContext): Promise<PlanPullInput> {
-  const { findings, judge, challenger, judgeBudget, judgeTimeout, descriptionFile, wait } = flags;
-  const judgeNamed = (spec: string | undefined): PlanInput["judge"] =>
-    spec === undefined ? undefined : { spec, budget: judgeBudget, timeoutMs: inMs(judgeTimeout) };
+  const { findings, descriptionFile, wait } = flags;
   return {
     ...flags,
     scope: scopeOf(flags.scope),
     writers: flags.writer,
     findings: findings &&
       { files: await Promise.all(findings.map((name) => readReport(name, context))), commit: flags.findingsCommit },
-    judge: judgeNamed(judge),
-    challenger: judgeNamed(challenger),
+    ...judgesOf(flags),
     withPush: flags.push === false ? false : flags.withPush,
     description: descriptionFile === undefined ? undefined : await readInput(descriptionFile, context),
     waitMs: inMs(wait === true ? USUAL_WAIT_SECONDS : wait),

@@ -1,26 +1,22 @@
 import type { Attendant, Event } from "../../app/round/person.ts";
-import { round, type RoundInput, type RoundResult } from "../../app/round/round.ts";
+import { round, type RoundResult } from "../../app/round/round.ts";
 import { EXIT, exitCodeOf, ThreadplanError } from "../../lib/errors.ts";
 import { type Reference, useCase, worded, type Wording } from "../../lib/phrase.ts";
-import { inMs } from "../input.ts";
+import { type JudgeFlags, judgesOf } from "../input.ts";
 import { interruptibly } from "../interrupts.ts";
-import type { CommandContext } from "../output.ts";
+import { type CommandContext, reportFailure } from "../output.ts";
 import { fixOutcome } from "../render/fix.ts";
 import { previewAsText } from "../render/preview.ts";
 import { personAt } from "../round/person.ts";
 import { offerToRead, wrapping } from "../round/reading.ts";
 import { commandLines, partingLines } from "../round/text.ts";
 import { commandLineWording, inCommandLineWords } from "../wording.ts";
-import { type ApplyFlags, applyInputOf, keepingFlags, previewOn, showReport } from "./apply.ts";
+import { type ApplyFlags, applyInputOf, keepingFlags, previewOn, showReport, unlessUnreported } from "./apply.ts";
 import { showVerification } from "./verify.ts";
 
-interface RoundFlags extends Omit<ApplyFlags, "dryRun" | "json" | "deleteDuplicate"> {
+interface RoundFlags extends Omit<ApplyFlags, "dryRun" | "json" | "deleteDuplicate">, JudgeFlags {
   from?: string;
   rereview?: boolean;
-  judge?: string;
-  challenger?: string;
-  judgeBudget?: number;
-  judgeTimeout?: number;
   /** `false` for --no-push. */
   push?: boolean;
 }
@@ -36,8 +32,9 @@ export async function roundCommand(
   const { out } = context;
   let hasPublished = false;
   const code = await runRound(pull, flags, () => hasPublished = true, context).catch((error: unknown) => {
-    if (!(error instanceof ThreadplanError)) throw error;
-    out.fail(error.code === "usage" && pull === undefined ? worded(error.unworded, namingThePull) : error.unworded);
+    const needsPull = error instanceof ThreadplanError && error.code === "usage" && pull === undefined;
+    if (!needsPull) return reportFailure(error, context);
+    out.fail(worded(error.unworded, namingThePull));
     return exitCodeOf(error);
   });
   if (!hasPublished || !NOTHING_PUBLISHED.includes(code)) return code;
@@ -61,9 +58,7 @@ async function runRound(
     if (person && event.kind === "applied" && event.report.steps.some(({ status }) => status === "done")) onPublished();
     show(event);
   };
-  const judgeNamed = (spec: string | undefined): RoundInput["judge"] =>
-    spec === undefined ? undefined : { spec, budget: judgeBudget, timeoutMs: inMs(judgeTimeout) };
-  const judges = { judge: judgeNamed(judge), challenger: judgeNamed(challenger) };
+  const judges = judgesOf({ judge, challenger, judgeBudget, judgeTimeout });
   const result = await round(
     { pull, from, rereview, ...judges, config: flags.config, noPush: push === false, applying: applyInputOf(flags) },
     { ...attendant, interruptibly, tell },
@@ -76,7 +71,7 @@ async function runRound(
     out.note("There is no terminal to ask on, so nothing was published. These commands do the rest of the round.");
   }
   if (lines.length > 0) out.result(lines.join("\n"));
-  if (result.report) return result.verification?.exit_code ?? result.report.exit_code;
+  if (result.report) return await unlessUnreported(result.verification?.exit_code ?? result.report.exit_code, context);
   const isRefused = person ? result.standing.plan.blockers.length > 0 : isWaiting(result);
   return isRefused ? EXIT.blocked : EXIT.done;
 }
@@ -103,7 +98,7 @@ function attendantAt(flags: ApplyFlags, context: CommandContext): Pick<Attendant
   };
 }
 
-/** Uncommitted changes alone may have nothing to do with the review. */
+/** Whether the round has work left. Uncommitted changes do not count, since they may be unrelated to the review. */
 function isWaiting({ standing: { plan, left, toFix } }: RoundResult): boolean {
   return left + toFix.length + plan.steps.length + plan.blockers.length > 0;
 }
@@ -132,7 +127,7 @@ function teller(wording: Wording, isAttended: boolean, context: CommandContext):
         const mayGoOn = report.remedy
           ? report.remedy === "plan"
           : !report.verification || report.verification.outcome === "plan-again";
-        return showReport(report, event.file, wording, context, !(isAttended && mayGoOn));
+        return showReport(worded(report, wording), event.file, wording, context, !(isAttended && mayGoOn));
       }
       case "verified":
         return showVerification(event.verification, context, event.verification.outcome !== "plan-again");

@@ -135,6 +135,20 @@ test("with no terminal, round names commands that work, and the library publishe
   assertEquals([stage.pr.head, ourReplies(thread).length], [sha, 1]);
 });
 
+test("a fault of its own after publishing does not give the exit code for nothing published", async (t) => {
+  const stage = await openForRound(t);
+  const thread = stage.thread(10);
+  await stage.plan();
+  await stage.decide(thread, "answered", "--reply", "Yes.");
+  const { code, stderr } = await stage.run(["round"], {
+    prompt: (question) =>
+      WAIT.test(question) ? Promise.reject(new Error("the terminal is gone")) : Promise.resolve("y"),
+    openTerminal: () => Promise.reject(new Error("nothing is left for the screen")),
+  });
+  assertMatch(stderr, /the terminal is gone/);
+  assertEquals([code, ourReplies(thread).length], [5, 1]);
+});
+
 test("round asks about a merge by itself, and names the way to go on after a no", async (t) => {
   const stage = await openForRound(t);
   const thread = stage.thread(10);
