@@ -63,7 +63,7 @@ export function processHost(): Host {
       const { isTTY, columns, rows } = process.stderr;
       return isTTY && columns && rows ? { columns, rows } : undefined;
     },
-    // Standard input is asked last, since the question opens it.
+    // Reading `process.stdin` opens standard input, so each condition tests it after the output.
     promptKey: process.stderr.isTTY && process.stdin.isTTY ? clearing(promptForKey) : undefined,
     prompt: process.stderr.isTTY && process.stdin.isTTY ? clearing(promptOnTerminal) : undefined,
     openTerminal: process.stdout.isTTY && process.stdin.isTTY && process.env.TERM !== "dumb"
@@ -72,7 +72,10 @@ export function processHost(): Host {
   };
 }
 
-/** Neither a full disk nor a reader such as `head`, which closes the pipe, may end an apply half way. Deno throws. */
+/**
+ * Neither a full disk nor a reader such as `head`, which closes the pipe, may end an apply half way.
+ * Node reports such a failure as an event, and Deno throws it.
+ */
 function writerTo(stream: NodeJS.WriteStream, onError: (error: unknown) => void): (text: string) => void {
   stream.on("error", onError);
   return (text: string): void => {

@@ -12,15 +12,27 @@ export async function withPlanFirst(command: Command, runtime: Runtime): Promise
   return [await namedOrCurrentPlan(undefined, runtime), ...args];
 }
 
-/** `decide` takes an id and a verdict after the plan, or fewer with some options, so the count tells first. */
+export function hasPlanExtension(word: string): boolean {
+  return /\.(?:ya?ml|json)$/i.test(word);
+}
+
+/** Whether `decide` has a flag that takes the place of an id. */
+export function selectsSeveral(
+  { by, path, match, severity, untouched, batch }: Partial<
+    Record<"by" | "path" | "match" | "severity" | "untouched" | "batch", unknown>
+  >,
+): boolean {
+  return [by, path, match, severity, untouched, batch].some((flag) => flag !== undefined);
+}
+
+/** `decide` takes an id and a verdict, or fewer arguments with some flags. If there is one more, the first is the plan. */
 function decideNamesPlan(command: Command, cwd: string): boolean {
   const { args } = command;
   const [first] = args;
   if (first === undefined) return false;
-  const { from, split, by, path, match, severity, untouched, batch } = command.opts();
-  const isBulk = [by, path, match, severity, untouched, batch].some((flag) => flag !== undefined);
-  const wanted = from !== undefined ? 0 : split || isBulk ? 1 : 2;
-  if (args.length > wanted || /\.(ya?ml|json)$/i.test(first)) return true;
+  const flags = command.opts();
+  const wanted = flags.from !== undefined ? 0 : flags.split || selectsSeveral(flags) ? 1 : 2;
+  if (args.length > wanted || hasPlanExtension(first)) return true;
   // `PLAN accept` and `KEY accept` have the same length, and a plan's file may have any name.
   return args.length === 2 && isFile(resolve(cwd, first));
 }

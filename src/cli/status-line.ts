@@ -41,7 +41,7 @@ export function progressInPlace(
   safe: (text: string) => string,
 ): { show(activity: Activity): void; reset(): void } {
   let pages = 0;
-  /** Writes and waits read pages too, and say more than a count of those would. */
+  /** Until this time the line shows a write or a wait, and the pages that are read for it do not replace that. */
   let busyUntil = 0;
   return {
     show(activity): void {

@@ -1,8 +1,8 @@
 import schema from "../../../schemas/decisions.schema.json" with { type: "json" };
 import { decideAlways } from "../../app/decide-always.ts";
-import { decideAsAgent } from "../../app/decide-as-agent.ts";
+import { decideAsAgent, type DecidedByAgent } from "../../app/decide-as-agent.ts";
 import { decideResultOf } from "../../app/decide-result.ts";
-import { decide, type DecisionInput } from "../../app/decide.ts";
+import { decide, type Decided, type DecisionInput } from "../../app/decide.ts";
 import { type Level, levelOf, LEVELS } from "../../core/model/requests/severity.ts";
 import { splitEntry } from "../../app/split.ts";
 import type { Choice } from "../../core/triage/decide/choice.ts";
@@ -14,6 +14,7 @@ import { closest } from "../../lib/documents/suggest.ts";
 import { EXIT, failureOf, ThreadplanError } from "../../lib/errors.ts";
 import { confirm, readInput } from "../input.ts";
 import type { CommandContext } from "../output.ts";
+import { selectsSeveral } from "../plan-argument.ts";
 import { draftedAnswerLines } from "../render/answers.ts";
 import { agentDecisionsAsText, decidedAsText, replacedLines } from "../render/decide.ts";
 import { inCommandLineWords } from "../wording.ts";
@@ -42,6 +43,19 @@ interface RunFlags {
   decidedBy?: "person" | "agent";
 }
 
+interface RecordOptions {
+  dryRun: boolean;
+  yes?: boolean;
+  always?: boolean;
+}
+
+interface Recorded {
+  decided: Decided | DecidedByAgent;
+  text: string;
+  /** What --always added to the configuration. */
+  drafted?: string;
+}
+
 export async function decideCommand(
   args: string[],
   flags: DecideFlags & RunFlags,
@@ -65,19 +79,37 @@ async function runDecide(
   context: CommandContext,
 ): Promise<number> {
   const file = args[0]!;
-  const { host: { prompt }, out, runtime } = context;
+  const { out } = context;
   if (split) return await splitCommand(args, dryRun || !!json || Object.keys(flags).length > 0, context);
   const decisions = flags.from === undefined
     ? [await decisionOf(args, flags, context)]
     : await readDecisions(args, flags, context);
-  if (decidedBy === "agent") {
-    if (flags.always) throw usage("Only a person can give a standing answer", file);
-    const decided = await decideAsAgent(file, decisions, runtime, { dryRun });
-    out.warn(decided.warnings);
-    if (json) out.json(inCommandLineWords(decideResultOf(decided, file, dryRun)));
-    else out.result(agentDecisionsAsText(inCommandLineWords(decided), file, dryRun));
-    return EXIT.done;
-  }
+  const record = decidedBy === "agent" ? recordAsAgent : recordAsPerson;
+  const { decided, text, drafted } = await record(file, decisions, { dryRun, yes, always: flags.always }, context);
+  out.warn(decided.warnings);
+  if (drafted !== undefined) (json ? out.note : out.result)(drafted);
+  if (json) out.json(inCommandLineWords(decideResultOf(decided, file, dryRun)));
+  else out.result(text);
+  return EXIT.done;
+}
+
+async function recordAsAgent(
+  file: string,
+  decisions: DecisionInput[],
+  { dryRun, always }: RecordOptions,
+  { runtime }: CommandContext,
+): Promise<Recorded> {
+  if (always) throw usage("Only a person can give a standing answer", file);
+  const decided = await decideAsAgent(file, decisions, runtime, { dryRun });
+  return { decided, text: agentDecisionsAsText(inCommandLineWords(decided), file, dryRun) };
+}
+
+async function recordAsPerson(
+  file: string,
+  decisions: DecisionInput[],
+  { dryRun, yes, always }: RecordOptions,
+  { host: { prompt }, out, runtime }: CommandContext,
+): Promise<Recorded> {
   let isListed = false;
   const mayReplace = prompt && !yes
     ? (replaced: readonly RequestChange[]): Promise<boolean> => {
@@ -86,13 +118,13 @@ async function runDecide(
       return confirm(prompt, "Replace them?");
     }
     : undefined;
-  const always = flags.always && await decideAlways(file, decisions[0]!, runtime, { dryRun, mayReplace });
-  const decided = always || await decide(file, decisions, runtime, { dryRun, mayReplace, typedPaths: true });
-  out.warn(decided.warnings);
-  if (always) out[json ? "note" : "result"](draftedAnswerLines(always.answers, dryRun).join("\n"));
-  if (json) out.json(inCommandLineWords(decideResultOf(decided, file, dryRun)));
-  else out.result(decidedAsText(isListed ? { ...decided, replaced: [] } : decided, file, dryRun));
-  return EXIT.done;
+  const standing = always ? await decideAlways(file, decisions[0]!, runtime, { dryRun, mayReplace }) : undefined;
+  const decided = standing ?? await decide(file, decisions, runtime, { dryRun, mayReplace, typedPaths: true });
+  return {
+    decided,
+    text: decidedAsText(isListed ? { ...decided, replaced: [] } : decided, file, dryRun),
+    drafted: standing && draftedAnswerLines(standing.answers, dryRun).join("\n"),
+  };
 }
 
 async function splitCommand(args: string[], hasFlags: boolean, { out, runtime }: CommandContext): Promise<number> {
@@ -124,7 +156,7 @@ async function decisionOf(args: string[], flags: DecideFlags, context: CommandCo
     ...evidence
   } = flags;
   const acceptsAll = id?.toLowerCase() === "accept" && verdict === undefined;
-  const isBulk = acceptsAll || [by, path, match, severity, untouched, batch].some((flag) => flag !== undefined);
+  const isBulk = acceptsAll || selectsSeveral(flags);
   if ([...by ?? [], ...path ?? [], match ?? "-"].some((value) => !value.trim())) {
     throw usage("--by, --path and --match cannot be blank", plan);
   }
@@ -147,7 +179,7 @@ async function decisionOf(args: string[], flags: DecideFlags, context: CommandCo
   return isBulk ? { ...choice, filter: { by, path, match, levels, batch }, untouched } : { ...choice, id: id! };
 }
 
-/** A reviewer's own word would select other reviewers' words too, so only the scale's words are taken. */
+/** A reviewer's own word, such as "major", is refused: it would select the whole level, which is more than it says. */
 function levelNamed(word: string, plan: string): Level {
   const level = levelOf(word);
   if (level && (level === word.toLowerCase() || level === "nit")) return level;

@@ -16,9 +16,10 @@ interface InitFlags extends SetupOptions {
 
 const SKILL_FILE = ".claude/skills/threadplan/SKILL.md";
 
-const OUTCOMES: Readonly<Record<FileOutcome, (path: string) => string>> = {
+const OUTCOMES: Readonly<Record<FileOutcome | "extended", (path: string) => string>> = {
   written: (path) => `Wrote ${path}`,
   replaced: (path) => `Replaced ${path}`,
+  extended: (path) => `Added the server to ${path}`,
   current: (path) => `${path} is up to date`,
   kept: (path) => `Kept ${path}, which differs`,
 };
@@ -27,15 +28,17 @@ export async function initCommand(flags: InitFlags, { host, out, runtime }: Comm
   const project = await findProject(flags.forge, runtime);
   const setup = await SETUPS[project.forge](flags, project);
   const hasSkill = flags.skill || flags.mcp;
+  // These texts keep all that their files hold, so they are written without asking.
+  const extended: Record<string, string> = flags.mcp ? { [MCP_FILE]: withServer(await project.read(MCP_FILE)) } : {};
   const texts = {
     ".threadplan.yaml": CONFIG.replaceAll("pull request", project.noun),
     ...setup.files,
     ...setup.starters,
     ...hasSkill && { [SKILL_FILE]: setup.skill },
-    ...flags.mcp && { [MCP_FILE]: withServer(await project.read(MCP_FILE)) },
+    ...extended,
   };
   const mayReplace = async (path: string): Promise<boolean> =>
-    path === MCP_FILE || !!flags.force ||
+    path in extended || !!flags.force ||
     (!!host.prompt && await confirm(host.prompt, `${path} exists and differs. Overwrite it?`));
 
   const kept: string[] = [];
@@ -45,7 +48,7 @@ export async function initCommand(flags: InitFlags, { host, out, runtime }: Comm
     if (needsHeading) out.result(`In ${project.root}:`);
     needsHeading = false;
     if (outcome === "kept") kept.push(path);
-    out.result(path === MCP_FILE && outcome === "replaced" ? `Added the server to ${path}` : OUTCOMES[outcome](path));
+    out.result(OUTCOMES[outcome === "replaced" && path in extended ? "extended" : outcome](path));
   }
   if (kept.length > 0 && !host.prompt) out.warn([`To overwrite ${kept.join(" and ")}, run it again with --force`]);
   if (hasSkill) {

@@ -4,11 +4,12 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import { EXIT, ThreadplanError } from "../../lib/errors.ts";
 import { createServer } from "../../mcp/server.ts";
 import type { CommandContext } from "../output.ts";
+import { hasPlanExtension } from "../plan-argument.ts";
 import { commandLineWording } from "../wording.ts";
 
 /** Serves until standard input ends. Standard output is the protocol's, so nothing here prints a result. */
 export async function mcpCommand(plan: string | undefined, { host, out, runtime }: CommandContext): Promise<number> {
-  if (plan !== undefined && (!/\.(?:ya?ml|json)$/i.test(plan) || plan.includes("://"))) {
+  if (plan !== undefined && (!hasPlanExtension(plan) || plan.includes("://"))) {
     throw new ThreadplanError("usage", {
       problem: `${plan} is not the name of a plan file`,
       next: "name one such as plans/pr-123.yaml, which `threadplan plan URL` writes, or none for the current branch's",

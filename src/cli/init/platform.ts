@@ -4,7 +4,7 @@
 export interface Platform {
   runner: string;
   checkout: string;
-  /** This and `upload` end within `with`, after the inputs that only their version has. */
+  /** `setupNode` and `upload` leave their `with:` block open, so that the workflow can add its own inputs. */
   setupNode: string;
   upload: string;
   download: string;

@@ -19,7 +19,7 @@ const WORK: Readonly<Record<CountedWork, string>> = {
   "run-workflow": "Sending workflow runs",
 };
 
-/** For a log or a program, which gets every line and so is spared the single pages. */
+/** For a log or a program, where each report stays as a line. The report of each page is left out, as there are many. */
 export function progressAsLines(write: (line: string) => void): (progress: Progress) => void {
   return (progress) => {
     if (typeof progress === "string") write(progress);

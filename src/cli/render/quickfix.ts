@@ -4,8 +4,9 @@ import { isLeft } from "../../core/plan/left.ts";
 import type { Plan } from "../../core/plan/schema.ts";
 import { itemsOf } from "../../core/plan/steps.ts";
 import { actionsIn } from "../../core/triage/requests.ts";
+import { isStillOpen } from "./sections.ts";
 
-export interface QuickfixPaths {
+interface QuickfixPaths {
   /** Turns a path from the top of the repository into one that the editor can open. */
   locate(path: string): string;
   /** Where a remark that is about no file is shown: its entry in the plan. */
@@ -15,8 +16,7 @@ export interface QuickfixPaths {
 /** One line for each request that is left to decide, is still to be fixed, or is in an open thread. */
 export function quickfixLines(plan: Plan, { locate, entryAt }: QuickfixPaths): string[] {
   return actionsIn(itemsOf(plan)).flatMap(({ id, item: { entry }, action }) => {
-    const isOpen = entry.state === "open" && (entry.kind === "thread" || action.verdict === "confirmed");
-    if (!isOpen && !isLeft(entry, action)) return [];
+    if (!isStillOpen({ ...entry, actions: [action] }) && !isLeft(entry, action)) return [];
     const at = action.at ?? entry.at;
     const place = at ? parsePlace(at) : undefined;
     const { path, line } = place ? { path: locate(place.path), line: place.lines?.start ?? 1 } : entryAt(entry.key);

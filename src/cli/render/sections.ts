@@ -45,7 +45,7 @@ function sectionOf({ entry, steps }: SectionRow): SectionName {
 }
 
 /** Only a thread can be closed, so another conversation counts as open while a fix for it is owed. */
-function isStillOpen({ kind, state, actions }: Entry): boolean {
+export function isStillOpen({ kind, state, actions }: Entry): boolean {
   return state === "open" && (kind === "thread" || actions.some(({ verdict }) => verdict === "confirmed"));
 }
 
