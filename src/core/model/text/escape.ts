@@ -7,6 +7,9 @@ const INVISIBLE =
 // Emoji and several scripts need joiners. Beside ASCII they can only hide something.
 const STRAY_JOINER = /(?<![^\s!-~])(?:\u200c|\u200d)|(?:\u200c|\u200d)(?![^\s!-~])/g;
 
+/** A fenced block that opens and closes at the left margin, and so is in no list or quote. */
+const PLAIN_FENCE = /^(`{3,}|~{3,})[^\r]*\n\1$/;
+
 const ASCII_FORMS: readonly [RegExp, string][] = [
   [/[‘’‚‛]/g, "'"],
   [/[“”„‟]/g, '"'],
@@ -64,11 +67,18 @@ export function withoutLinks(prose: string): string {
   return outsideCode(prose, unlinked);
 }
 
-/** Whether a span may go on past its line depends on Markdown's blocks. So if one is left open, nothing counts as code. */
+/**
+ * Rewrites all that is not certainly code. If a line leaves a span open, its end depends on Markdown's blocks, so no
+ * span counts as code. Fenced blocks are skipped only if all are plain, since one misread fence shifts all later ones.
+ */
 function outsideCode(prose: string, rewrite: (text: string) => string): string {
   const isOpen = (line: string): boolean => mapSpans(line, { text: String, code: () => "" }).includes("`");
-  const prosaic = blocksOf(prose).flatMap((block) => block.kind === "prose" ? block.text.split("\n") : []);
-  return prosaic.some(isOpen) ? rewrite(prose) : mapSpans(prose, { text: rewrite, code: String });
+  const blocks = blocksOf(prose);
+  const hasOpenSpan = blocks.some(({ kind, text }) => kind === "prose" && text.split("\n").some(isOpen));
+  const rewritten = (text: string): string =>
+    hasOpenSpan ? rewrite(text) : mapSpans(text, { text: rewrite, code: String });
+  if (blocks.some(({ kind, text }) => kind === "fence" && !PLAIN_FENCE.test(text))) return rewritten(prose);
+  return blocks.map(({ kind, text }) => kind === "fence" ? text : rewritten(text)).join("\n");
 }
 
 /** One line of inert code, in a span that its content cannot close. */
