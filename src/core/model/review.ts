@@ -279,6 +279,8 @@ export interface OurReply {
   /** The hash of the comment that it answered, and for a list the id of the request that each verdict is for. */
   bodySha256?: string;
   requestIds?: string[];
+  /** The final commit of the plan that published it. */
+  finalSha?: string;
   /** For a list: the last reply that its plan had seen. */
   supersedesReplyId?: string;
   /** `foreign`: posted by an older tool, so we cannot tell whether it was corrected. */

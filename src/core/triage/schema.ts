@@ -385,6 +385,7 @@ export const Observation = closed({
     answered: Optional(Flag({ description: "A person has spoken since." })),
     bots_spoke: Optional(Flag({ description: "Only bots have added or changed feedback since." })),
     fix: Optional(text("If only bots have spoken since: the one commit that it names as the fix.")),
+    sent_at: Optional(sha("With `fix`: the final commit when it was published.")),
     fixed_again: Optional(Flag({ description: "The verdict now rests on a later commit, which takes a new reply." })),
     earlier: Optional(
       List(closed({ text: text("The hash of its text."), verdict: text("The verdicts that stood after it.") }), {

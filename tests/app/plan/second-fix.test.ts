@@ -89,3 +89,34 @@ matrixTest("a reply that names the commit of the fault is not taken to name an e
   await applies(stage, 0);
   assertEquals([ourReplies(thread).length, stderr.includes("earlier fix")], [1, false]);
 });
+
+matrixTest("a second reply that names only the first fix is not followed by a third for the same code", async (t) => {
+  const { stage, thread, push, replies } = await objected(t);
+  const first = stage.pr.head.slice(0, 7);
+  await push({ 5: SECOND });
+  await stage.decide(thread, "fixed", ...CITE, "--reply", `I corrected what I did in ${first}.`);
+  await applies(stage, 0);
+  assertEquals(replies().length, 2);
+  thread.reply(stage.bot, "I still think that this is wrong.");
+  await stage.plan();
+  const { stderr } = await stage.decide(thread, "fixed", ...CITE);
+  await stage.decide(thread, "fixed", ...CITE, "--reply", "");
+  await applies(stage, 0);
+  assertEquals([replies().length, stderr.includes("earlier fix")], [2, false]);
+});
+
+matrixTest("a first reply that names the earlier of two commits is not followed by another for them", async (t) => {
+  const stage = await openSandbox(t);
+  const thread = stage.thread(5);
+  stage.pr.push({ "src/cart.ts": source(100, { 5: FIRST }) });
+  const first = stage.pr.head.slice(0, 7);
+  stage.pr.push({ "src/cart.ts": source(100, { 5: SECOND }) });
+  await stage.plan();
+  await stage.decide(thread, "fixed", ...CITE, "--reply", `Done in ${first}.`);
+  await applies(stage, 0);
+  thread.reply(stage.bot, "This is still wrong.");
+  await stage.plan();
+  await stage.decide(thread, "fixed", ...CITE, "--reply", "");
+  await applies(stage, 0);
+  assertEquals(ourReplies(thread).length, 1);
+});

@@ -31,6 +31,7 @@ test("readMarked() reads a reply back, after a browser has changed its line endi
       itemId: "T1",
       disposition: "fixed",
       seen: "1-aaa",
+      finalSha: "9f2c1ab",
       bodySha256: "sha256:00",
       textHash: "ba7816bf8f01",
       markerLine: MARKER,

@@ -28,7 +28,8 @@ export interface MarkedPart {
   /** Absent from a `claude-pr-review` marker, which answers the thread that it stands in. */
   itemId?: string;
   disposition: string;
-  /** Only our own format has these four. */
+  /** Only our own format has these five. */
+  finalSha?: string;
   requestIds?: string[];
   bodySha256?: string;
   seen?: string;
@@ -206,7 +207,7 @@ function claimOf(groups: Record<string, string | undefined>, text: string): Clai
   if (!ours) return claim;
   if (seen === undefined || sentHash === undefined) return undefined;
   const listed = fields.requests !== undefined && { requestIds: fields.requests.split(",") };
-  return { ...claim, seen, textHash: sentHash, bodySha256: fields.body_sha256, ...listed };
+  return { ...claim, seen, textHash: sentHash, bodySha256: fields.body_sha256, finalSha: fields.final_sha, ...listed };
 }
 
 function stringFields(json: string): Record<string, string | undefined> {

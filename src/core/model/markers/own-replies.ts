@@ -10,6 +10,7 @@ export function replyOf(part: MarkedPart, comment: Comment): OurReply {
     text: part.text,
     disposition: part.disposition,
     ...(part.seen !== undefined && { seen: part.seen, textHash: part.textHash, bodySha256: part.bodySha256 }),
+    ...(part.finalSha && { finalSha: part.finalSha }),
     ...(part.requestIds && { requestIds: part.requestIds, supersedesReplyId: part.supersedesReplyId }),
     condition: conditionOf(part, comment),
   };

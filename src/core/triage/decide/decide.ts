@@ -87,7 +87,7 @@ export function recordChoice(
 
 /**
  * A bot's answer alone gets no second reply, or the two could go on for ever. A fix gets one if the cited change is
- * certainly from a later commit than the one that our last reply names.
+ * certainly from a later commit than the one that our last reply names, and was made after that reply.
  */
 function withSecondFixMarked({ entry, observation }: Item, { finalSha, facts, live }: DecideContext): Item {
   const { published } = observation;
@@ -99,7 +99,10 @@ function withSecondFixMarked({ entry, observation }: Item, { finalSha, facts, li
   const earlier = sha &&
     facts.comparison(observation.reviewed!, finalSha)?.commits?.find((one) => one.sha.startsWith(published.fix!));
   const isLater = !!earlier && earlier.sha !== sha && facts.ancestry(earlier.sha, sha) === "ancestor";
-  return { entry, observation: { ...observation, published: { ...published, fixed_again: isLater || undefined } } };
+  // Typed words may name an older commit than the fix that they announce.
+  const { sent_at: sentAt } = published;
+  const isNew = isLater && !!sentAt && sha !== sentAt && facts.ancestry(sha, sentAt) === "not-ancestor";
+  return { entry, observation: { ...observation, published: { ...published, fixed_again: isNew || undefined } } };
 }
 
 /** The words that come with a proposal, unless a person has typed others. */

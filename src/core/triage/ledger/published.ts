@@ -48,13 +48,18 @@ export function publishedIn(
     locked: last.condition === "corrected" || last.condition === "foreign" || undefined,
     answered: conversation.spokeSince === "people" || undefined,
     ...conversation.spokeSince === "bots" && { bots_spoke: true },
-    ...fix && { fix },
+    ...fix && { fix, ...isCommitId(last.finalSha) && { sent_at: last.finalSha } },
     ...isFixedAgain && { fixed_again: true },
     ...isTheirs && { theirs: true },
     ...earlier.length > 0 && { earlier },
     ...answers.length > 0 && { answers },
     ...quoted.length > 0 && { quoted },
   };
+}
+
+/** Whoever can edit a reply can edit its marker too. */
+function isCommitId(text = ""): boolean {
+  return /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/.test(text);
 }
 
 /**
