@@ -24,7 +24,7 @@ import type { Facts } from "../../core/triage/facts.ts";
 import { challengeOf } from "../../core/triage/models/challenge.ts";
 import { actionsIn } from "../../core/triage/requests.ts";
 import type { Action, Evidence, Followup } from "../../core/triage/schema.ts";
-import type { Verdict } from "../../core/triage/verdicts.ts";
+import { claimsChange, type Verdict } from "../../core/triage/verdicts.ts";
 import { type Candidate, relatedTo } from "./related.ts";
 
 export interface ChangedLine {
@@ -52,9 +52,9 @@ export interface LikelyFix {
   fixedIn?: string;
   /** The same for as long as the remark and the change are, whatever else is committed. */
   fingerprint: string;
-  /** Names the plan's proposal, which a no withdraws. */
+  /** Identifies the plan's proposal, which is withdrawn if the person answers no. */
   proposalKey?: string;
-  /** A no reaffirms `was` at the final commit. */
+  /** Answering no reaffirms `was` at the final commit. */
   isKeptByNo?: boolean;
 }
 
@@ -107,7 +107,8 @@ function changesForRelated(requests: readonly Request[], { target }: Plan, facts
   }));
   const isFixedHere = ({ action }: Request): boolean =>
     action.verdict === "fixed" && !action.stale && !!action.changed_in?.unpushed;
-  // Those that are answered keep their places, so that an answer never brings up a weaker guess.
+  // Remarks that are already marked fixed still count towards the limit on guesses. Otherwise each yes would bring up
+  // a weaker guess.
   const others = (fixed: Request): typeof placed =>
     placed.filter((one) => one.id !== fixed.id && (isWaiting(one) || isFixedHere(one)));
   const isWaiting = ({ item, action }: Request): boolean =>
@@ -127,7 +128,7 @@ function changesForRelated(requests: readonly Request[], { target }: Plan, facts
   return signs;
 }
 
-/** It needs a proposal of `plan`, so a remark that someone objected to, or raised again, is left to the screen. */
+/** A change at the remark's lines. It needs a proposal, which `plan` withholds after an objection or a repeated remark. */
 function changeAtLines(request: Request, { target }: Plan, facts: Facts): Sign | undefined {
   const { action, action: { proposal } } = request;
   const since = changedSince(action, target.head_sha);
@@ -210,7 +211,7 @@ function originOf({ action, item }: Request): string | undefined {
 }
 
 function proposesChange({ proposal }: Action): boolean {
-  return proposal?.verdict === "fixed" || proposal?.verdict === "superseded";
+  return !!proposal && claimsChange(proposal);
 }
 
 function isChanged({ sign }: ChangedLine): boolean {

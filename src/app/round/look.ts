@@ -26,14 +26,14 @@ export async function look(name: string, runtime: Runtime): Promise<Look> {
   const changed = await session.withFacts((facts) => likelyFixesIn(plan, refused, facts));
   const unasked = changed.filter(({ fingerprint }) => !refused.has(fingerprint));
   const asked = await acceptable(unasked, ({ choice }) => choice, name, runtime);
-  // To say that a change is no fix cannot reaffirm a verdict which says that the code has changed.
+  // Answering "not fixed" must not reaffirm `fixed` or `superseded`.
   const decided = asked.filter(({ was }) => !["undecided", "fixed", "superseded"].includes(was));
   const kept = await acceptable(decided, () => ({ verdict: "keep" }), name, runtime);
   const looksFixed = asked.map((one) => ({ ...one, isKeptByNo: kept.includes(one) }));
   return { source, branch, standing: standingOf(name, plan, branch?.uncommitted ?? [], looksFixed) };
 }
 
-/** Those that `decide` would record, so that an answer is never refused. A list that is refused is tried in halves. */
+/** The fixes whose choice `decide` would record, so that no answer is refused. A refused list is tried in halves. */
 async function acceptable(
   fixes: LikelyFix[],
   choiceFor: (fix: LikelyFix) => LikelyFix["choice"],

@@ -95,7 +95,7 @@ async function prepare(
   // Without a push, a new commit would count for nothing.
   const skipped: Stage[] = noPush ? ["commit", "fix"] : [];
   let now = first;
-  const lookAgain = async (isPlanned = false): Promise<void> => {
+  const lookAgain = async (skipsPlanning = false): Promise<void> => {
     const before = now;
     now = await look(before.source.name, runtime);
     if (now.standing.uncommitted.join() !== before.standing.uncommitted.join()) passed.delete("commit");
@@ -103,7 +103,7 @@ async function prepare(
     const known = new Set(before.standing.looksFixed.map(({ id }) => id));
     if (now.standing.looksFixed.some(({ id }) => !known.has(id))) passed.delete("confirm");
     if (now.branch?.head === before.branch?.head) return;
-    if (!isPlanned) now = await refresh();
+    if (!skipsPlanning) now = await refresh();
     passed.delete("confirm");
   };
   const review = async (): Promise<"go-on" | "leave"> => {
@@ -122,10 +122,12 @@ async function prepare(
       if (outcome === "plan-and-leave") return { now: await refresh(), publishes: false };
       if (outcome === "plan-again") {
         now = await refresh();
-        // The no's are noted, so what is left has come up through a yes.
+        // No refused question is asked again, so any that remain are about remarks related to a confirmed fix.
         passed.delete("confirm");
-      } // A stage's commits void the challenges of the files that they change, and its own planning asks no challenger.
-      else await lookAgain(outcome === "leave" || (outcome !== "go-on" && !hasChallenger));
+      } else {
+        // `fix` plans again without the challenger, whose answers have lapsed for the files that it changed.
+        await lookAgain(outcome === "leave" || (outcome === "fixed" && !hasChallenger));
+      }
       if (outcome === "leave") return { now, publishes: false };
       continue;
     }
@@ -170,7 +172,7 @@ async function publish(
     const answer = await person.approve(question);
     if (answer !== "review") return answer;
     wentBack = true;
-    // A no would not do: after a no to the question about merging, the rest is still published.
+    // Returning false is not enough, because `apply` still publishes the rest if only its question about merging is refused.
     throw new ThreadplanError("not-approved", { problem: "You went back to the review", next: "approve the plan" });
   });
   const options = { ...applying, config, onPreview, ask, asksForGrants: true };

@@ -4,7 +4,7 @@ import { deciderOf } from "../triage/decide/decider.ts";
 import { isPublic } from "../triage/replies/drafting.ts";
 import type { Item } from "../triage/replies/replies.ts";
 import type { Action, Doubt, Proposal } from "../triage/schema.ts";
-import { isClosing, isModel, type Model, type Verdict } from "../triage/verdicts.ts";
+import { claimsChange, isClosing, isModel, type Model } from "../triage/verdicts.ts";
 import { isLeft } from "./left.ts";
 
 /** Why a model's work on a request needs a look of its own, the most urgent first. */
@@ -78,16 +78,12 @@ function concernAbout(answer: UnseenAnswer, backing: Backing, action: Action, is
   if (outcome === "disputed") return outcome;
   if (!isByBot || doubts.includes("person-joined")) return "person";
   const isSevere = action.level === "critical" || action.level === "high";
-  if (isSevere && (backing === "unchallenged" || (backing === "upheld" && !saysDone(verdict)))) return "severe";
+  if (isSevere && (backing === "unchallenged" || (backing === "upheld" && !claimsChange(answer)))) return "severe";
   if (action.unsettled_by || verdict === "uncertain" || doubts.includes("uncertain")) return "unsettled";
   if (outcome === "unanswered") return outcome;
   // Accepting the proposal of a stale request would replace an earlier decision.
   const isDoubtful = !!action.stale || doubts.some((doubt) => !isHarmless(doubt, backing));
   return isDoubtful ? "doubtful" : undefined;
-}
-
-function saysDone(verdict: Verdict): boolean {
-  return verdict === "fixed" || verdict === "superseded";
 }
 
 /**

@@ -1,11 +1,10 @@
-// Which proposals a choice for several requests takes. It never takes a model's that the review screen has a person weigh.
-import { claimsChange } from "../triage/decide/batch-decisions.ts";
+// Which proposals a choice for several requests takes. It leaves out a model's proposal that a person has to weigh.
 import { type Choice, givesEvidence } from "../triage/decide/choice.ts";
 import type { SelectedChoice } from "../triage/decide/outcome.ts";
 import type { Item } from "../triage/replies/replies.ts";
 import { actionId } from "../triage/requests.ts";
 import type { Proposal } from "../triage/schema.ts";
-import { isModel } from "../triage/verdicts.ts";
+import { claimsChange, isModel } from "../triage/verdicts.ts";
 import { needsOwnLook } from "./attention.ts";
 
 /**

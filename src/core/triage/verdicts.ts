@@ -55,6 +55,11 @@ export function isRefusal(verdict: Verdict): boolean {
   return verdict === "declined" || verdict === "answered" || isRebuttal(verdict);
 }
 
+/** Whether the verdict says that the code has changed. A choice may also be `keep` or `accept`. */
+export function claimsChange({ verdict }: { verdict: Verdict | "keep" | "accept" }): boolean {
+  return verdict === "fixed" || verdict === "superseded";
+}
+
 /** These would end the request. `context` resolves nothing, but nobody reads the remark again. */
 export function isClosing(verdict: Verdict): boolean {
   return needsEvidence(verdict) || isRefusal(verdict) || verdict === "context";

@@ -66,8 +66,8 @@ function isTarget(value: unknown): value is Target {
 }
 
 /**
- * The same plan and texts always give the same bytes. The comments of `previousText` follow the nodes they stood by, and so do
- * those that only the texts of merged plans have. A note that was typed into any of these texts is kept too.
+ * The same plan and texts always give the same bytes. The comments of `previousText` follow the nodes they stood by,
+ * and so do those that only the texts of merged plans have. A note that was typed into any of these texts is kept too.
  */
 export function formatPlan(plan: Plan, previousText = "", ...mergedTexts: string[]): string {
   const { comments: own, blocks } = annotationsIn(previousText);

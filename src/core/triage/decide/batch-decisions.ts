@@ -7,7 +7,7 @@ import { followPlace } from "../anchors/follow.ts";
 import type { Item } from "../replies/replies.ts";
 import { actionId } from "../requests.ts";
 import type { Entry } from "../schema.ts";
-import { isModel } from "../verdicts.ts";
+import { claimsChange, isModel } from "../verdicts.ts";
 import { type Choice, givesEvidence } from "./choice.ts";
 import type { DecideContext } from "./decide.ts";
 import { whyItNeedsItsOwnLook } from "./group-decisions.ts";
@@ -86,8 +86,4 @@ export function memberLeftOut(
   if (verdict !== "undecided" && !stale) return undefined;
   const id = actionId(entry.key, index!, entry.actions.length);
   return phrase`${id} is in the batch and stays ${stale ? "stale" : "undecided"}: ${why}`;
-}
-
-export function claimsChange({ verdict }: Choice): boolean {
-  return verdict === "fixed" || verdict === "superseded";
 }

@@ -7,7 +7,7 @@ import { notPartOf } from "../evidence/named-commits.ts";
 import { isPublic } from "../replies/drafting.ts";
 import { isTyped, type Item } from "../replies/replies.ts";
 import type { Action } from "../schema.ts";
-import type { Verdict } from "../verdicts.ts";
+import { claimsChange, type Verdict } from "../verdicts.ts";
 import { markStale, withCodeMark } from "./stale-marks.ts";
 
 /** The built-in replies for these verdicts say which commit was checked. */
@@ -51,10 +51,6 @@ export function againstNewerCode(action: Action, item: Item, index: number, subj
 /** Such a reply would name, as the fix, the very commit in which the reviewer found the fault. */
 export function isFixAtReviewedCommit(action: Action, { reviewed }: EvidenceContext["observation"]): boolean {
   return claimsChange(action) && !isProvenFix(action) && !!reviewed && action.given?.sha === reviewed;
-}
-
-function claimsChange({ verdict }: Action): boolean {
-  return verdict === "fixed" || verdict === "superseded";
 }
 
 /** Checking such evidence at a newer commit checks the whole verdict there. An attestation cannot be checked. */
