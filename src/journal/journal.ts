@@ -29,6 +29,8 @@ export interface Journal {
   unansweredResolves(threadId: string): string[];
   /** The last reply, from any plan, that was sent to the conversation and is not known to be absent. */
   lastReplyTo(conversationId: string): JournalLine | undefined;
+  /** The replies, to any conversation, that have this text and have not been read back. */
+  unsettledWith(text: string): JournalLine[];
   /** The keys of the replies, from any plan, that a submit of this draft was to publish. */
   sentIn(draft: string): string[];
   /** Returns once the lines are on disk. */
@@ -54,6 +56,11 @@ export function journalKey(kind: string, { id, seen, published, reopened = 0 }: 
 /** `after` is the id of the conversation's last marked reply, by any account, when this one was planned. */
 export function replyKey(conversationId: string, after: string | undefined): string {
   return `reply ${conversationId} after ${after ?? "none"}`;
+}
+
+/** The id of the conversation that a reply's key names. */
+export function conversationIn(key: string): string {
+  return key.slice("reply ".length, key.lastIndexOf(" after "));
 }
 
 /** Names a write that belongs to no entry, such as the push. `step` is its description. */
@@ -86,6 +93,8 @@ export function journalOf(
       linesOf("resolve", id).filter(({ state }) => state === "sent" || state === "unknown").map(({ key }) => key),
     lastReplyTo: (id: string): JournalLine | undefined =>
       linesOf("reply", id).findLast(({ state }) => state !== "void"),
+    unsettledWith: (text: string): JournalLine[] =>
+      [...latest.values()].filter((line) => line.text === text && isUnsettled(line)),
     sentIn: (id: string): string[] => [...latest.values()].filter(({ draft }) => draft === id).map(({ key }) => key),
     async append(lines: readonly JournalLine[]): Promise<void> {
       if (lines.length === 0) return;

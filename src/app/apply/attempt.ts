@@ -11,7 +11,7 @@ import { preflight } from "./preflight/preflight.ts";
 import { publish } from "./publish.ts";
 import { deleteDuplicates, requireDuplicates } from "./recovery/duplicates.ts";
 import { restoreMetadata } from "./recovery/restore-metadata.ts";
-import { holdDoubtful, noteOthersResolves } from "./recovery/unconfirmed-writes.ts";
+import { holdDoubtful, noteOthersResolves, settleEarlierReplies } from "./recovery/unconfirmed-writes.ts";
 import { recoverTransitions } from "./recovery/undo-transitions.ts";
 import { isUnfinished } from "./report.ts";
 import { OwnDraft } from "./steps/draft.ts";
@@ -67,6 +67,7 @@ export async function attempt(run: Run, options: AttemptOptions): Promise<Thread
     requireVerified(run);
     const requireNoUnexpectedRun = watchForUnexpectedRuns(run);
     isApproved = true;
+    await settleEarlierReplies(run);
     // The checks above can take minutes, as a pre-push hook does, so no read among them guards a write.
     run.token.useUp();
     await publish(run, own, notes, { mayMerge, timeLeftMs });

@@ -1,9 +1,13 @@
 // What the journal says about attempts at a step, including those that an earlier plan made.
 import { sameActor } from "../../../core/model/actors.ts";
-import { isReply, isUnsettled, type JournalLine, replyKey } from "../../../journal/journal.ts";
+import { generalComments } from "../../../core/model/general-comments.ts";
+import { readMarked } from "../../../core/model/markers/markers.ts";
+import { isOwnText } from "../../../core/triage/replies/replies.ts";
+import { conversationIn, isReply, isUnsettled, type JournalLine, replyKey } from "../../../journal/journal.ts";
 import type { Run } from "./run.ts";
 import { plannedHash } from "./standing.ts";
 import { type EntryTask, hasEntry, type Task } from "./task.ts";
+import type { View } from "./view.ts";
 
 /** What the journal records when the task's write is sent. */
 export function lineFor(task: Task, run: Run): Omit<JournalLine, "state"> {
@@ -19,19 +23,35 @@ export function lastAttemptAt(task: Task, run: Run): JournalLine | undefined {
   const own = journal.get(run.keyOf(task));
   if (!isAnswer(task) || isUnsettled(own)) return own;
   const last = journal.lastReplyTo(task.item.observation.id);
-  return last && isUnsettled(last) && !hasShown(last, task, run) ? last : own;
+  if (last && isUnsettled(last) && !hasShown(last, run.view)) return last;
+  return attemptAtEarlierCommit(task, run) ?? own;
+}
+
+/** Whether the conversation shows the reply that this line records. */
+export function hasShown({ key, text }: JournalLine, view: View): boolean {
+  const id = conversationIn(key);
+  const replies = view.conversations.get(id)?.replies ?? [];
+  const before = replies.findIndex(({ comment }) => replyKey(id, comment.number) === key);
+  const ours = replies.slice(before + 1).filter(({ comment }) => sameActor(comment.author, view.viewer));
+  if (text) return ours.some(({ textHash }) => textHash === text);
+  // An older journal has no text, so it can tell the reply only by its place.
+  return ours.length > 0 && (before !== -1 || key === replyKey(id, undefined));
+}
+
+/** The id of a finding or a closing summary changes with the commit, so after a push only its text identifies it. */
+function attemptAtEarlierCommit({ item }: EntryTask, { view, setup: { journal, plan } }: Run): JournalLine | undefined {
+  if (!isOwnText(item.entry.kind)) return undefined;
+  return journal.unsettledWith(plannedHash(item)).find(({ key }) => {
+    const id = conversationIn(key);
+    return !plan.snapshot.some((known) => known.id === id) && !isPosted(id, view);
+  });
+}
+
+function isPosted(id: string, view: View): boolean {
+  return [...view.conversations.values()].some(({ finding }) => finding?.id === id) ||
+    generalComments(view).some(({ body }) => readMarked(body).some(({ itemId }) => itemId === id));
 }
 
 function isAnswer(task: Task): task is EntryTask {
   return hasEntry(task) && isReply(task.step.do);
-}
-
-function hasShown({ key, text }: JournalLine, { item }: EntryTask, { view }: Run): boolean {
-  const { id } = item.observation;
-  const replies = view.conversations.get(id)?.replies ?? [];
-  const before = replies.findIndex(({ comment }) => replyKey(id, comment.number) === key);
-  // An older journal has no text, so there any reply of ours counts.
-  return replies.slice(before + 1).some(({ comment, textHash }) =>
-    sameActor(comment.author, view.viewer) && (!text || text === textHash)
-  );
 }

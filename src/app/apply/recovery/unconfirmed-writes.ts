@@ -1,6 +1,6 @@
-import { isUnsettled } from "../../../journal/journal.ts";
+import { isUnsettled, type JournalLine } from "../../../journal/journal.ts";
 import { option, phrase, useCase } from "../../../lib/phrase.ts";
-import { lastAttemptAt } from "../engine/attempts.ts";
+import { hasShown, lastAttemptAt } from "../engine/attempts.ts";
 import type { Run } from "../engine/run.ts";
 import { type EntryTask, hasEntry, isPending, isTransition, markUnfinished, type Task } from "../engine/task.ts";
 
@@ -77,6 +77,23 @@ export async function noteOthersResolves(run: Run): Promise<void> {
   const keys = run.tasks.filter(({ step, wasDoneElsewhere }) => step.do === "resolve" && wasDoneElsewhere)
     .filter((task) => !journal.get(run.keyOf(task))).map((task) => sightingKey(task, run));
   await journal.append(keys.filter((key) => !journal.get(key)).map((key) => ({ key, state: "confirmed" })));
+}
+
+/**
+ * Ends the doubt about earlier plans' replies where this run would leave it open for good. An edit changes the text by
+ * which a reply is recognised, and a resumed step is sent under a key of its own.
+ */
+export async function settleEarlierReplies(run: Run): Promise<void> {
+  const { journal, resume } = run.setup;
+  const reworded = run.pending("edit").flatMap(({ item }): JournalLine[] => {
+    const line = journal.lastReplyTo(item.observation.id);
+    return line && isUnsettled(line) && hasShown(line, run.view) ? [{ key: line.key, state: "confirmed" }] : [];
+  });
+  const lost = run.remaining().filter((task) => resume && mayBeLagging(task, run)).flatMap((task): JournalLine[] => {
+    const { key } = lastAttemptAt(task, run)!;
+    return key === run.keyOf(task) ? [] : [{ key, state: "void" }];
+  });
+  await journal.append([...reworded, ...lost]);
 }
 
 function sightingKey(task: Task, run: Run): string {
