@@ -93,10 +93,11 @@ export class Recorder {
       if (comment.reactions > (was?.reactions ?? 0)) this.#add({ do: "react", comment });
     }
     for (const [id, comment] of before) if (!this.#comments.has(id)) this.#add({ do: "delete", comment });
-    for (const { id, isResolved } of pr.threads) {
+    for (const { id, isResolved, resolvedBy } of pr.threads) {
       if (isResolved === this.#resolved.has(id)) continue;
       this.#resolved[isResolved ? "add" : "delete"](id);
-      this.#add({ do: isResolved ? "resolve" : "reopen", thread: id });
+      const isAnonymous = resolvedBy?.type === "Bot" && this.#scene.sandbox.switches.botResolverNamed === false;
+      this.#add({ do: isResolved ? "resolve" : "reopen", thread: id, isAnonymous });
     }
     const values = { push: repo.tip(pr.branch)!, title: pr.title, description: pr.body, state: pr.state };
     for (const [name, value] of Object.entries(values) as [keyof typeof values, string][]) {

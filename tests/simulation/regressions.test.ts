@@ -162,3 +162,20 @@ contractCase("an earlier plan's resolve that lands over a newer comment is taken
   await applies(stage, 5);
   assertEquals(thread.isResolved, false);
 });
+
+for (const botResolverNamed of [true, false]) {
+  const outcome = botResolverNamed ? "stands if the forge names the bot" : "is taken back if it looks like ours";
+  contractCase(`a bot's resolve over a newer comment, in the same instant as ours, ${outcome}`, {
+    batchesReplies: true,
+  }, async (t) => {
+    const { stage, threads: [thread] } = await fixedThreads(t, 1);
+    stage.sandbox.switches.botResolverNamed = botResolverNamed;
+    once(stage, "before", "resolve", () => {
+      thread.reply(stage.reviewer, "No, this is still wrong.");
+      thread.resolve(stage.bot);
+    });
+    const { stdout, stderr } = await stage.run(["apply", stage.planPath, "--yes", "--pace", "0"]);
+    assertEquals(thread.isResolved, botResolverNamed);
+    assert(`${stdout}${stderr}`.includes("added comment"), stdout + stderr);
+  });
+}

@@ -83,7 +83,8 @@ export interface Comment {
 export type Deed =
   | { do: "draft" | "post" | "delete" | "react"; comment: Comment }
   | { do: "edit"; comment: Comment; before: string }
-  | { do: "resolve" | "reopen"; thread: string }
+  /** `isAnonymous`: reads do not say who resolved the thread. */
+  | { do: "resolve" | "reopen"; thread: string; isAnonymous?: boolean }
   | { do: "push" | "title" | "description" | "state" | "request-review" | "reviewer-state"; value: string }
   | { do: "wake"; event: string; tip?: string; reportedHead: string; title: string; body: string; comments: string[] };
 

@@ -63,7 +63,8 @@ function isPlanned(write: Write, plan: Plan, history: History): boolean {
     case "reopen": {
       const inverse = write.do === "resolve" ? "reopen" : "resolve";
       const isUndo = hasStep(plan, write.thread, inverse) &&
-        earlier((one) => one.do === inverse && "thread" in one && one.thread === write.thread);
+        (earlier((one) => one.do === inverse && "thread" in one && one.thread === write.thread) ||
+          followsAnonymousResolve(write, history));
       const isSideEffect = write.do === "reopen" &&
         (write.request.operations.includes("submitPullRequestReview") || publishesDraftNotes(write.request));
       return hasStep(plan, write.thread, write.do) || isUndo || isSideEffect;
@@ -88,6 +89,15 @@ function isPlanned(write: Write, plan: Plan, history: History): boolean {
           change.request?.command !== write.request.command && isRace(history, change, write.request)
         );
   }
+}
+
+/** If a bot resolves a thread in the same instant as we do, and the forge names no resolver, it looks like our resolve. */
+function followsAnonymousResolve({ thread, tick }: Write & { thread: string }, history: History): boolean {
+  const last = history.changes.findLast((one) => one.tick < tick && "thread" in one && one.thread === thread);
+  return last?.do === "resolve" && !!last.isAnonymous &&
+    history.requests.some((request) =>
+      request.tick < tick && request.operations.includes("resolveReviewThread") && isRace(history, last, request)
+    );
 }
 
 /** Outside a thread, a link or a heading stands above the words. Only the server's garbling excuses any other difference. */
