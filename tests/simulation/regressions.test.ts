@@ -179,3 +179,17 @@ for (const botResolverNamed of [true, false]) {
     assert(`${stdout}${stderr}`.includes("added comment"), stdout + stderr);
   });
 }
+
+contractCase("a review request that a colleague makes in the same instant as ours is reported", {
+  batchesReplies: true,
+}, async (t) => {
+  const stage = await openSandbox(t);
+  const thread = stage.thread(1);
+  stage.pr.push({ "other.ts": "other\n" });
+  await stage.plan("--rereview");
+  await stage.decide(thread, "declined");
+  once(stage, "before", "request-review", () => stage.pr.requestReview(stage.maintainer, stage.bot));
+  const { notices } = (await applies(stage, 0)).report;
+  const isReported = notices.some((notice: string) => notice.includes("was asked 2 times"));
+  assertEquals([stage.pr.reviewRequests.length, isReported], [2, true]);
+});

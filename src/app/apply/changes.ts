@@ -72,10 +72,10 @@ export function repeatedRequests({ steps, snapshot, target }: Plan, view: View):
   return steps.flatMap(({ do: kind, bot }) => {
     if (!bot) return [];
     const ids = commandsSince(bot, snapshot, view).map(({ number }) => number);
-    const requests = (view.requests ?? []).filter((one) =>
-      sameActor(one.by, view.viewer) && wasRequested(bot, [one], target.final_sha)
-    );
-    const count = kind === "command" ? ids.length : requests.length;
+    const requests = (view.requests ?? []).filter((one) => wasRequested(bot, [one], target.final_sha));
+    // A request that repeats another account's also starts a second review.
+    const asked = requests.some(({ by }) => sameActor(by, view.viewer)) ? requests.length : 0;
+    const count = kind === "command" ? ids.length : asked;
     const where = kind === "command" ? `, in comments ${ids.join(", ")}` : "";
     return count > 1 ? [`${bot} was asked ${count} times to review this commit${where}.`] : [];
   });
