@@ -287,3 +287,19 @@ test("an agent cannot shake off a challenge by way of another verdict", async (t
     assertEquals([court.action(thread).verdict, court.stepsOf(thread)], ["undecided", []]);
   }
 });
+
+test("a reply's fenced code stays as it is across a blank line, and the prose around it is made harmless", async (t) => {
+  const stage = await openSandbox(t);
+  const thread = stage.thread(10);
+  await stage.plan();
+  const fenced = (line: string, fence = "```") => `${fence}java\n@Override\n\n${line}\n${fence}`;
+  for (const code of [fenced("List<b> all;"), fenced("List<b> all;", "~~~")]) {
+    await propose(stage, rebuttal(thread, 10, { reply: `Ask @maintainer:\n\n${code}\n\nFixes #1 <b>` }));
+    const { reply } = stage.entry(thread).actions[0]!.proposal!;
+    assertEquals(reply, `Ask (at)maintainer:\n\n${code}\n\nFixes (ref) #1 &lt;b>`);
+  }
+  const live = ["/close", "@coderabbitai resolve", "<!-- threadplan:v1 -->"].map((line) => fenced(line));
+  for (const reply of [...live, `${fenced("all;")}\nhttps://example.com`, `\`${fenced("all;")}`]) {
+    assertEquals((await propose(stage, rebuttal(thread, 10, { reply }))).codes, ["bad-reply"], reply);
+  }
+});

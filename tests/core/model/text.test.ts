@@ -2,7 +2,7 @@ import { test } from "node:test";
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import fc from "fast-check";
 import { inCommandLineWords } from "../../../src/cli/wording.ts";
-import { ascii, inert, inlineCode, visible } from "../../../src/core/model/text/escape.ts";
+import { ascii, inert, inlineCode, visible, withoutTags } from "../../../src/core/model/text/escape.ts";
 import { checkTypedTexts } from "../../../src/core/model/text/typed-text.ts";
 
 const TOKEN = ["ghp", "wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx"].join("_");
@@ -125,4 +125,8 @@ test("checkTypedTexts() warns about a reply that is only a file name", async () 
 test("a fence whose closing line is indented too far is never closed", async () => {
   const [problems] = inCommandLineWords(await checkTypedTexts(["See:\n   ```\ncode\n     ```\nThat is all."]));
   assertEquals(problems.map(({ message }) => message), ["The text opens a code fence that is never closed; close it."]);
+});
+
+test("withoutTags() does not take a block for plain code if a shorter fence leaves it open", () => {
+  assertEquals(withoutTags("````\n\n<b>\n```"), "````\n\n&lt;b>\n```");
 });

@@ -8,7 +8,7 @@ const INVISIBLE =
 const STRAY_JOINER = /(?<![^\s!-~])(?:\u200c|\u200d)|(?:\u200c|\u200d)(?![^\s!-~])/g;
 
 /** A fenced block that opens and closes at the left margin, and so is in no list or quote. */
-const PLAIN_FENCE = /^(`{3,}|~{3,})[^\r]*\n\1$/;
+const PLAIN_FENCE = /^(`{3,}(?!`)|~{3,}(?!~))[^\r]*\n\1$/;
 
 const ASCII_FORMS: readonly [RegExp, string][] = [
   [/[‘’‚‛]/g, "'"],
@@ -71,7 +71,7 @@ export function withoutLinks(prose: string): string {
  * Rewrites all that is not certainly code. If a line leaves a span open, its end depends on Markdown's blocks, so no
  * span counts as code. Fenced blocks are skipped only if all are plain, since one misread fence shifts all later ones.
  */
-function outsideCode(prose: string, rewrite: (text: string) => string): string {
+export function outsideCode(prose: string, rewrite: (text: string) => string): string {
   const isOpen = (line: string): boolean => mapSpans(line, { text: String, code: () => "" }).includes("`");
   const blocks = blocksOf(prose);
   const hasOpenSpan = blocks.some(({ kind, text }) => kind === "prose" && text.split("\n").some(isOpen));

@@ -3,8 +3,7 @@
 import { sameActor } from "../../model/actors.ts";
 import { trimReply } from "../../model/hash.ts";
 import { formatPlace, parsePlace } from "../../model/place.ts";
-import { mapSpans } from "../../model/text/code-blocks.ts";
-import { ascii, inert, withoutLinks, withoutTags } from "../../model/text/escape.ts";
+import { ascii, inert, outsideCode, withoutLinks, withoutTags } from "../../model/text/escape.ts";
 import { flatten, splitLines } from "../anchors/lines.ts";
 import { isPlanFile } from "../anchors/plan-files.ts";
 import { type Choice, citedEvidence, tidyPlace } from "../decide/choice.ts";
@@ -126,7 +125,7 @@ function checkReply(raw: string, context: TriageContext): Checked<string> {
 
 function checkProse(text: string, part: "reason" | "reply", { finalSha, facts }: TriageContext): Checked<string> {
   // A reply may hold blocks of code, whose fences `inert` would escape.
-  const safe = withoutTags(part === "reason" ? inert(text) : mapSpans(text, { text: inert, code: String }));
+  const safe = withoutTags(part === "reason" ? inert(text) : outsideCode(text, inert));
   // Escaping a fence can turn code into prose, so links are looked for in what would be published.
   if (withoutLinks(safe) !== safe) return fails(`its ${part} holds a link`);
   if (whyCommitIsMissing(text, finalSha, facts)) return fails(`its ${part} names a commit that is not in the branch`);
