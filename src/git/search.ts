@@ -29,6 +29,8 @@ export async function grepCommit(
 ): Promise<{ matches: Match[]; unread: string[]; isCutShort: boolean } | undefined> {
   const root = await cloneWith(sha, place);
   if (!root) return undefined;
+  // No line holds a line break, and git would search for each line of the text by itself.
+  if (text.includes("\n")) return { matches: [], unread: [], isCutShort: false };
   const options = ["-nIzF", "--no-color", "--no-column", "--no-textconv", ...text === text.toLowerCase() ? ["-i"] : []];
   // A user's `submodule.recurse` would add matches in files that this repository cannot read or cite.
   const args = ["grep", "--no-recurse-submodules", ...options, "-e", text, sha, "--"];

@@ -17,3 +17,12 @@ test("a search stays out of submodules, even where git is set to enter them", as
     isCutShort: false,
   });
 });
+
+test("a text with a line break is in no line, and is not taken for several texts", async (t) => {
+  const cwd = tempDir(t);
+  git(cwd, "init", "-qb", "main");
+  const sha = commit(cwd, { "cart.ts": "one\ntwo\nthree\n" });
+  for (const text of ["one\nthree", "absent\n"]) {
+    assertEquals((await grepCommit(sha, text, { cwd, env: GIT_ENV }))?.matches, []);
+  }
+});
