@@ -92,7 +92,7 @@ test("a shell reads, compares and searches the code, and each answer says what i
   const diff = await remarks(stage, "--diff", id);
   assert(diff.files[0].untrusted_code.length <= 16_000);
   assertMatch(diff.omitted, /lines did not fit/);
-  assertMatch((await remarks(stage, "--search", "value")).omitted, /first 50 of 1999/);
+  assertMatch((await remarks(stage, "--search", "value")).omitted, /^Only the first 50 matches are shown/);
   assertStringIncludes((await stage.ok("remarks", "--search", "value1234")).stdout, "| 1234 const value1234");
   assertStringIncludes((await stage.ok("remarks", "--search", "value", "--path", "docs")).stdout, "Nothing was found");
   for (const args of [["--read", `${CART}:3000`], ["--read", "src"], ["--at", "final"], [id, "--search", "x"]]) {
@@ -125,4 +125,15 @@ test("where two commits were reviewed, asking for the reviewed one says how to n
 test("linesNamedIn() finds lists and ranges, but not those of code or of another file", () => {
   const text = "See lines 3–4, 9 and 20-90. Line 50 of util.ts differs.\n```\n# line 60\nAlso applies to: 70-71";
   assertEquals(linesNamedIn(text, CART).map(({ start, end }) => [start, end]), [[3, 4], [9, 9], [20, 27], [70, 71]]);
+});
+
+test("matches within a secret neither use up a search's cap nor show in its note", async (t) => {
+  const stage = await openWithClone(t);
+  const edge = (word: string) => `-----${word} RSA PRIVATE KEY-----`;
+  const key = [edge("BEGIN"), `MI${"Ab3d".repeat(15)}`, ...Array(60).fill("Zy9x".repeat(16)), edge("END")];
+  stage.thread(10);
+  await stage.commit("Add a key", { "key.txt": key.join("\n"), "notes.txt": "Zy9x\n" });
+  await stage.plan("--with-push");
+  const { files, omitted } = await remarks(stage, "--search", "Zy9x");
+  assertEquals([files, omitted], [[{ path: "notes.txt", untrusted_code: "1 Zy9x" }], undefined]);
 });

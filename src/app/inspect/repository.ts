@@ -1,6 +1,6 @@
 // Looks around the repository at a commit. Every answer is capped, and says what it leaves out.
 import type { CodeReader } from "../../git/ports.ts";
-import { grepCommit } from "../../git/search.ts";
+import { grepCommit, type Match } from "../../git/search.ts";
 import { type Environment, redact } from "../../lib/environment.ts";
 import { ThreadplanError } from "../../lib/errors.ts";
 import type { Runtime } from "../../lib/runtime.ts";
@@ -31,12 +31,19 @@ interface Span {
   includes?: (path: string) => boolean;
 }
 
+interface SearchOptions {
+  includes?: (path: string) => boolean;
+  most?: number;
+  /** Some matches as they may be shown. One that it drops counts for nothing, not even towards the cap. */
+  masked?: (matches: Match[]) => Promise<Match[]>;
+}
+
 /** The lines at a commit that hold `text`. Letter case matters only if the text has a capital. It needs a clone. */
 export async function searchRepository(
   sha: string,
   text: string,
   runtime: Runtime,
-  { includes = everyPath, most = MOST.matches }: { includes?: (path: string) => boolean; most?: number } = {},
+  { includes = everyPath, most = MOST.matches, masked }: SearchOptions = {},
 ): Promise<FoundLines> {
   const found = await grepCommit(sha, text, runtime);
   if (!found) {
@@ -46,10 +53,17 @@ export async function searchRepository(
     });
   }
   const matches = found.matches.filter(({ path }) => includes(path));
-  const lines = matches.slice(0, most)
+  const kept: Match[] = [];
+  for (let start = 0; start < matches.length && kept.length <= most; start += most + 1) {
+    const some = matches.slice(start, start + most + 1);
+    kept.push(...await masked?.(some) ?? some);
+  }
+  // The rest were not masked, so their number could include matches that have to stay hidden.
+  const total = masked ? "" : ` of ${matches.length}`;
+  const lines = kept.slice(0, most)
     .map((match): FoundLine => ({ ...match, side: "now", text: shortened(match.text, runtime.env) }));
   const omitted = [
-    matches.length > lines.length && `Only the first ${lines.length} of ${matches.length} matches are shown.`,
+    kept.length > most && `Only the first ${most}${total} matches are shown.`,
     unreadNote(found.unread.filter(includes).map((path) => shortened(path, runtime.env))),
     found.isCutShort && "Git failed or ran out of time during the search, so there may be more matches.",
   ].filter(Boolean).join(" ");

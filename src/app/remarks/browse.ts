@@ -4,6 +4,7 @@ import type { Plan } from "../../core/plan/schema.ts";
 import { splitLines } from "../../core/triage/anchors/lines.ts";
 import { isUnder } from "../../core/triage/decide/selection.ts";
 import type { CodeReader } from "../../git/ports.ts";
+import type { Match } from "../../git/search.ts";
 import { groupBy } from "../../lib/collections.ts";
 import { ThreadplanError } from "../../lib/errors.ts";
 import { withSlashes } from "../../lib/files.ts";
@@ -64,18 +65,21 @@ export async function searchCode(
 ): Promise<FoundCode> {
   if (!text.trim() || /[\0\r\n]/.test(text)) throw refusal("A search is for one line of text", "give one such line");
   const sha = plan.target.final_sha;
-  const found = await searchRepository(sha, text, runtime, { includes: pathFilter(path), most: MOST.matches });
-  // One line does not show that it is part of a private key, so each is taken from its masked file.
-  const files = await reader.readFiles(found.lines.map((line) => ({ sha, path: line.path })));
-  const lines = found.lines.flatMap((line, index) => {
+  const masked = (matches: Match[]): Promise<Match[]> => maskedMatches(matches, text, sha, reader);
+  return byFile(await searchRepository(sha, text, runtime, { includes: pathFilter(path), most: MOST.matches, masked }));
+}
+
+/** One line does not show that it is part of a private key, so each is taken from its masked file. */
+async function maskedMatches(matches: Match[], text: string, sha: string, reader: CodeReader): Promise<Match[]> {
+  const files = await reader.readFiles(matches.map(({ path }) => ({ sha, path })));
+  return matches.flatMap((match, index) => {
     const file = files[index]!;
-    if (file.kind !== "text") return { ...line, text: "[cannot be read]" };
-    const masked = splitLines(file.text)[line.line - 1] ?? "";
+    if (file.kind !== "text") return { ...match, text: "[cannot be read]" };
+    const masked = splitLines(file.text)[match.line - 1] ?? "";
     // A match within a secret is left out, or repeated searches could spell the secret.
     const isInSecret = masked.includes("[redacted]") && !masked.toLowerCase().includes(text.toLowerCase());
-    return isInSecret ? [] : { ...line, text: masked };
+    return isInSecret ? [] : { ...match, text: masked };
   });
-  return byFile({ ...found, lines });
 }
 
 /** Only the commits that the plan names can be asked for, so no other branch or earlier revision can be read. */
