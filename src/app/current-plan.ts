@@ -1,10 +1,10 @@
 // Finds the plan of the checked-out branch, without the network.
-import { isAbsolute, relative } from "node:path";
+import { relative } from "node:path";
 import { readCheckout } from "../git/checkout.ts";
 import { findClone } from "../git/git.ts";
 import type { ProcessContext } from "../git/program.ts";
 import { ThreadplanError } from "../lib/errors.ts";
-import { realPathOf } from "../lib/files.ts";
+import { isOutside, realPathOf } from "../lib/files.ts";
 import { phrase, useCase } from "../lib/phrase.ts";
 import { plansOfBranch } from "./find-plan/branch.ts";
 import { type FoundPlan, plansOfClone } from "./find-plan/files.ts";
@@ -31,10 +31,7 @@ async function search({ cwd, env }: ProcessContext): Promise<{ name?: string; wh
   if (!clone || !checkout) return { why: "this is not a git clone" };
   const [here, root] = [await realPathOf(cwd), await realPathOf(clone.root)];
   const { own, doubtful } = await plansOfBranch(await plansOfClone(root, env), checkout, { cwd: root, env });
-  const nameOf = ({ path }: FoundPlan): string => {
-    const fromRoot = relative(root, path);
-    return /^\.\.[\\/]/.test(fromRoot) || isAbsolute(fromRoot) ? path : relative(here, path);
-  };
+  const nameOf = ({ path }: FoundPlan): string => isOutside(root, path) ? path : relative(here, path);
   const subject = checkout.branch ? `the branch ${checkout.branch}` : "the commit that is checked out";
   if (own.length > 1) {
     throw new ThreadplanError("usage", {

@@ -1,4 +1,4 @@
-import { isAbsolute, relative } from "node:path";
+import { relative } from "node:path";
 import { sha256 } from "../core/model/hash.ts";
 import { diffPlans } from "../core/plan/diff/diff.ts";
 import type { Difference } from "../core/plan/diff/schema.ts";
@@ -7,7 +7,7 @@ import { parsePlan } from "../core/plan/yaml/codec.ts";
 import { findClone } from "../git/git.ts";
 import { type KeptChange, lastChangeOf, lastChanges } from "../journal/plan-history.ts";
 import { ThreadplanError } from "../lib/errors.ts";
-import { realPathOf, replaceFile } from "../lib/files.ts";
+import { isOutside, realPathOf, replaceFile } from "../lib/files.ts";
 import { phrase, useCase } from "../lib/phrase.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import { withPlanLock } from "./edit-plan.ts";
@@ -65,8 +65,7 @@ async function putBack(
 
 async function lastChangedHere({ cwd, env }: Runtime): Promise<string> {
   const [here, root] = [await realPathOf(cwd), await realPathOf((await findClone(cwd, env))?.root ?? cwd)];
-  const isInside = (path: string): boolean => !/^\.\.[\\/]/.test(path) && !isAbsolute(path);
-  const change = (await lastChanges(env)).find(({ path }) => isInside(relative(root, path)));
+  const change = (await lastChanges(env)).find(({ path }) => !isOutside(root, path));
   if (change) return relative(here, change.path);
   throw nothingToUndo(`This machine has no change of a plan in ${root} to take back`);
 }

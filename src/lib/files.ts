@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { mkdir, open, readlink, realpath, rename, rm, stat } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, posix, resolve, win32 } from "node:path";
 import process from "node:process";
 import { buffer } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
@@ -96,6 +96,13 @@ async function writeDurably(path: string, text: string, mode: number | undefined
 /** A path or glob that a person typed, with git's separator. Except on Windows, a backslash is part of a name. */
 export function withSlashes(typed: string, platform: string = process.platform): string {
   return platform === "win32" ? typed.replaceAll("\\", "/") : typed;
+}
+
+/** Whether `path` lies outside `folder`. On Windows it may be on another drive, to which no `..` leads. */
+export function isOutside(folder: string, path: string, platform: string = process.platform): boolean {
+  const paths = platform === "win32" ? win32 : posix;
+  const way = paths.relative(folder, path);
+  return way.split(paths.sep)[0] === ".." || paths.isAbsolute(way);
 }
 
 /** The path with every link followed, so that one file has one name. A path that leads nowhere stays as it is. */

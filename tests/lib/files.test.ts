@@ -8,7 +8,7 @@ import process from "node:process";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { ThreadplanError } from "../../src/lib/errors.ts";
-import { readTextFile, replaceFile } from "../../src/lib/files.ts";
+import { isOutside, readTextFile, replaceFile } from "../../src/lib/files.ts";
 import { exec, NEEDS_NODE, ROOT, RUN_SCRIPT } from "../support/process.ts";
 
 function scratch(t, content) {
@@ -118,4 +118,10 @@ test("replaceFile() leaves the old file whole when the write runs out of room", 
   });
   assertStringIncludes(stdout, `State: ${path} is as it was`);
   assertEquals([contentOf(path), fs.readdirSync(folder)], ["old", ["plan.yaml"]]);
+});
+
+test("isOutside() knows a parent folder and another Windows drive, and is not misled by a name with dots", () => {
+  const paths = ["C:\\shop\\plans\\pr-1.yaml", "C:\\shop\\..yaml", "C:\\pr-1.yaml", "D:\\shop\\pr-1.yaml"];
+  assertEquals(paths.map((path) => isOutside("C:\\shop", path, "win32")), [false, false, true, true]);
+  assertEquals(["/shop/a", "/shop2/a", "/"].map((path) => isOutside("/shop", path, "linux")), [false, true, true]);
 });

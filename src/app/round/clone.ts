@@ -6,6 +6,7 @@ import { localHead, readCheckout } from "../../git/checkout.ts";
 import { askGit, findClone, runGit } from "../../git/git.ts";
 import type { ProcessContext } from "../../git/program.ts";
 import { ThreadplanError } from "../../lib/errors.ts";
+import { isOutside } from "../../lib/files.ts";
 import { phrase, useCase } from "../../lib/phrase.ts";
 import type { Runtime } from "../../lib/runtime.ts";
 import type { NamedPlan } from "../plan-file.ts";
@@ -29,7 +30,7 @@ export async function readBranch({ path, plan }: NamedPlan, { cwd, env }: Runtim
   const { url, head_ref: headRef } = plan.target;
   if (!head || !checkout?.branch || !isBranchOf(checkout, { url, headRef })) return undefined;
   const own = relative(root, path).split(sep).join("/");
-  const planPaths = own.startsWith("../") ? [] : [own, posix.join(posix.dirname(own), PLAN_SCHEMA_FILE)];
+  const planPaths = isOutside(root, path) ? [] : [own, posix.join(posix.dirname(own), PLAN_SCHEMA_FILE)];
   return { place, head: head.sha, planPaths, uncommitted: head.dirty.filter((one) => !planPaths.includes(one)) };
 }
 
