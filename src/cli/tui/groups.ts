@@ -5,7 +5,7 @@ import { FOUND_WORDS, VERDICT_KEYS } from "./bindings.ts";
 import { whyItNeedsItsOwnLook } from "../../core/triage/decide/group-decisions.ts";
 import type { ShownRequest } from "../../app/inspect/requests.ts";
 import { isTyped } from "../../core/triage/replies/replies.ts";
-import { needsEvidence, type Verdict } from "../../core/triage/verdicts.ts";
+import { claimsChange, needsEvidence, type Verdict } from "../../core/triage/verdicts.ts";
 import { counted, evidenceLabel } from "../render/words.ts";
 import { BACKING_MARKS, backingOf, replyLine, TEMPLATE, UNCHALLENGED } from "./answers.ts";
 import {
@@ -102,11 +102,6 @@ function isAcceptedAlone({ takenOut }: State, request: ShownRequest): boolean {
   return !!concernOf(request) || takenOut.includes(request.id);
 }
 
-/** One place cannot show that several requests are fixed, so each has to bring a proposal of its own. */
-export function takesOwnEvidence(verdict: Choice["verdict"]): boolean {
-  return verdict === "fixed" || verdict === "superseded";
-}
-
 /** What a choice would record, from where the user is. */
 export function decisionsFor(state: State, choice: Choice): ScreenDecision[] {
   const several = severalTargets(state);
@@ -182,8 +177,9 @@ function decisionsAmong(
   });
 }
 
+/** One place cannot show that several requests are fixed, so each has to bring a proposal of its own. */
 function takesProposals({ verdict }: Choice): boolean {
-  return verdict === "accept" || takesOwnEvidence(verdict);
+  return verdict === "accept" || claimsChange({ verdict });
 }
 
 /**

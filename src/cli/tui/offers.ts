@@ -4,12 +4,12 @@ import { codeOf, type Inspector } from "../../app/inspect/inspector.ts";
 import { reviewedSha } from "../../app/inspect/requests.ts";
 import { unseenAnswerOf } from "../../core/plan/attention.ts";
 import type { Choice } from "../../core/triage/decide/choice.ts";
-import { needsEvidence, type Verdict } from "../../core/triage/verdicts.ts";
+import { claimsChange, needsEvidence, type Verdict } from "../../core/triage/verdicts.ts";
 import { messageOf } from "../../lib/errors.ts";
 import { worded } from "../../lib/phrase.ts";
 import { agreementsOf } from "./agreements.ts";
 import { type Binding, FIVE_CHOICES, VERDICT_KEYS, VERDICT_WORDS } from "./bindings.ts";
-import { decisionsFor, hintedDecisionsFor, isClosable, severalTargets, takesOwnEvidence } from "./groups.ts";
+import { decisionsFor, hintedDecisionsFor, isClosable, severalTargets } from "./groups.ts";
 import { isOnSkimRow } from "./list/skim.ts";
 import { citing, likelyStarts } from "./look/picker.ts";
 import { needsLook, placeNow, proposalOf } from "./requests.ts";
@@ -97,7 +97,7 @@ function browsingOffers(state: State): Offers {
   if (isOnSkimRow(state)) return [["Enter", "skim them"], ["F", "find"], [":", "jump"], ...undo, ...always];
   const isForMany = !!(state.batch || severalTargets(state));
   const choices = FIVE_CHOICES.map((verdict): Offer => {
-    const attest = needsEvidence(verdict) && !(isForMany && takesOwnEvidence(verdict)) ? SOME_WORDS : undefined;
+    const attest = needsEvidence(verdict) && !(isForMany && claimsChange({ verdict })) ? SOME_WORDS : undefined;
     return [VERDICT_KEYS[verdict], VERDICT_WORDS[verdict], { verdict, attest }];
   });
   const acceptAll: Offer = ["y", "accept proposals", { verdict: "accept" }];

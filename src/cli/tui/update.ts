@@ -1,18 +1,10 @@
 import { anchorOf, type ShownRequest } from "../../app/inspect/requests.ts";
 import { trimReply } from "../../core/model/hash.ts";
 import { NO_REPLY, saysNoReply } from "../../core/triage/replies/replies.ts";
-import { isSpoken, needsEvidence, type Verdict, VERDICTS } from "../../core/triage/verdicts.ts";
+import { claimsChange, isSpoken, needsEvidence, type Verdict, VERDICTS } from "../../core/triage/verdicts.ts";
 import { VERDICT_KEYS } from "./bindings.ts";
 import { EARLY_KEY } from "./early-keys.ts";
-import {
-  decideCurrent,
-  isClosable,
-  offerProposals,
-  offerRepeat,
-  severalTargets,
-  takesOwnEvidence,
-  whyNoneTakes,
-} from "./groups.ts";
+import { decideCurrent, isClosable, offerProposals, offerRepeat, severalTargets, whyNoneTakes } from "./groups.ts";
 import { decideWithReason, narrowed, onInputKey, openInput, withReply, withTypingKept } from "./input.ts";
 import type { Key } from "./keys.ts";
 import { onRowKey, toggled } from "./list/keys.ts";
@@ -166,7 +158,7 @@ function onBatchKey(state: State, key: string): ScreenUpdate {
 }
 
 function onVerdict(state: State, verdict: Verdict): ScreenUpdate {
-  if (severalTargets(state) && takesOwnEvidence(verdict)) return decideCurrent(state, { verdict });
+  if (severalTargets(state) && claimsChange({ verdict })) return decideCurrent(state, { verdict });
   if (!needsEvidence(verdict)) return decideWithReason(state, { verdict });
   const problem = whyNoneTakes(state, verdict);
   return problem ? { state: refusePrompt(state, problem) } : pick(state, verdict);

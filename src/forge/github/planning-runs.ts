@@ -13,7 +13,7 @@ interface WireRun {
   head_branch: string | null;
 }
 
-export interface PlanningRuns {
+interface PlanningRuns {
   isPlanning(runId: number): Promise<boolean>;
   /** The ids of those that have not ended at the head. */
   unfinished(): Promise<number[]>;

@@ -4,7 +4,7 @@ import type { HttpResult } from "../../http/results.ts";
 import type { MergeRequestConnection } from "../connection.ts";
 import type { JsonResponse } from "../responses.ts";
 
-export interface NoteDetails {
+interface NoteDetails {
   isEdited: boolean;
   /** Absent if the note has more emoji than one page holds. */
   awards?: { name: string; user: { username: string } }[];
