@@ -22,7 +22,7 @@ version: 1
 ## Accounts without write access whose earlier replies count as ours, so that they are not posted again.
 # writers: [review-helper]
 
-## End each round with a summary for people, and ask the bots that reviewed again.
+## End each round with a summary for people, and ask the bots and those who requested changes again.
 # rereview: true
 
 ## Post no template in answer to a bot's review body or general comment. Words that you type are still posted.

@@ -320,7 +320,9 @@ export const POLICY_FIELDS = {
   writers: List(text("A login."), { description: "Whose markers count, besides those of people with write access." }),
   bots: Optional(List(text("A login."), { description: "Ordinary accounts that are bots." })),
   strict: Optional(Flag({ description: "Triage everything, block on doubt, and stop at any change." })),
-  rereview: Optional(Flag({ description: "End with a summary for people, and ask the bots that reviewed again." })),
+  rereview: Optional(
+    Flag({ description: "End with a summary for people, and ask the bots and those who requested changes again." }),
+  ),
   reactions: Optional(Flag({ description: "`false` sends no thumbs-up." })),
   answer_bot_reviews: Optional(
     Flag({ description: "`false` posts no answer to a bot's review body or general comment." }),
