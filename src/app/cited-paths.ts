@@ -1,8 +1,8 @@
-// Turns the paths that a person cites from where they stand into paths from the top of the clone.
+// Turns the paths that a person or an agent cites from the current folder into paths from the top of the clone.
 import { isAbsolute, posix, relative } from "node:path";
 import { parsePlace } from "../core/model/place.ts";
-import { tidyPlace } from "../core/triage/decide/choice.ts";
-import type { SelectedChoice } from "../core/triage/decide/outcome.ts";
+import { type Choice, tidyPlace } from "../core/triage/decide/choice.ts";
+import { isInRepository } from "../core/triage/models/judgment.ts";
 import type { Item } from "../core/triage/replies/replies.ts";
 import { findClone } from "../git/git.ts";
 import { realPathOf, withSlashes } from "../lib/files.ts";
@@ -21,12 +21,12 @@ export function withGitPaths(decision: DecisionInput): DecisionInput {
 }
 
 /** Whether a file exists is asked of the commit that the evidence is about, not of the work tree. */
-export async function withPathsFromRoot(
-  choices: SelectedChoice[],
+export async function withPathsFromRoot<T extends { key: string; choice: Pick<Choice, "cite" | "gone"> }>(
+  choices: T[],
   { items, finalSha }: { items: ReadonlyMap<string, Item>; finalSha: string },
   session: Session,
   { cwd, env }: Runtime,
-): Promise<{ choices: SelectedChoice[]; warnings: string[] }> {
+): Promise<{ choices: T[]; warnings: string[] }> {
   const clone = choices.some(({ choice }) => choice.cite || choice.gone) && await findClone(cwd, env);
   if (!clone) return { choices, warnings: [] };
   const root = await realPathOf(clone.root);
@@ -42,12 +42,12 @@ export async function withPathsFromRoot(
       const local = posix.join(folder, path);
       const localPlace = local + place.slice(path.length);
       if (/^\.\.?\//.test(typed.trim())) return localPlace;
-      if (!sha || local === path || facts.file(sha, local).kind === "missing") return place;
+      if (!sha || local === path || !isInRepository(path) || facts.file(sha, local).kind === "missing") return place;
       if (facts.file(sha, path).kind === "missing") return localPlace;
       warnings.add(`${path} was read from the top of the clone. If you meant ${local}, decide again with ./${place}`);
       return place;
     };
-    const located = choices.map((one): SelectedChoice => {
+    const located = choices.map((one): T => {
       const cite = one.choice.cite?.map(placeIn(finalSha));
       const gone = one.choice.gone?.map(placeIn(items.get(one.key)!.observation.reviewed));
       return { ...one, choice: { ...one.choice, cite, gone } };

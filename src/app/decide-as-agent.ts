@@ -33,7 +33,7 @@ export async function decideAsAgent(
   const work = async (replace?: ReplacePlan): Promise<DecidedByAgent> => {
     const answersFor = (items: readonly Item[]): (AgentAnswer | AnswerResult)[] =>
       decisions.map((decision) => answerIn(decision, items));
-    const { save, ...decided } = await withAgentAnswers(name, answersFor, { decides: true }, runtime);
+    const { save, ...decided } = await withAgentAnswers(name, answersFor, { decides: true, typedPaths: true }, runtime);
     const refusals = decided.results.filter(({ ok }) => !ok);
     if (refusals.length > 0) {
       throw new ThreadplanError("invalid-decision", {

@@ -1,5 +1,5 @@
 import { type Command, CommanderError } from "commander";
-import { EXIT } from "../lib/errors.ts";
+import { EXIT, ThreadplanError } from "../lib/errors.ts";
 import type { Host } from "./host.ts";
 import type { CommandContext } from "./output.ts";
 import { defineProgram, PlanArgument } from "./syntax.ts";
@@ -65,8 +65,18 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
 }
 
 async function runCommand(command: Command, context: CommandContext): Promise<number> {
-  if (command.registeredArguments[0] instanceof PlanArgument) {
-    command.args = await (await import("./plan-argument.ts")).withPlanFirst(command, context.runtime);
+  let plan: string | undefined;
+  try {
+    if (command.registeredArguments[0] instanceof PlanArgument) {
+      command.args = await (await import("./plan-argument.ts")).withPlanFirst(command, context.runtime);
+      plan = command.args[0];
+    }
+    return await HANDLERS[command.name()]!(command, context);
+  } catch (error) {
+    if (command.opts().json && error instanceof ThreadplanError) {
+      const failure = (await import("./json-failures.ts")).failureAsJson(command, plan, error);
+      if (failure) context.out.json(failure);
+    }
+    throw error;
   }
-  return await HANDLERS[command.name()]!(command, context);
 }

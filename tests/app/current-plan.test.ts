@@ -2,7 +2,12 @@ import { copyFileSync, mkdirSync, readFileSync, realpathSync, writeFileSync } fr
 import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 import { assertEquals, assertStringIncludes } from "@std/assert";
+import decidedSchema from "../../schemas/decided.schema.json" with { type: "json" };
+import proposedSchema from "../../schemas/proposed.schema.json" with { type: "json" };
+import reportSchema from "../../schemas/report.schema.json" with { type: "json" };
+import verificationSchema from "../../schemas/verification.schema.json" with { type: "json" };
 import { findCurrentPlan } from "../../src/app/current-plan.ts";
+import { validate } from "../../src/lib/documents/validate.ts";
 import { apply, check, decide } from "../../src/mod.ts";
 import { contract } from "../contract/forges.ts";
 import { PLAN, source } from "../support/stage.ts";
@@ -161,4 +166,39 @@ test("the comment that accepts a refusal may be named by the start of its id", a
   edit((text) => text.replaceAll(agreement.id, "agreed-1234"));
   const { code, stderr } = await run(["decide", keyOf(remark), "declined", "--accepted", "agreed"]);
   assertEquals([code, entry(remark).actions[0]!.accepted?.comment], [0, String(agreement.databaseId)], stderr);
+});
+
+test("a command that prints its failures as JSON also does so when it finds no plan", async (t) => {
+  const { run } = await openWithClone(t);
+  const commands = [
+    [["decide", "cart-3fa9", "confirmed"], decidedSchema],
+    [["propose", "--from", "-"], proposedSchema],
+    [["apply", "--yes"], reportSchema],
+    [["verify"], verificationSchema],
+  ] as const;
+  for (const [words, schema] of commands) {
+    const { code, stdout, stderr } = await run([...words, "--json"]);
+    const result = JSON.parse(stdout);
+    assertEquals([code, result.error.code, validate(result, schema).problems], [1, "usage", []]);
+    for (const text of [result.error.problem, stderr]) assertStringIncludes(text, "No plan was named");
+    assertEquals((await run([...words])).stdout, "");
+  }
+});
+
+test("an agent's cited path may start at the current folder, but not lead out of the clone", async (t) => {
+  const { run, dir, thread, entry } = await openPlanned(t);
+  const cwd = join(dir, "src");
+  const [id, verdict, reason] = [thread.id, "incorrect", "It is a number."];
+  const proposing = (place: string) =>
+    run(["propose", "--from", "-"], { cwd, stdin: JSON.stringify([{ id, verdict, reason, cite: [place] }]) });
+  const deciding = (place: string) =>
+    run(["decide", id, verdict, "--cite", place, "--decided-by", "agent", "--reason", reason], { cwd });
+  for (const citing of [proposing, deciding]) {
+    assertEquals((await citing("../../cart.ts:2")).code, 1);
+    for (const place of ["cart.ts:2", "../src/cart.ts:2", "src/cart.ts:2"]) {
+      const { code, stdout, stderr } = await citing(place);
+      assertEquals(code, 0, stdout + stderr);
+      assertStringIncludes(JSON.stringify(entry(thread).actions[0]), '"at":"src/cart.ts:2"');
+    }
+  }
 });

@@ -21,6 +21,7 @@ import { redact } from "../../lib/environment.ts";
 import { withSlashes } from "../../lib/files.ts";
 import { type Message, phrase, useCase } from "../../lib/phrase.ts";
 import type { Runtime } from "../../lib/runtime.ts";
+import { withPathsFromRoot } from "../cited-paths.ts";
 import type { ReplacePlan } from "../edit-plan.ts";
 import { ruleOnAnswers } from "../model-answers.ts";
 import { type NamedPlan, readPlanFile, requireSound } from "../plan-file.ts";
@@ -95,15 +96,17 @@ export function answerTo(
 export async function withAgentAnswers(
   name: string,
   answersFor: (items: readonly Item[]) => (AgentAnswer | AnswerResult)[],
-  { decides }: { decides: boolean },
+  { decides, typedPaths }: { decides: boolean; typedPaths?: boolean },
   runtime: Runtime,
 ): Promise<Answered> {
   const file = await readPlanFile(name, runtime.cwd);
   const warnings = requireSound(checkKeys(file.plan), file);
   const items = answersFor(itemsOf(file.plan));
   const answers = items.filter((one) => "answer" in one);
+  const session = sessionFor(file, runtime);
+  const located = typedPaths ? await citedFromRoot(answers, file.plan, session, runtime) : { answers, warnings: [] };
   const { plan, results } = answers.length > 0
-    ? await recordAnswers(file, answers, decides, sessionFor(file, runtime), runtime)
+    ? await recordAnswers(file, located.answers, decides, session, runtime)
     : { plan: file.plan, results: [] };
   // A refusal can repeat what was given, and that can be a token.
   const masked = ({ id, message, ...rest }: AnswerResult): AnswerResult => ({
@@ -115,11 +118,26 @@ export async function withAgentAnswers(
     plan,
     results: items.map((one) => "answer" in one ? results[answers.indexOf(one)]! : masked(one)),
     keys: [...new Set(answers.filter((_, at) => results[at]!.code === "decided").map(({ key }) => key))],
-    warnings,
+    warnings: [...warnings, ...located.warnings],
     async save(replace): Promise<void> {
       if (plan !== file.plan) await replace(formatPlan(plan, file.text), file.text);
     },
   };
+}
+
+async function citedFromRoot(
+  answers: readonly AgentAnswer[],
+  plan: Plan,
+  session: Session,
+  runtime: Runtime,
+): Promise<{ answers: AgentAnswer[]; warnings: string[] }> {
+  const subject = {
+    items: new Map(itemsOf(plan).map((item) => [item.entry.key, item])),
+    finalSha: plan.target.final_sha,
+  };
+  const typed = answers.map(({ answer, ...request }) => ({ ...request, choice: answer }));
+  const { choices, warnings } = await withPathsFromRoot(typed, subject, session, runtime);
+  return { answers: choices.map(({ choice, ...request }) => ({ ...request, answer: choice })), warnings };
 }
 
 function sessionFor({ plan, path }: NamedPlan, runtime: Runtime): Session {

@@ -23,6 +23,8 @@ export type ProposeOutcome = Omit<Proposed, "results" | "warnings"> & { results:
 export interface ProposeOptions {
   /** Faults found while the items were read from a file. Each path starts with the item's index. */
   faults?: readonly DocumentProblem[];
+  /** The items come from a shell, so each cited path may start at the current folder. */
+  typedPaths?: boolean;
 }
 
 /** Throws only for a fault that is no item's, such as a missing plan. The items are checked against their schema here. */
@@ -30,12 +32,17 @@ export async function propose(
   name: string,
   proposals: readonly unknown[],
   runtime: Runtime,
-  { faults = [] }: ProposeOptions = {},
+  { faults = [], typedPaths }: ProposeOptions = {},
 ): Promise<ProposeOutcome> {
   return await editPlan(name, "propose", runtime, async (replace) => {
     const answersFor = (items: readonly Item[]): (AgentAnswer | AnswerResult)[] =>
       proposals.map((one, index) => answerIn(one, faults.filter(({ path }) => path?.[0] === index), items));
-    const { results, warnings, save } = await withAgentAnswers(name, answersFor, { decides: false }, runtime);
+    const { results, warnings, save } = await withAgentAnswers(
+      name,
+      answersFor,
+      { decides: false, typedPaths },
+      runtime,
+    );
     await save(replace);
     const count = results.filter(({ ok }) => ok).length;
     return { version: 1, file: name, recorded: count, refused: results.length - count, results, warnings };

@@ -46,7 +46,7 @@ export const ProposalResult = closed({
 
 const OUTCOME = {
   version: Literal(1),
-  file: text("The plan."),
+  file: text("The plan. Empty if none was named and none was found."),
   results: List(ProposalResult, { description: "One for each item, in order." }),
   warnings: List(text("Something to look at.")),
   error: Optional(Failure),

@@ -11,7 +11,7 @@ import { NO_REPLY } from "../../core/triage/replies/replies.ts";
 import { VERDICTS } from "../../core/triage/verdicts.ts";
 import { readDocument } from "../../lib/documents/read.ts";
 import { closest } from "../../lib/documents/suggest.ts";
-import { EXIT, failureOf, ThreadplanError } from "../../lib/errors.ts";
+import { EXIT, ThreadplanError } from "../../lib/errors.ts";
 import { confirm, readInput } from "../input.ts";
 import type { CommandContext } from "../output.ts";
 import { selectsSeveral } from "../plan-argument.ts";
@@ -57,23 +57,6 @@ interface Recorded {
 }
 
 export async function decideCommand(
-  args: string[],
-  flags: DecideFlags & RunFlags,
-  context: CommandContext,
-): Promise<number> {
-  try {
-    return await runDecide(args, flags, context);
-  } catch (error) {
-    if (flags.json && error instanceof ThreadplanError) {
-      const { decidedBy: decided_by = "person", dryRun: dry_run = false } = flags;
-      const failure = inCommandLineWords(failureOf(error, `${args[0]} is unchanged`));
-      context.out.json({ version: 1, file: args[0], decided_by, dry_run, results: [], warnings: [], error: failure });
-    }
-    throw error;
-  }
-}
-
-async function runDecide(
   args: string[],
   { dryRun = false, yes, split, json, decidedBy, ...flags }: DecideFlags & RunFlags,
   context: CommandContext,
