@@ -83,7 +83,10 @@ test("a round's preview, report, verification and diff each lead with what matte
   );
   assertStringIncludes(stderr, "[`src/cart.ts:30`](...)");
   assertNotMatch(stderr, /page|\r/);
-  assertMatch(stdout, /^Posted 4 replies.* and resolved 3 threads\. 1 thread is still open\.\n/);
+  assertMatch(
+    stdout,
+    /^Posted 4 replies.* and resolved 3 threads\. Of the threads that this plan covers, 1 is still open\.\n/,
+  );
 
   const fresh = stage.thread(50, stage.reviewer, "Rename the constant.");
   one.reply(stage.reviewer, "I still see it.");

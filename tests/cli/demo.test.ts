@@ -20,6 +20,9 @@ test("the demo runs the whole job on a merge request, with short paths where the
   assertMatch(stdout, /Wrote plans\/mr-123\.yaml for http:\/\/127\.0\.0\.1:\d+\/acme\/shop\/-\/merge_requests\/123/);
   assertStringIncludes(stdout, "Posted 4 replies, added 2 reactions and resolved 3 threads");
   assertStringIncludes(stdout, "The forge received 0 writes.");
+  assertEquals(stdout.match(/^ +- key: /gm)?.length, 1);
+  assertMatch(stdout, /Held: (coupons-\w+) .*\nNote: read \1 \(src\/coupons\.ts:8\) at http\S+#note_\d+\n/);
+  assertMatch(stdout, /run: threadplan round\n$/);
   assertMatch(stdout, /CodeRabbit woke at \w+, and could see 5 replies of ours/);
 });
 

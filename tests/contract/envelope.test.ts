@@ -21,7 +21,7 @@ contract("the preview states what the run may do", async (t) => {
   const { stage } = await fixedThreads(t, 1, configured("forbid: [metadata, edit]\ncommands: [gemini]\n"));
   assertStringIncludes(
     (await stage.ok("apply", stage.planPath, "--dry-run", "--lease")).stdout,
-    "Allowed by the configuration: reply, finding, comment, react, resolve, reopen, request-review, command gemini, take the lease\n",
+    "Permissions of this run, whether or not the plan uses them: reply, finding, comment, react, resolve, reopen, request-review, command gemini, take the lease\n",
   );
 });
 

@@ -5,7 +5,8 @@ import { openerOf } from "../../core/triage/replies/replies.ts";
 import { isSpoken } from "../../core/triage/verdicts.ts";
 import { EXIT, exitCodeOf, failureOf, type ThreadplanError } from "../../lib/errors.ts";
 import type { Message } from "../../lib/phrase.ts";
-import { changesAround, duplicatesIn, repeatedRequests } from "./changes.ts";
+import { asksNothing } from "../verify/effects.ts";
+import { changedConversations, duplicatesIn, repeatedRequests } from "./changes.ts";
 import type { Run } from "./engine/run.ts";
 import { carriesText, isComplete, isInReview, type Task, type TaskState } from "./engine/task.ts";
 import type { ApplyResult, StepResult } from "./schema.ts";
@@ -111,16 +112,24 @@ export function reportOf(
       ...run.notices,
       ...repeatedRequests(plan, run.view),
       // guard: a change that came too late is reported
-      ...changesAround(plan, run.view).filter((change) => !isExplained(change, steps)),
+      ...changedConversations(plan, run.view).flatMap((change) => noticesOf(change, steps, run)),
     ],
     error: stop && { ...failureOf(stop, UNPUBLISHED), ...run.published && { state: partialState(run) } },
     ...run.verification && { verification: run.verification },
   };
 }
 
-/** A change that held a step is already in the report as that step's reason. */
-function isExplained(change: string, steps: readonly StepResult[]): boolean {
-  return steps.some(({ entry, reason }) => reason && change === `${entry}: ${reason}`);
+/** A change that held a step is already in the report as that step's reason, so its notice only says where to read it. */
+function noticesOf(
+  { id, sentence }: { id: string; sentence: string },
+  steps: readonly StepResult[],
+  { setup: { plan }, view }: Run,
+): string[] {
+  const held = steps.find(({ entry, reason }) => reason && sentence === `${entry}: ${reason}`);
+  if (!held) return [asksNothing(id, plan, view) ? `${sentence} (no request was found in it)` : sentence];
+  const entry = plan.ledger.find(({ key }) => key === held.entry);
+  if (!entry?.url || !view.conversations.has(id)) return [];
+  return [`read ${entry.key}${entry.at ? ` (${entry.at})` : ""} at ${entry.url}`];
 }
 
 function partialState(run: Run): string {

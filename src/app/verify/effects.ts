@@ -108,7 +108,7 @@ export function feedbackSince(plan: Plan, look: Look): { id: string; sentence: s
 }
 
 /** Whether a bot's review or comment would be filed as context by the rules, and would change no decision. */
-function asksNothing(id: string, plan: Plan, { conversations }: Look): boolean {
+export function asksNothing(id: string, plan: Plan, { conversations }: Pick<Look, "conversations">): boolean {
   const live = conversations.get(id);
   if (!live || live.thread || live.kind === "output" || live.remarks.length > 1 || plan.policy.strict) return false;
   const { comment, author } = live.opening;

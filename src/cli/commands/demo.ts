@@ -82,8 +82,8 @@ async function play(
   await run(["decide", plan, key(threads.expiry), "incorrect", "--attest", "Dates compare as instants, in any zone."]);
   await run(["decide", plan, key(threads.stacking), "answered", "--reply", "No: an order takes one coupon."]);
 
-  say(`3. Review: this is ${plan}, the file that you read, edit and commit`);
-  out.result(`\n${indent((await readFile(join(dir, plan), "utf8")).trimEnd(), "    ")}`);
+  say(`3. Review: this is one entry of ${plan}, the file that you read, edit and commit`);
+  out.result(`\n${indent(entryIn(await readFile(join(dir, plan), "utf8"), key(threads.expiry)), "  ")}`);
 
   say("4. Meanwhile a reviewer objects in one of the threads that the plan would close");
   const objection = "The bot has a point: `expires` is parsed from a date with no zone.";
@@ -126,5 +126,10 @@ async function play(
     );
   }
   await run(["verify", plan, "--interval", "30"]);
-  out.result(`\nOn a ${forge.noun} of your own, ${forge.signIn}, and run: threadplan plan URL`);
+  out.result(`\nOn a ${forge.noun} of your own, ${forge.signIn}, check out its branch, and run: threadplan round`);
+}
+
+/** An entry's lines, as they stand in the plan's text. */
+function entryIn(yaml: string, key: string): string {
+  return new RegExp(`^( *)- key: ${key}\\n(?:\\1 .*\\n|\\n)*`, "m").exec(yaml)![0].trimEnd();
 }

@@ -22,7 +22,7 @@ function partingLines({ plan, name, requests }: State): string[] {
   const counts = [
     leftLabel(open),
     unseen > 0 && unseenLabel(unseen),
-    others > 0 && `${others} that you may confirm`,
+    others > 0 && `${others} that you may accept`,
   ];
   return [
     ...summaryLines(plan),

@@ -51,7 +51,16 @@ async function runRound(
   const { out, runtime } = context;
   const attendant = attendantAt(flags, wrapping(context));
   const { person } = attendant;
-  const wording = asRound(pull, push === false, keepingFlags(flags));
+  // The command line's wording prints these values as they are, so they stay in the flags' own units.
+  const planning = {
+    noPush: push === false,
+    rereview,
+    judge,
+    challenger,
+    judgeBudget: judgeBudget?.toString(),
+    judgeTimeout: judgeTimeout?.toString(),
+  };
+  const wording = asRound(pull, planning, keepingFlags(flags));
   const show = teller(wording, !!person, context);
   const tell = (event: Event): void => {
     // Without a person there is one apply, whose exit code is the round's.
@@ -143,13 +152,17 @@ function namingThePull(reference: Reference): string {
 }
 
 /** In a round, the way to apply again or to drop the push is to run the round again, with the same options. */
-function asRound(subject: string | undefined, noPush: boolean, keeping: (reference: Reference) => Reference): Wording {
+function asRound(
+  subject: string | undefined,
+  planning: Readonly<Record<string, string | boolean | undefined>>,
+  keeping: (reference: Reference) => Reference,
+): Wording {
   return (given) => {
     const reference = keeping(given);
     const isOurs = reference.kind === "use-case" &&
       (reference.name === "apply" || (reference.name === "plan" && reference.options.noPush));
     if (!isOurs) return commandLineWording(reference);
-    const options = { noPush, ...reference.options };
+    const options = { ...planning, ...reference.options };
     return commandLineWording({ ...reference, name: "round", inputs: subject ? [subject] : [], options });
   };
 }

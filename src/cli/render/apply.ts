@@ -61,7 +61,10 @@ function outcomeSentences({ steps, counts, outcome, unseen_closings: unseen }: R
       : [],
     ...outcome === "failed" ? ["The run stopped early."] : [],
     ...outcome === "partial" && unfinished > 0 ? [`${counted(unfinished, "step is", "steps are")} unfinished.`] : [],
-    ...counts.left_open > 0 ? [`${counted(counts.left_open, "thread is", "threads are")} still open.`] : [],
+    // The count leaves out threads that are newer than the plan or outside its scope, which `status` includes.
+    ...counts.left_open > 0
+      ? [`Of the threads that this plan covers, ${counted(counts.left_open, "is", "are")} still open.`]
+      : [],
   ];
 }
 

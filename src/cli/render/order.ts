@@ -1,3 +1,4 @@
+import { explainProblem } from "../../core/plan/blockers.ts";
 import type { Plan, Step } from "../../core/plan/schema.ts";
 import { isCarried, isContext, isSafeOrder, SUMMARY, wakersOf, wakes, writeKindOf } from "../../core/triggers/order.ts";
 import type { AutomationRule } from "../../core/triggers/schema.ts";
@@ -51,13 +52,15 @@ export function orderLines({ steps, triggers, replacements = [] }: Plan): string
     !isConsequential(effect) && trigger !== "non-triggering" &&
     steps.some((step) => writes.some((kind) => !isCarried(step) && kind === writeKindOf(step)))
   );
+  const [chat, ci] = ["chat", "ci"].map((kind) => namesOf(others.filter(({ effect }) => effect === kind)));
   return [
     isSafe ? `Order: ${phasesOf(steps).map(stepTally).join("; then ")}.` : "There is no safe order.",
     ...reasons.length > 0 ? reasons : ["No write wakes a review bot that could be seen."],
     ...steps.some((step) => step.via)
       ? ["General comments ride in the review's body, so that they are one write with it."]
       : [],
-    ...others.length > 0 ? [`Also set off, with no bearing on the order: ${namesOf(others, true)}.`] : [],
+    ...chat ? [`${chat} may also write back. An answer is not a review, so it does not affect the order.`] : [],
+    ...ci ? [`${ci} may also run. That counts as CI and not as a review, so it does not affect the order.`] : [],
   ];
 }
 
@@ -73,8 +76,12 @@ export function wokenLabel({ steps, triggers }: Pick<Plan, "steps" | "triggers">
   return [...new Set(names)].join(", ") || "no review bot that could be seen";
 }
 
-export function blockerLines({ blockers }: Plan): string[] {
-  return blockers.flatMap(({ problem, ways_out }) => [`Blocked: ${problem}`, ...ways_out.map((way) => `  - ${way}`)]);
+/** `reword` fits a way out to the place where it is read. */
+export function blockerLines(plan: Plan, reword: (way: string) => string = (way) => way): string[] {
+  return plan.blockers.flatMap((blocker) => [
+    `Blocked: ${explainProblem(blocker, plan)}`,
+    ...blocker.ways_out.map((way) => `  - ${reword(way)}`),
+  ]);
 }
 
 function consequenceOf(step: Step, rows: readonly AutomationRule[]): string {
@@ -98,6 +105,6 @@ function phasesOf(steps: readonly Step[]): Step[][] {
   return phases;
 }
 
-function namesOf(rows: readonly AutomationRule[], withEffect: boolean = false): string {
-  return [...new Set(rows.map(({ name, effect }) => withEffect ? `${name} (${effect})` : name))].join(", ");
+function namesOf(rows: readonly AutomationRule[]): string {
+  return [...new Set(rows.map(({ name }) => name))].join(", ");
 }

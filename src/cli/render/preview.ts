@@ -42,9 +42,11 @@ export function previewAsText(preview: Worded<Preview>, isDryRun: boolean): stri
     ...pending.length > 0 && !isDryRun ? unfinishedLines(steps) : [],
     ...commits.length > 0 ? [`Commits to push to ${plan.target.head_ref}:`] : [],
     ...commits.map(({ sha, message }) => `  ${shortSha(sha)} ${message.split("\n", 1)[0]}`),
-    ...pending.length > 0 ? [...orderLines(plan), `Allowed by the configuration: ${envelope.join(", ")}`] : [],
+    ...pending.length > 0
+      ? [...orderLines(plan), `Permissions of this run, whether or not the plan uses them: ${envelope.join(", ")}`]
+      : [],
     ...(plan.policy.automations ?? []).map(({ name, reason }) => `Declared about ${name}: ${reason}`),
-    ...widenings.map((widening) => `Wider than the base branch's configuration: ${widening}`),
+    ...widenings.map((widening) => `The plan allows more than the base branch's configuration: ${widening}`),
   ];
   const title = `${plan.target.url} at ${shortSha(plan.target.final_sha)}, as ${viewer.login}`;
   if (pending.length === 0) {
@@ -75,8 +77,8 @@ function summaryOf({ plan, steps, commits, widenings }: Worded<Preview>, pending
       ...countedIfAny(unfinished(steps).length, "step that will not be sent", "steps that will not be sent"),
       ...countedIfAny(
         widenings.length,
-        "setting wider than the base branch's",
-        "settings wider than the base branch's",
+        "plan setting that allows more than the base branch does",
+        "plan settings that allow more than the base branch does",
       ),
     ].join(", "),
     Left: leftLabel(countLeft(plan)),

@@ -8,12 +8,16 @@ import { wrapped } from "../tui/view/line.ts";
 
 const KEYS = { read: { key: "r", label: "read it all" }, approve: { key: "a", label: "on to the approval" } };
 
-/** Results are left whole, so that a command in one can be copied. */
+const DECLARATION = /^automations: \[/;
+
+/** Results and the YAML of a declaration are left whole, so that they can be copied. */
 export function wrapping(context: CommandContext): CommandContext {
   const { host, out } = context;
   const wrap = (text: string): string => {
     const size = host.size?.();
-    return size ? linesOf(text, size.columns - 2, host).join("\n") : text;
+    if (!size) return text;
+    return redact(text, host.env).split(/\r?\n/)
+      .flatMap((line) => DECLARATION.test(line) ? [line] : linesOf(line, size.columns - 2, host)).join("\n");
   };
   const asking = (ask: Host["prompt"]): Host["prompt"] => ask && ((question) => ask(`${wrap(question).trimEnd()} `));
   return {

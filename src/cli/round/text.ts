@@ -73,7 +73,8 @@ export function standingLines({ plan, left, unseen, toFix, isPublishable }: Stan
     ...left > 0 ? [`${leftLabel(left)}.`] : [],
     ...unseen > 0 ? [`${unseenLabel(unseen)}.`] : [],
     ...toFix.length > 0 ? [`${counted(toFix.length, "remark")} to fix:`, ...remarkLines(toFix)] : [],
-    ...blockerLines(plan),
+    // At the prompt, c plans again, and leaves the push out once there is nothing to push.
+    ...blockerLines(plan, (way) => way.replace(/\b([Pp])lan again(?: with --no-push)?(?! with)/, "$1ress c")),
     ...isPublishable ? [`Ready to publish: ${stepTally(plan.steps)}.`] : [],
   ];
 }
@@ -115,10 +116,12 @@ export function commandLines(standing: Standing): string[] {
     ...looksFixed.length > 0
       ? [`Your changes may fix ${counted(looksFixed.length, "remark")}. For each one that is fixed:`]
       : [],
-    ...looksFixed.flatMap(({ id, at, claim, evidence, choice: { verdict, cite, gone } }) => [
+    ...looksFixed.flatMap(({ id, at, claim, evidence, choice: { verdict, cite = [], gone = [] } }) => [
       `  ${
         worded(
-          useCase("decide", [file, id, verdict], { cite: cite?.[0], gone: gone?.[0], only: true }),
+          useCase("decide", [file, id, verdict, ...repeated("--cite", cite), ...repeated("--gone", gone)], {
+            only: true,
+          }),
           commandLineWording,
         )
       }`,
@@ -133,6 +136,10 @@ export function commandLines(standing: Standing): string[] {
       : [],
     ...toFix.length === 0 || standing.left + plan.steps.length > 0 ? [nextCommand(plan, file)] : [],
   ];
+}
+
+function repeated(flag: string, values: readonly string[]): string[] {
+  return values.flatMap((value) => [flag, value]);
 }
 
 export function listed(lines: readonly string[]): string[] {

@@ -44,7 +44,7 @@ export function proposalOf(request: ShownRequest): ShownProposal | undefined {
   const isUnseen = isModel(decider)
     ? !!unseenAnswerOf(request, request.index)
     : decider !== "person" && isSpoken(verdict) && !isOver;
-  return isUnseen ? { label: `confirm ${verdict} (by ${decider})`, choice: { verdict: "keep" } } : undefined;
+  return isUnseen ? { label: `accept ${verdict} (by ${decider})`, choice: { verdict: "keep" } } : undefined;
 }
 
 export function concernOf(request: ShownRequest): Concern | undefined {
@@ -63,7 +63,7 @@ export function typedReplyOf(request: ShownRequest): string {
   return trimReply((entry.actions.length === 1 && isTyped(request) ? entry.reply : action.reply) ?? "");
 }
 
-/** Besides what is left to decide, the screen stops at the verdicts that a person has not confirmed. */
+/** Besides what is left to decide, the screen stops at the verdicts that a person has not accepted. */
 export function needsLook(request: ShownRequest): boolean {
   return isLeft(request.entry, request.action) || !!proposalOf(request);
 }
@@ -89,7 +89,7 @@ export function statusOf(request: ShownRequest): string {
   const { verdict, stale, proposal, decided_by: decider = "person" } = request.action;
   if (stale) return "stale";
   if (verdict === "undecided") return proposal ? `${FOUND_WORDS[proposal.verdict]}?` : "";
-  return needsLook(request) ? "confirm" : (decider === "person" ? VERDICT_WORDS : FOUND_WORDS)[verdict];
+  return needsLook(request) ? "accept" : (decider === "person" ? VERDICT_WORDS : FOUND_WORDS)[verdict];
 }
 
 export function describe({ entry, action }: ShownRequest): string {

@@ -6,6 +6,7 @@ import { withDeclarations } from "../triggers/declarations.ts";
 import { declarationsFor } from "../triggers/offered-declarations.ts";
 import { arrange, type Conflict, wantedOf } from "../triggers/order.ts";
 import type { Declaration, Triggers } from "../triggers/schema.ts";
+import type { WriteKind } from "../triggers/writes.ts";
 import { hasExpiredUnread, isReplacedBy, isUnsettled } from "./replacements.ts";
 import type { Blocker, Plan, Unverified } from "./schema.ts";
 
@@ -25,6 +26,23 @@ const NAMES: Readonly<Record<string, string>> = {
   comment: "the general comment on",
   edit: "the edit of our reply to",
   metadata: "the new",
+};
+
+/** `check` compares a stored problem with the derived one, so other words would make saved plans invalid. */
+const NO_SAFE_ORDER = "Only one write can come last, but ";
+
+const WRITES: Readonly<Record<WriteKind, string>> = {
+  "push": "a push",
+  "submit": "a batch of replies",
+  "comment": "a comment",
+  "edit": "an edit of a comment",
+  "metadata": "a new title or description",
+  "react": "a reaction",
+  "resolve": "resolving a thread",
+  "reopen": "reopening a thread",
+  "request-review": "a review request",
+  "command": "a bot command",
+  "delete": "deleting a comment",
 };
 
 export function blockersOf(plan: Omit<Plan, "blockers">, conflicts: readonly Conflict[]): Blocker[] {
@@ -64,16 +82,28 @@ function explainUnverified(code: Unverified["code"], about: string, isPlural: bo
 
 export function orderBlockers(conflicts: readonly Conflict[], order: Order): Blocker[] {
   if (conflicts.length === 0) return [];
-  const clauses = conflicts.map(({ write, wakes }) => {
-    const names = [...new Set(wakes.map((row) => row.name))].join(", ");
-    return `${[NAMES[write.do], write.entry].filter(Boolean).join(" ")} ${
-      write.trigger === "unknown" ? "may wake" : "wakes"
-    } ${names}`;
-  });
-  return [{
-    problem: `Only one write can come last, but ${listed(clauses, "; ")}.`,
-    ways_out: waysOut(conflicts, order),
-  }];
+  const clauses = conflicts.map((conflict) => whoIsWoken(conflict, NAMES, ", "));
+  return [{ problem: `${NO_SAFE_ORDER}${listed(clauses, "; ")}.`, ways_out: waysOut(conflicts, order) }];
+}
+
+/** A blocker's problem, in fuller words than the plan stores. */
+export function explainProblem({ problem }: Blocker, { steps, triggers }: Order): string {
+  const conflicts = problem.startsWith(NO_SAFE_ORDER) ? arrange(wantedOf(steps), triggers).conflicts : [];
+  if (conflicts.length === 0) return problem;
+  const names = { ...NAMES, submit: "posting the replies" };
+  const sentences = conflicts.slice(0, MOST_NAMED).map((conflict) => whoIsWoken(conflict, names, " and "))
+    .map((clause) => `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`);
+  return [
+    ...sentences,
+    ...conflicts.length > MOST_NAMED ? [`There are ${conflicts.length} such writes in all.`] : [],
+    "Whichever goes first, what it wakes could see only part of your work.",
+  ].join(" ");
+}
+
+function whoIsWoken({ write, wakes }: Conflict, names: typeof NAMES, separator: string): string {
+  const subject = [names[write.do], write.entry].filter(Boolean).join(" ");
+  const woken = [...new Set(wakes.map((row) => row.name))].join(separator);
+  return `${subject} ${write.trigger === "unknown" ? "may wake" : "wakes"} ${woken}`;
 }
 
 /** Each is enough by itself, and none needs a merge to the base branch. */
@@ -120,15 +150,17 @@ function declarationWays(conflicts: readonly Conflict[], { steps, triggers, poli
 /** It ends with one line of YAML that fits both the configuration and a plan's policy. */
 function declarationText(declarations: readonly Declaration[]): string {
   const claims = declarations.map(({ name, woken_by }) =>
-    `${name} ${woken_by ? "acts only on the writes named here" : "does not review, push or merge"}`
+    woken_by
+      ? `only ${woken_by.map((kind) => WRITES[kind]).join(" or ")} wakes ${name}`
+      : `${name} does not review, push or merge`
   );
   const items = declarations.map(({ name, effect, woken_by, reason }) => {
     const fields = [effect && `effect: ${effect}`, woken_by && `woken_by: [${woken_by.join(", ")}]`].filter(Boolean);
     return `{ name: ${JSON.stringify(name)}, ${fields.join(", ")}, reason: "${reason}" }`;
   });
-  return `If you know that ${claims.join(" and that ")}, add this to .threadplan.yaml on the base branch, or under ` +
-    "policy in the plan, and plan again. If an automations list is there already, add each item in braces to that " +
-    `list instead: automations: [${items.join(", ")}]`;
+  return `If you know that ${claims.join(" and that ")}, add the line below to .threadplan.yaml on the base branch, ` +
+    "or indent it under policy in the plan, and plan again. If an automations list is there already, add each item " +
+    `in braces to that list instead.\nautomations: [${items.join(", ")}]`;
 }
 
 /** What a person is told in place of a block. All guesses share one warning, so that there is one line to paste. */

@@ -28,7 +28,7 @@ test("round asks about each changed remark once, and a no to the push publishes 
   assertEquals([refused.code, stage.sandbox.writes], [4, []]);
   assertMatch(
     refused.said,
-    /Allowed by the configuration: .*, push if you approve it[^]*You did not approve every step/,
+    /Permissions of this run, whether or not the plan uses them: .*, push if you approve it[^]*You did not approve every step/,
   );
   assertMatch(refused.said, /drop the push with `threadplan round --no-push`/);
 

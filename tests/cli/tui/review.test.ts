@@ -98,7 +98,7 @@ test("a group accepts the proposals that hold, and a repeat keeps to the filter"
       "\r",
       /reviewer/,
       ":5\r",
-      /y confirm fixed \(by rule\)/,
+      /y accept fixed \(by rule\)/,
       "n",
       /Stale[^]*y keep confirmed/,
       "rSoon.\r",

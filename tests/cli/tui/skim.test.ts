@@ -154,7 +154,7 @@ test("a judge's recorded verdicts are shown until a person has seen them", async
     desk.thread(50, desk.bot, "Rounding loses a cent."),
   ];
   await desk.judge();
-  const parting = await review(desk, [/0 left +2 to confirm[^]*\n>1 ! wrong .*\n 2 ! wrong /], SMALL);
+  const parting = await review(desk, [/0 left +2 to accept[^]*\n>1 ! wrong .*\n 2 ! wrong /], SMALL);
   assertMatch(parting, /2 verdicts of a model that no person has seen/);
   await review(desk, ["Y", /Reply: .*The value is a constant/, "y", /Nothing is left to decide/], SMALL);
   assertEquals(threads.map((one) => desk.action(one).decided_by), ["person", "person"]);

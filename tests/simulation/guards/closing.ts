@@ -174,7 +174,7 @@ export const CLOSING: Guard[] = [
   {
     name: "a change that came too late is reported",
     promise: "5",
-    patch: swap("changesAround(plan, run.view)", "[]"),
+    patch: swap("changedConversations(plan, run.view)", "[]"),
     aim: {
       ...deeds(2, "bot's comment in a thread"),
       ...faults(1, "crash after"),

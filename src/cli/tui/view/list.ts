@@ -68,7 +68,7 @@ function rowStatusOf({ requests }: Row): string {
   if (requests.length > 1) {
     const left = countLeftAmong(requests);
     const toFix = requests.filter(waitsForFix).length;
-    return left > 0 ? `${left} left` : requests.some(needsLook) ? "confirm" : toFix > 0 ? `${toFix} to fix` : "done";
+    return left > 0 ? `${left} left` : requests.some(needsLook) ? "accept" : toFix > 0 ? `${toFix} to fix` : "done";
   }
   return statusOf(requests[0]);
 }

@@ -126,12 +126,12 @@ function statusLines(state: State, width: number): Line[] {
   const { filter: { by, path, words }, showsAll, selected, plan, name } = state;
   const left = countLeftAmong(filtered(state));
   const waiting = filtered(state).filter(needsLook);
-  const unconfirmed = waiting.length - left;
+  const toAccept = waiting.length - left;
   const toSkim = waiting.filter(({ id }) => isToSkim(state, id)).length;
   const toWeigh = waiting.filter((request) => attentionOf(request, request.index)).length - toSkim;
   const items: (Line | false)[] = [
     [[` ${left} left `, "bold", "reverse"]],
-    unconfirmed > 0 && [[`${unconfirmed} to confirm`]],
+    toAccept > 0 && [[`${toAccept} to accept`]],
     toSkim > 0 && state.view === "list" && [[`${toWeigh} to weigh, ${toSkim} to skim`]],
     selected.length > 0 && [[`${selected.length} selected`, "bold", "yellow"]],
     state.at !== undefined && state.view === "request" && [[positionOf(state)]],
