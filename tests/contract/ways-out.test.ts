@@ -177,6 +177,9 @@ test("tests with a model's key leave it a guess whether another workflow reviews
   const unpushed = { ...UNPUSHED, before: byWorkflow, bots: [["metadata"]] };
   assertMatch((await open({ ...unpushed, config: { strict: true } })).read().blockers[0].problem, /ours.yml/);
   const stage = await open(unpushed);
-  assertMatch((await stage.ok("plan", stage.planPath)).stderr, /Nothing shows whether \S+ours.yml reviews.*effect: ci/);
+  assertMatch(
+    (await stage.ok("plan", stage.planPath)).stderr,
+    /Nothing shows whether \S+ours.yml reviews.*\nautomations: .*effect: ci/,
+  );
   await applies(stage, 0);
 });
