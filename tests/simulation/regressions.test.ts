@@ -193,3 +193,22 @@ contractCase("a review request that a colleague makes in the same instant as our
   const isReported = notices.some((notice: string) => notice.includes("was asked 2 times"));
   assertEquals([stage.pr.reviewRequests.length, isReported], [2, true]);
 });
+
+for (const next of ["the report", "keep"]) {
+  contractCase(`planning without the report does not repeat another run's finding, until ${next}`, async (t) => {
+    const rounds = await openForFindings(t);
+    const report = review([finding(10, "The total overflows."), finding(50, "Nobody closes this file.")]);
+    await rounds.planWith(report);
+    const ours = rounds.text();
+    await rounds.round(review([finding(10, "The total overflows. Badly.")]));
+    rounds.edit(() => ours);
+    const { ledger } = await rounds.plan();
+    await rounds.apply();
+    assertEquals(rounds.pr.threads.length, 1);
+
+    const { key } = ledger.find(({ reply }) => reply === "Nobody closes this file.");
+    await (next === "keep" ? rounds.ok("decide", rounds.planPath, key, "keep") : rounds.planWith(report));
+    await applies(rounds, 0);
+    assertEquals(rounds.pr.threads.map(({ comments }) => comments[0].body.includes("closes")), [false, true]);
+  });
+}

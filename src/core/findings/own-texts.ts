@@ -32,3 +32,17 @@ export function findingConversations(
   for (const { finding } of conversations) posted.get(finding?.id ?? "")?.push(finding!.posted);
   return [...posted].map(([id, replies]) => conversationAbout(standIn(id, "finding", pull), replies));
 }
+
+export const UNMATCHED = "another run has opened threads for this tool; plan again with its report";
+
+/** Whether the tool has a thread that a plan's findings were not matched against. `known` has the plan's ids. */
+// guard: a finding is held while its tool has an unmatched thread
+export function hasUnmatchedThread(
+  tool: string | undefined,
+  known: { has(id: string): boolean },
+  conversations: readonly Conversation[],
+): boolean {
+  return conversations.some(({ id, finding }) =>
+    finding && finding.tool === tool && !known.has(id) && !known.has(finding.id ?? "")
+  );
+}

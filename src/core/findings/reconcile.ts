@@ -1,6 +1,7 @@
 import { LIMITS } from "../../lib/limits.ts";
 import { sha256 } from "../model/hash.ts";
 import type { Conversation } from "../model/review.ts";
+import { markStale } from "../triage/ledger/stale-marks.ts";
 import { bodyOfPosted, whyWithheld } from "../triage/replies/finding-text.ts";
 import { isTyped, type Item } from "../triage/replies/replies.ts";
 import type { Action } from "../triage/schema.ts";
@@ -9,7 +10,7 @@ import { findingItem, type Summary, summaryItem, type UnpostedFinding } from "./
 import { commitAfterIncomplete, hasChangedSinceReported, summarisedCommit } from "./last-report.ts";
 import { matchFindings } from "./matching.ts";
 import { type Finding, type FindingsReport, SEVERITIES } from "./model.ts";
-import { isFindingsSummary, summaryKey } from "./own-texts.ts";
+import { hasUnmatchedThread, isFindingsSummary, summaryKey, UNMATCHED } from "./own-texts.ts";
 import type { FindingsRound } from "./round.ts";
 import { type Leftovers, summaryText } from "./summary.ts";
 import { isLeftOpen, reconcileThread, staysOpen } from "./threads.ts";
@@ -27,7 +28,7 @@ export function withFindings(ledger: readonly Item[], round: FindingsRound): { i
   const opened = new Set(conversations.map(({ finding }) => finding?.id));
   const waiting = earlier.filter(({ entry, observation }) =>
     entry.kind === "finding" && !opened.has(observation.id) && !reports.some(({ tool }) => tool === entry.finding?.tool)
-  );
+  ).map((item) => staleIfUnmatched(item, round));
   const room = { ...LIMITS.withheldFindings };
   for (const { entry } of waiting) {
     if (whyWithheld(entry)) takesRoom({ body: entry.reply ?? "", suggestion: entry.finding?.suggestion }, room);
@@ -54,6 +55,15 @@ export function withFindings(ledger: readonly Item[], round: FindingsRound): { i
   const summaries = conversations.filter(({ id, kind }) => kind === "summary" && isFindingsSummary(id))
     .flatMap((conversation) => summaryItem(conversation, texts.get(conversation.id), earlier));
   return { items: [...items.values(), ...waiting, ...fresh, ...summaries], unlisted };
+}
+
+/** Only a report can tell whether a thread that another run has opened since is about a finding that is still waiting. */
+function staleIfUnmatched(item: Item, { conversations, reportedAt }: FindingsRound): Item {
+  const { entry } = item;
+  const action = entry.actions[0]!;
+  const mayRepeat = action.verdict === "confirmed" &&
+    hasUnmatchedThread(entry.finding?.tool, reportedAt, conversations);
+  return mayRepeat ? { ...item, entry: { ...entry, actions: [markStale(action, "replied", UNMATCHED)] } } : item;
 }
 
 /** Whether the plan still has room to list a finding that gets no thread. Past that, the summary only counts it. */

@@ -18,7 +18,7 @@ export interface FindingsRound {
   cap: number;
   /** The tools whose findings count as fixed once a report lacks them, even in an unchanged file. */
   trustedTools: readonly string[];
-  /** By thread: the commit at which the last plan knew its finding to be last reported. */
+  /** For each conversation of the last plan: the commit at which its finding was last reported, if it has one. */
   reportedAt: ReadonlyMap<string, string | undefined>;
   /** The last plan's findings and summaries, if it was of the same commit. */
   earlier: readonly Item[];

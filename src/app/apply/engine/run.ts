@@ -1,3 +1,4 @@
+import { hasUnmatchedThread, UNMATCHED } from "../../../core/findings/own-texts.ts";
 import { closesLastThread } from "../../../core/model/open-threads.ts";
 import type { Conversation } from "../../../core/model/review.ts";
 import type { WriteOutcome } from "../../../core/model/write-outcome.ts";
@@ -19,15 +20,7 @@ import { changesAround } from "../changes.ts";
 import { Batcher } from "./batcher.ts";
 import { GuardToken } from "./guard-token.ts";
 import { Pacer } from "./pacer.ts";
-import {
-  hasTakenEffect,
-  hasUnmatchedThread,
-  isOutdatedByPush,
-  requireFresh,
-  staleError,
-  type Standing,
-  standingOf,
-} from "./standing.ts";
+import { hasTakenEffect, isOutdatedByPush, requireFresh, staleError, type Standing, standingOf } from "./standing.ts";
 import {
   carriesText,
   type EntryTask,
@@ -294,8 +287,12 @@ export class Run {
     const conversation = view.conversations.get(task.item.observation.id);
     const standing = standingOf(task.step.do, task.item, { conversation, viewer: view.viewer, policy: plan.policy });
     if (standing.kind !== "pending") return standing;
-    if (task.step.do === "finding" && hasUnmatchedThread(task.item, plan, view)) {
-      return { kind: "held", reason: "another run has opened threads for this tool; plan again with its report" };
+    if (task.step.do === "finding") {
+      const known = new Set(plan.snapshot.map(({ id }) => id));
+      const conversations = [...view.conversations.values()];
+      if (hasUnmatchedThread(task.item.entry.finding?.tool, known, conversations)) {
+        return { kind: "held", reason: UNMATCHED };
+      }
     }
     return carriesText(task) && isOutdatedByPush(task.item, plan, view)
       ? { kind: "held", reason: "it says that the fix is not pushed, and it is by now; planning again rewords it" }

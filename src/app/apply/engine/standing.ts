@@ -142,15 +142,6 @@ export function isOutdatedByPush(item: Item, plan: Plan, { pull }: View): boolea
     announcedFixes(item, plan).some((action) => callsFixUnpushed(action, finalSha, wordingOf(plan)));
 }
 
-/** Whether the tool has a thread that the plan's findings were not matched against, and that may be one of them. */
-// guard: a finding is held while its tool has an unmatched thread
-export function hasUnmatchedThread({ entry }: Item, { snapshot }: Plan, { conversations }: View): boolean {
-  const known = new Set(snapshot.map(({ id }) => id));
-  return [...conversations.values()].some(({ id, finding }) =>
-    finding && finding.tool === entry.finding?.tool && !known.has(id) && !known.has(finding.id ?? "")
-  );
-}
-
 /** Whether the effect of a step that belongs to no entry is there. */
 export function hasTakenEffect(
   { do: kind, bot = "", reviewer, after, workflow }: Step,
