@@ -8,7 +8,7 @@ import type { BatchDecision, Decision } from "./app/config/schema.ts";
 import { namedOrCurrentPlan } from "./app/current-plan.ts";
 import { decideAsAgent } from "./app/decide-as-agent.ts";
 import { decideResultOf } from "./app/decide-result.ts";
-import { decide as decideInFile } from "./app/decide.ts";
+import { decide as decideInFile } from "./app/decide/decide.ts";
 import { diffFiles } from "./app/diff.ts";
 import { fix as fixInClone, type FixOptions as Fixing } from "./app/fix/fix.ts";
 import { learn as learnFrom } from "./app/learn.ts";

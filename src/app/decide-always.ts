@@ -7,7 +7,7 @@ import { withSlashes } from "../lib/files.ts";
 import { option, phrase } from "../lib/phrase.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import { type AnswersDraft, draftAnswers } from "./config/write-answers.ts";
-import { decide, type Decided, type DecideOptions, type DecisionInput } from "./decide.ts";
+import { decide, type Decided, type DecideOptions, type DecisionInput } from "./decide/decide.ts";
 
 /** Declines some remarks, and drafts a standing answer for each of their rules. If it cannot do both, it does neither. */
 export async function decideAlways(

@@ -12,7 +12,7 @@ import {
   refusedAttestation,
   withAgentAnswers,
 } from "./propose/agent-answers.ts";
-import type { DecisionInput } from "./decide-selection.ts";
+import type { DecisionInput } from "./decide/selection.ts";
 import { editPlan, type ReplacePlan } from "./edit-plan.ts";
 
 export interface DecidedByAgent {

@@ -6,7 +6,7 @@ import { actionsIn } from "../core/triage/requests.ts";
 import type { Message } from "../lib/phrase.ts";
 import { type AnswerResult, resultOf } from "./propose/agent-answers.ts";
 import type { DecidedByAgent } from "./decide-as-agent.ts";
-import type { Decided } from "./decide.ts";
+import type { Decided } from "./decide/decide.ts";
 import type { DecideResult } from "./propose/schema.ts";
 
 /** `DecideResult`, before a front end has worded its messages. */

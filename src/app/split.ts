@@ -11,7 +11,7 @@ import { redact } from "../lib/environment.ts";
 import { ThreadplanError } from "../lib/errors.ts";
 import { type Message, phrase, useCase } from "../lib/phrase.ts";
 import type { Runtime } from "../lib/runtime.ts";
-import { requireUnambiguous } from "./decide-selection.ts";
+import { requireUnambiguous } from "./decide/selection.ts";
 import { editPlan } from "./edit-plan.ts";
 import { readPlanFile, requireSound } from "./plan-file.ts";
 import { completePlan } from "./session/complete.ts";

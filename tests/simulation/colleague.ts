@@ -1,5 +1,5 @@
 // A second user of threadplan, with an account, a plan and a journal of their own.
-import type { DecisionInput } from "../../src/app/decide.ts";
+import type { DecisionInput } from "../../src/app/decide/decide.ts";
 import type { Entry } from "../../src/core/triage/schema.ts";
 import { Commands } from "./commands.ts";
 import { decideOrConcede, decisionOn, typed } from "./decisions.ts";

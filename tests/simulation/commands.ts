@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { apply, type ApplyInput, applyPlan } from "../../src/app/apply/apply.ts";
-import { decide, decideIn, type DecisionInput } from "../../src/app/decide.ts";
+import { decide, decideIn, type DecisionInput } from "../../src/app/decide/decide.ts";
 import type { NamedPlan } from "../../src/app/plan-file.ts";
 import { makePlan, planFor, type PlanInput } from "../../src/app/plan/plan.ts";
 import type { Plan } from "../../src/core/plan/schema.ts";

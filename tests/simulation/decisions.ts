@@ -1,5 +1,5 @@
 // What the simulated user says of each conversation.
-import type { DecisionInput } from "../../src/app/decide.ts";
+import type { DecisionInput } from "../../src/app/decide/decide.ts";
 import type { Plan } from "../../src/core/plan/schema.ts";
 import type { Entry } from "../../src/core/triage/schema.ts";
 import type { Commands } from "./commands.ts";

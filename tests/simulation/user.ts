@@ -1,5 +1,5 @@
 // Someone who plans, decides and applies, and then does what each report tells them to.
-import type { DecisionInput } from "../../src/app/decide.ts";
+import type { DecisionInput } from "../../src/app/decide/decide.ts";
 import type { PlanInput } from "../../src/app/plan/plan.ts";
 import type { Command, Flags, History, Report } from "./checker/history.ts";
 import type { Commands } from "./commands.ts";

@@ -7,7 +7,7 @@ import { actionId } from "../../core/triage/requests.ts";
 import { noteNotFixed } from "../../journal/not-fixed.ts";
 import { type Message, phrase, useCase } from "../../lib/phrase.ts";
 import type { Runtime } from "../../lib/runtime.ts";
-import { decide, type DecisionInput } from "../decide.ts";
+import { decide, type DecisionInput } from "../decide/decide.ts";
 import { editPlan, type ReplacePlan } from "../edit-plan.ts";
 import { readPlanFile } from "../plan-file.ts";
 import { makePlan } from "../plan/plan.ts";

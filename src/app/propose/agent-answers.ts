@@ -21,7 +21,7 @@ import { redact } from "../../lib/environment.ts";
 import { withSlashes } from "../../lib/files.ts";
 import { type Message, phrase, useCase } from "../../lib/phrase.ts";
 import type { Runtime } from "../../lib/runtime.ts";
-import { withPathsFromRoot } from "../cited-paths.ts";
+import { withPathsFromRoot } from "../decide/cited-paths.ts";
 import type { ReplacePlan } from "../edit-plan.ts";
 import { ruleOnAnswers } from "../model-answers.ts";
 import { type NamedPlan, readPlanFile, requireSound } from "../plan-file.ts";

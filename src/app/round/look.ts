@@ -3,7 +3,7 @@ import { connect } from "../../forge/connect.ts";
 import { readNotFixed } from "../../journal/not-fixed.ts";
 import { ThreadplanError } from "../../lib/errors.ts";
 import type { Runtime } from "../../lib/runtime.ts";
-import { decide } from "../decide.ts";
+import { decide } from "../decide/decide.ts";
 import { type PlanFile, readPlanFile } from "../plan-file.ts";
 import { openSession } from "../session/session.ts";
 import { type Branch, readBranch } from "./clone.ts";

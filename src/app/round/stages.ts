@@ -5,7 +5,7 @@ import { liveRequestsOf } from "../../core/triage/requests.ts";
 import { noteNotFixed } from "../../journal/not-fixed.ts";
 import { ThreadplanError } from "../../lib/errors.ts";
 import { type Runtime, throwIfAborted } from "../../lib/runtime.ts";
-import { decide } from "../decide.ts";
+import { decide } from "../decide/decide.ts";
 import { fix } from "../fix/fix.ts";
 import { openInspector } from "../inspect/inspector.ts";
 import { commitPaths, readChanges, untrackedFiles } from "./clone.ts";

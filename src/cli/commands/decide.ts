@@ -2,7 +2,7 @@ import schema from "../../../schemas/decisions.schema.json" with { type: "json" 
 import { decideAlways } from "../../app/decide-always.ts";
 import { decideAsAgent, type DecidedByAgent } from "../../app/decide-as-agent.ts";
 import { decideResultOf } from "../../app/decide-result.ts";
-import { decide, type Decided, type DecisionInput } from "../../app/decide.ts";
+import { decide, type Decided, type DecisionInput } from "../../app/decide/decide.ts";
 import { type Level, levelOf, LEVELS } from "../../core/model/requests/severity.ts";
 import { splitEntry } from "../../app/split.ts";
 import type { Choice } from "../../core/triage/decide/choice.ts";

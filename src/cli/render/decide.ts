@@ -1,5 +1,5 @@
 import type { DecidedByAgent } from "../../app/decide-as-agent.ts";
-import type { Decided } from "../../app/decide.ts";
+import type { Decided } from "../../app/decide/decide.ts";
 import type { ProposalResult, Proposed } from "../../app/propose/schema.ts";
 import { excerptOf } from "../../core/model/text/excerpt.ts";
 import type { Plan } from "../../core/plan/schema.ts";

@@ -1,5 +1,5 @@
 // What each effect's result does to the state.
-import type { PartlyDecided } from "../../app/decide-each.ts";
+import type { PartlyDecided } from "../../app/decide/each.ts";
 import type { PlanInspection } from "../../app/inspect/inspector.ts";
 import { requestsOf, type ShownRequest } from "../../app/inspect/requests.ts";
 import type { Plan } from "../../core/plan/schema.ts";

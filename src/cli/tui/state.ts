@@ -1,4 +1,4 @@
-import type { DecisionInput } from "../../app/decide.ts";
+import type { DecisionInput } from "../../app/decide/decide.ts";
 import type { Code, Side } from "../../app/inspect/code.ts";
 import type { PlanInspection } from "../../app/inspect/inspector.ts";
 import type { ShownRequest } from "../../app/inspect/requests.ts";

@@ -1,23 +1,23 @@
 // Finds the requests that a decision names.
-import { acceptable, forEachMember } from "../core/plan/bulk-accept.ts";
-import { whyNotForBatch } from "../core/triage/decide/batch-decisions.ts";
-import type { Choice } from "../core/triage/decide/choice.ts";
-import { keepable } from "../core/triage/decide/keeping.ts";
-import type { SelectedChoice } from "../core/triage/decide/outcome.ts";
+import { acceptable, forEachMember } from "../../core/plan/bulk-accept.ts";
+import { whyNotForBatch } from "../../core/triage/decide/batch-decisions.ts";
+import type { Choice } from "../../core/triage/decide/choice.ts";
+import { keepable } from "../../core/triage/decide/keeping.ts";
+import type { SelectedChoice } from "../../core/triage/decide/outcome.ts";
 import {
   itemsNamed,
   selectByFilter,
   selectById,
   type Selected,
   type SelectionFilter,
-} from "../core/triage/decide/selection.ts";
-import { untouchedAmong, whatCloses } from "../core/triage/decide/untouched.ts";
-import type { Item } from "../core/triage/replies/replies.ts";
-import { closest } from "../lib/documents/suggest.ts";
-import { ThreadplanError } from "../lib/errors.ts";
-import { giveOption, type Message, option, phrase, useCase } from "../lib/phrase.ts";
-import type { NamedPlan } from "./plan-file.ts";
-import type { Session } from "./session/session.ts";
+} from "../../core/triage/decide/selection.ts";
+import { untouchedAmong, whatCloses } from "../../core/triage/decide/untouched.ts";
+import type { Item } from "../../core/triage/replies/replies.ts";
+import { closest } from "../../lib/documents/suggest.ts";
+import { ThreadplanError } from "../../lib/errors.ts";
+import { giveOption, type Message, option, phrase, useCase } from "../../lib/phrase.ts";
+import type { NamedPlan } from "../plan-file.ts";
+import type { Session } from "../session/session.ts";
 
 const MOST_CANDIDATES = 10;
 

@@ -1,10 +1,10 @@
-import type { DecisionOutcome } from "../core/triage/decide/outcome.ts";
-import { ThreadplanError } from "../lib/errors.ts";
-import type { Runtime } from "../lib/runtime.ts";
+import type { DecisionOutcome } from "../../core/triage/decide/outcome.ts";
+import { ThreadplanError } from "../../lib/errors.ts";
+import type { Runtime } from "../../lib/runtime.ts";
 import { decide, type Decided, type DecisionInput } from "./decide.ts";
-import { editPlan, type ReplacePlan } from "./edit-plan.ts";
-import type { PlanFile } from "./plan-file.ts";
-import type { Session } from "./session/session.ts";
+import { editPlan, type ReplacePlan } from "../edit-plan.ts";
+import type { PlanFile } from "../plan-file.ts";
+import type { Session } from "../session/session.ts";
 
 export interface PartlyDecided<Decision> extends Omit<Decided, keyof DecisionOutcome | "decidedIds"> {
   recorded: Decision[];

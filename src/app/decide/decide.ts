@@ -1,38 +1,38 @@
-import { waiverWarnings } from "../core/plan/blockers.ts";
-import { checkKeys, checkReplies } from "../core/plan/check.ts";
-import { type Answers, recordsAfter } from "../core/plan/merge/records.ts";
-import type { Plan } from "../core/plan/schema.ts";
-import { itemsOf, withItems, wordingOf } from "../core/plan/steps.ts";
-import { formatPlan } from "../core/plan/yaml/codec.ts";
-import { memberLeftOut, whyLeftOutOfBatch } from "../core/triage/decide/batch-decisions.ts";
-import { type DecideContext, needsConversation, recordChoice } from "../core/triage/decide/decide.ts";
-import { decisionWarnings } from "../core/triage/decide/decision-warnings.ts";
-import { shareWithGroups, withdrawCopies } from "../core/triage/decide/group-decisions.ts";
-import { movedByKeeping } from "../core/triage/decide/keeping.ts";
+import { waiverWarnings } from "../../core/plan/blockers.ts";
+import { checkKeys, checkReplies } from "../../core/plan/check.ts";
+import { type Answers, recordsAfter } from "../../core/plan/merge/records.ts";
+import type { Plan } from "../../core/plan/schema.ts";
+import { itemsOf, withItems, wordingOf } from "../../core/plan/steps.ts";
+import { formatPlan } from "../../core/plan/yaml/codec.ts";
+import { memberLeftOut, whyLeftOutOfBatch } from "../../core/triage/decide/batch-decisions.ts";
+import { type DecideContext, needsConversation, recordChoice } from "../../core/triage/decide/decide.ts";
+import { decisionWarnings } from "../../core/triage/decide/decision-warnings.ts";
+import { shareWithGroups, withdrawCopies } from "../../core/triage/decide/group-decisions.ts";
+import { movedByKeeping } from "../../core/triage/decide/keeping.ts";
 import {
   type DecisionOutcome,
   idsDecided,
   outcomeOf,
   type RequestChange,
   type SelectedChoice,
-} from "../core/triage/decide/outcome.ts";
-import type { HistoryFacts } from "../core/triage/evidence/changing-commit.ts";
-import { fails } from "../core/triage/facts.ts";
-import type { Item } from "../core/triage/replies/replies.ts";
-import { parsePullUrl } from "../forge/address.ts";
-import { type Machine, thisMachine } from "../journal/machine.ts";
-import { groupBy } from "../lib/collections.ts";
-import { ThreadplanError } from "../lib/errors.ts";
-import { type Message, option, phrase, useCase } from "../lib/phrase.ts";
-import type { Runtime } from "../lib/runtime.ts";
+} from "../../core/triage/decide/outcome.ts";
+import type { HistoryFacts } from "../../core/triage/evidence/changing-commit.ts";
+import { fails } from "../../core/triage/facts.ts";
+import type { Item } from "../../core/triage/replies/replies.ts";
+import { parsePullUrl } from "../../forge/address.ts";
+import { type Machine, thisMachine } from "../../journal/machine.ts";
+import { groupBy } from "../../lib/collections.ts";
+import { ThreadplanError } from "../../lib/errors.ts";
+import { type Message, option, phrase, useCase } from "../../lib/phrase.ts";
+import type { Runtime } from "../../lib/runtime.ts";
 import { withGitPaths, withPathsFromRoot } from "./cited-paths.ts";
-import { type DecisionInput, select, type Selection } from "./decide-selection.ts";
-import { editPlan, type ReplacePlan } from "./edit-plan.ts";
-import { type NamedPlan, readPlanFile, requireSound } from "./plan-file.ts";
-import { caughtUp } from "./plan/catch-up.ts";
-import { secretsIn } from "./secrets.ts";
-import { completePlan } from "./session/complete.ts";
-import { openSession, type Session } from "./session/session.ts";
+import { type DecisionInput, select, type Selection } from "./selection.ts";
+import { editPlan, type ReplacePlan } from "../edit-plan.ts";
+import { type NamedPlan, readPlanFile, requireSound } from "../plan-file.ts";
+import { caughtUp } from "../plan/catch-up.ts";
+import { secretsIn } from "../secrets.ts";
+import { completePlan } from "../session/complete.ts";
+import { openSession, type Session } from "../session/session.ts";
 
 const EVIDENCE_OPTIONS = phrase`${option("cite")} PATH:LINE, ${option("gone")} PATH:LINE, ${option("suggestion")}, ${
   option("check")
@@ -120,14 +120,14 @@ export async function decideIn(
   }
   const written = itemsOf(file.plan);
   const session = kept ?? openSession(runtime, async () => {
-    const { connect } = await import("../forge/connect.ts");
+    const { connect } = await import("../../forge/connect.ts");
     return await connect(parsePullUrl(file.plan.target.url), runtime);
   }, file.path);
   const selections: Selection[] = [];
   for (const decision of decisions) selections.push(await select(withGitPaths(decision), written, file, session));
   const selected = selections.flatMap((selection) => selection.choices);
   const named = selected.some(({ choice }) => choice.run_check?.length)
-    ? await (await import("./fix/run-checks.ts")).withChecksRun(selected, file, session, runtime)
+    ? await (await import("../fix/run-checks.ts")).withChecksRun(selected, file, session, runtime)
     : selected;
 
   file = { ...file, plan: await caughtUp(file.plan, named.map(({ key }) => key), session, machine, runtime) };

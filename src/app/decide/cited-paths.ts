@@ -1,14 +1,14 @@
 // Turns the paths that a person or an agent cites from the current folder into paths from the top of the clone.
 import { isAbsolute, posix, relative } from "node:path";
-import { parsePlace } from "../core/model/place.ts";
-import { type Choice, tidyPlace } from "../core/triage/decide/choice.ts";
-import { isInRepository } from "../core/triage/models/judgment.ts";
-import type { Item } from "../core/triage/replies/replies.ts";
-import { findClone } from "../git/git.ts";
-import { realPathOf, withSlashes } from "../lib/files.ts";
-import type { Runtime } from "../lib/runtime.ts";
-import type { DecisionInput } from "./decide-selection.ts";
-import type { Session } from "./session/session.ts";
+import { parsePlace } from "../../core/model/place.ts";
+import { type Choice, tidyPlace } from "../../core/triage/decide/choice.ts";
+import { isInRepository } from "../../core/triage/models/judgment.ts";
+import type { Item } from "../../core/triage/replies/replies.ts";
+import { findClone } from "../../git/git.ts";
+import { realPathOf, withSlashes } from "../../lib/files.ts";
+import type { Runtime } from "../../lib/runtime.ts";
+import type { DecisionInput } from "./selection.ts";
+import type { Session } from "../session/session.ts";
 
 /** The decision with git's separator in each of its paths, which on Windows may have been given with backslashes. */
 export function withGitPaths(decision: DecisionInput): DecisionInput {
