@@ -1,7 +1,8 @@
 // What `--json` prints for a failure, in the shape of the command's usual result.
 import type { Command } from "commander";
+import { failureReport } from "../app/apply/apply.ts";
 import type { DecideResult, Proposed } from "../app/propose/schema.ts";
-import { applyWithoutPlan, verifyWithoutPlan } from "../app/without-plan.ts";
+import { failedVerification } from "../app/verify/verify.ts";
 import { failureOf, type ThreadplanError } from "../lib/errors.ts";
 import { inCommandLineWords } from "./wording.ts";
 
@@ -21,9 +22,9 @@ export function failureAsJson(
       return { version: 1, file: file ?? "", recorded: 0, refused: 0, ...nothing } satisfies Proposed;
     // Once they have a plan, these two report for themselves, since only they know what has happened by then.
     case "apply":
-      return file === undefined ? inCommandLineWords(applyWithoutPlan(error, command.opts())) : undefined;
+      return file === undefined ? inCommandLineWords(failureReport(error, dry_run ? "dry_run" : "execute")) : undefined;
     case "verify":
-      return file === undefined ? inCommandLineWords(verifyWithoutPlan(error)) : undefined;
+      return file === undefined ? inCommandLineWords(failedVerification(error)) : undefined;
     default:
       return undefined;
   }

@@ -151,7 +151,7 @@ contract("the decision that makes a guess matter brings the warning, and its dec
 
 contract("a strict plan is blocked by the same guess", async (t) => {
   const { stage } = await openWithListeningBots(t, { ...UNPUSHED, config: { strict: true } });
-  assertMatch((await applies(stage, 4)).report.error.details[0], /Only one write can come last.*may wake acme-review/);
+  assertMatch((await applies(stage, 4)).report.error.details[0], /may wake acme-review.*Whichever goes first/);
   assertEquals(stage.sandbox.writes, []);
 });
 

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { explainedBlockers } from "../../core/plan/blockers.ts";
 import { parsePullUrl } from "../../forge/address.ts";
 import { connect } from "../../forge/connect.ts";
 import { type Machine, thisMachine } from "../../journal/machine.ts";
@@ -17,6 +18,8 @@ import { readView } from "./engine/view.ts";
 import { failureReport, reportOf } from "./report.ts";
 import type { ApplyResult } from "./schema.ts";
 import { commitToPush } from "./steps/push.ts";
+
+export { failureReport };
 
 export interface ApplyInput extends AttemptOptions {
   resume?: boolean;
@@ -47,7 +50,7 @@ export async function applyPlan(
   try {
     const notices = requireSound(await problemsOf(plan, runtime), source);
     // guard: a blocked plan is refused
-    if (plan.blockers.length > 0) throw blockedError(file, plan.blockers);
+    if (plan.blockers.length > 0) throw blockedError(file, explainedBlockers(plan));
     const forge = await connect(parsePullUrl(target.url), runtime);
     const session = openSession(runtime, () => Promise.resolve(forge), source.path);
     // The lock comes before the read, or what another apply published in between would be missed.

@@ -1,6 +1,7 @@
 import type { Left } from "../../core/fix/choose-fixes.ts";
 import { shortSha } from "../../core/model/place.ts";
 import { visible } from "../../core/model/text/escape.ts";
+import { explainedBlockers } from "../../core/plan/blockers.ts";
 import { itemsOf } from "../../core/plan/steps.ts";
 import { isTyped, type Item, saysNoReply } from "../../core/triage/replies/replies.ts";
 import { actionId } from "../../core/triage/requests.ts";
@@ -78,8 +79,8 @@ async function recordWithin(
   if (decisions.length === 0) return { fixed: [], left, warnings: [] };
 
   if (reworded.size > 0) await keepAsComments(reworded, name, within, runtime);
-  const { warnings, plan: { blockers } } = await decide(name, decisions, runtime, { within });
-  const blocked = blockers.map(({ problem }) => `The plan is blocked: ${problem}`);
+  const { warnings, plan: decided } = await decide(name, decisions, runtime, { within });
+  const blocked = explainedBlockers(decided).map(({ problem }) => `The plan is blocked. ${problem}`);
   const notices = [...reworded.keys()].map(({ entry }) =>
     phrase`${entry.key}: your reply was written before the fix, so a template replaces it. Your words are in a comment above the entry; ${
       useCase("decide", [name, entry.key, "keep"], { reply: "TEXT" })

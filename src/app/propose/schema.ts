@@ -12,7 +12,13 @@ export const AgentProposal = closed({
     description: "`uncertain` proposes nothing, and leaves the reason as a note.",
   }),
   reason: text("Why, in at most 500 characters and without links. The template's reply publishes it."),
-  cite: Optional(List(text("PATH:LINE or PATH:START-END at the final commit, from the top of the repository."))),
+  cite: Optional(
+    List(
+      text(
+        "PATH:LINE or PATH:START-END at the final commit, from the top of the repository. In a shell, it may start at the current folder.",
+      ),
+    ),
+  ),
   gone: Optional(List(text("PATH:LINE or PATH:START-END at the reviewed commit, whose text is gone."))),
   reply: Optional(text("The words to publish in place of the template's, without links.")),
 });

@@ -17,7 +17,7 @@ export async function verify(fileName: string, options: VerifyOptions, runtime: 
     requireSound(await checkPlan(file.plan), file);
     return await verifyPlan(file, options, runtime);
   } catch (error) {
-    return failed(error, url);
+    return failedVerification(error, url);
   }
 }
 
@@ -32,11 +32,12 @@ export async function verifyPlan(
     const verification = await examine(bounded.session, plan, options, bounded.runtime);
     return { ...verification, next: nextStep(verification, name) };
   } catch (error) {
-    return failed(error, plan.target.url);
+    return failedVerification(error, plan.target.url);
   }
 }
 
-function failed(error: unknown, url: string | undefined): Verified {
+/** The result of a verification that could not be made. `url` is unknown until the plan is read. */
+export function failedVerification(error: unknown, url?: string): Verified {
   if (!(error instanceof ThreadplanError)) throw error;
   return {
     version: 1,

@@ -1,4 +1,4 @@
-import { explainProblem } from "../../core/plan/blockers.ts";
+import { explainedBlockers } from "../../core/plan/blockers.ts";
 import type { Plan, Step } from "../../core/plan/schema.ts";
 import { isCarried, isContext, isSafeOrder, SUMMARY, wakersOf, wakes, writeKindOf } from "../../core/triggers/order.ts";
 import type { AutomationRule } from "../../core/triggers/schema.ts";
@@ -78,8 +78,8 @@ export function wokenLabel({ steps, triggers }: Pick<Plan, "steps" | "triggers">
 
 /** `reword` fits a way out to the place where it is read. */
 export function blockerLines(plan: Plan, reword: (way: string) => string = (way) => way): string[] {
-  return plan.blockers.flatMap((blocker) => [
-    `Blocked: ${explainProblem(blocker, plan)}`,
+  return explainedBlockers(plan).flatMap((blocker) => [
+    `Blocked: ${blocker.problem}`,
     ...blocker.ways_out.map((way) => `  - ${reword(way)}`),
   ]);
 }

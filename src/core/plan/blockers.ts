@@ -86,8 +86,12 @@ export function orderBlockers(conflicts: readonly Conflict[], order: Order): Blo
   return [{ problem: `${NO_SAFE_ORDER}${listed(clauses, "; ")}.`, ways_out: waysOut(conflicts, order) }];
 }
 
-/** A blocker's problem, in fuller words than the plan stores. */
-export function explainProblem({ problem }: Blocker, { steps, triggers }: Order): string {
+/** The plan's blockers, with each problem in fuller words than the plan stores. */
+export function explainedBlockers(plan: Order & Pick<Plan, "blockers">): Blocker[] {
+  return plan.blockers.map((blocker) => ({ ...blocker, problem: explainProblem(blocker, plan) }));
+}
+
+function explainProblem({ problem }: Blocker, { steps, triggers }: Order): string {
   const conflicts = problem.startsWith(NO_SAFE_ORDER) ? arrange(wantedOf(steps), triggers).conflicts : [];
   if (conflicts.length === 0) return problem;
   const names = { ...NAMES, submit: "posting the replies" };

@@ -185,7 +185,7 @@ export const Action = closed({
       "withdrawn: our reply was deleted, or rewritten without its marker",
       "edited: in a strict plan, a bot changed its status text; or a merge put a verdict over your draft",
       "code: the code changed after the verdict, and before its reply or resolve went out",
-      "replied: a marked reply that the plan has not seen says something else",
+      "replied: a marked reply that the plan has not seen says something else, or may be about this finding",
     ].join("\n"),
   })),
   also_stale: Optional(closed({

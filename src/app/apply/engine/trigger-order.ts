@@ -1,7 +1,7 @@
 // No write may wake a review early. This checks that for the account that really applies, and the forge as last read.
 import { nameOf } from "../../../core/model/actors.ts";
 import { nounAt } from "../../../core/model/noun.ts";
-import { orderBlockers } from "../../../core/plan/blockers.ts";
+import { explainedBlockers, orderBlockers } from "../../../core/plan/blockers.ts";
 import type { Blocker } from "../../../core/plan/schema.ts";
 import { asksForReview, describeStep } from "../../../core/plan/steps.ts";
 import {
@@ -60,7 +60,8 @@ export async function reclassify(run: Run): Promise<void> {
   // guard: apply checks the order again
   if (isSafeOrder(unsent)) return;
   const { conflicts } = arrange(wantedOf(unsent), { automations, batch });
-  const blockers = orderBlockers(conflicts, { ...plan, steps: unsent, triggers: { ...found, automations } });
+  const order = { ...plan, steps: unsent, triggers: { ...found, automations } };
+  const blockers = explainedBlockers({ ...order, blockers: orderBlockers(conflicts, order) });
   if (blockers.length > 0) throw blockedError(file, blockers, `as ${nameOf(view.viewer)}`);
   throw new ThreadplanError("stale", {
     problem: `${file} is stale: sent by ${
