@@ -21,8 +21,9 @@ export function bareCommandLine(reference: Reference): string {
 }
 
 /** People paste these commands into a shell, and a path such as `routes/$id.tsx` has to arrive as it is. */
-function shellWord(word: string): string {
-  const isPlain = /^[\p{L}\p{M}\p{N}_@%+=:,./\\#~-]+$/u.test(word);
+export function shellWord(word: string): string {
+  // At the start of a word, # begins a comment and ~ names a home folder.
+  const isPlain = /^(?![#~])[\p{L}\p{M}\p{N}_@%+=:,./\\#~-]+$/u.test(word);
   const isQuotedLogin = /^"[\w.[\]-]+"$/.test(word);
   return isPlain || isQuotedLogin ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { wrapping } from "../../src/cli/round/reading.ts";
@@ -14,6 +16,29 @@ test("advice to run a round again keeps its judges and --rereview", async (t) =>
   const flags = "--rereview --judge command:false --challenger command:true --judge-budget 3 --judge-timeout 9";
   const { stderr } = await stage.run(["round", "--yes", ...flags.split(" ")]);
   assertStringIncludes(stderr, `\`threadplan round --no-push ${flags}\``);
+});
+
+test("advice to drop a round's push keeps its --config and --lease", async (t) => {
+  const stage = await openForRound(t);
+  const thread = stage.thread(10);
+  await stage.fixByHand({ 10: "const total = 0;" });
+  await stage.plan("--with-push");
+  await stage.decide(thread, "fixed", "--cite", "src/cart.ts:10");
+  const config = join(stage.dir, "own.yaml");
+  writeFileSync(config, "version: 1\n");
+  const { stderr } = await stage.run(["round", "--yes", "--lease", "--config", config]);
+  assertMatch(stderr, /`threadplan round --no-push --lease --config \S+own\.yaml/);
+});
+
+test("the next command quotes a plan whose name has a space", async (t) => {
+  const stage = await openForRound(t);
+  stage.thread(10);
+  const planned = await stage.run(["plan", stage.pr.url, "--out", "my plan.yaml"]);
+  assertStringIncludes(planned.stdout, "`threadplan round 'my plan.yaml'`");
+  const decided = await stage.run(["decide", "my plan.yaml", "answered", "--path", "src/**", "--reply", "It is."]);
+  assertStringIncludes(decided.stdout, "`threadplan apply 'my plan.yaml'`");
+  const applied = await stage.run(["apply", "my plan.yaml", "--yes"]);
+  assertStringIncludes(applied.stdout, "`threadplan verify 'my plan.yaml'`");
 });
 
 test("the command for a likely fix names every place that is gone", async (t) => {

@@ -12,6 +12,8 @@ const cases: [behaviour: string, given: string, printed: string][] = [
   ["quotes brackets", "app/(shop)/[id]/page.tsx:3", "'app/(shop)/[id]/page.tsx:3'"],
   ["quotes a dollar sign", "routes/$id.tsx:3", "'routes/$id.tsx:3'"],
   ["quotes a merge request's short name", "acme/shop!123", "'acme/shop!123'"],
+  ["quotes a number sign that would start a comment", "#123", "'#123'"],
+  ["quotes a tilde that would name a home folder", "~/notes.md:1", "'~/notes.md:1'"],
   ["quotes an apostrophe", "it's.md:1", "'it'\\''s.md:1'"],
 ];
 for (const [behaviour, given, printed] of cases) {

@@ -17,7 +17,7 @@ import type { CommandContext } from "../output.ts";
 import { selectsSeveral } from "../plan-argument.ts";
 import { draftedAnswerLines } from "../render/answers.ts";
 import { agentDecisionsAsText, decidedAsText, replacedLines } from "../render/decide.ts";
-import { inCommandLineWords } from "../wording.ts";
+import { inCommandLineWords, shellWord } from "../wording.ts";
 
 interface DecideFlags extends Omit<Choice, "verdict" | "reply" | "run_check" | "passed"> {
   runCheck?: string[];
@@ -117,7 +117,7 @@ async function splitCommand(args: string[], hasFlags: boolean, { out, runtime }:
   out.result([
     `Split ${key} into ${actions.length} requests:`,
     ...actions.map(({ claim }, index) => `  ${key}.${index + 1}: ${claim}`),
-    `Next: decide each with \`threadplan decide ${plan} ${key}.1 VERDICT\``,
+    `Next: decide each with \`threadplan decide ${shellWord(plan)} ${key}.1 VERDICT\``,
   ].join("\n"));
   return EXIT.done;
 }

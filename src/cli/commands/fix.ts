@@ -5,6 +5,7 @@ import { interruptibly } from "../interrupts.ts";
 import type { CommandContext } from "../output.ts";
 import { fixOutcome, previewAsText } from "../render/fix.ts";
 import { outcomeAsText } from "../render/outcome.ts";
+import { shellWord } from "../wording.ts";
 
 interface FixFlags {
   yes?: boolean;
@@ -35,7 +36,11 @@ export async function fixCommand(plan: string, flags: FixFlags, context: Command
       return report.left.length > 0 && !dryRun ? EXIT.incomplete : EXIT.done;
     } catch (error) {
       if (!signal.aborted || error !== signal.reason) throw error;
-      out.fail({ problem: "Interrupted", state: "no fix was kept", next: `run \`threadplan fix ${plan}\` again` });
+      out.fail({
+        problem: "Interrupted",
+        state: "no fix was kept",
+        next: `run \`threadplan fix ${shellWord(plan)}\` again`,
+      });
       return EXIT.error;
     }
   });

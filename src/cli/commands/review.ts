@@ -8,6 +8,7 @@ import { leftLabel, unseenLabel } from "../render/words.ts";
 import { needsLook, type ScreenFilter } from "../tui/requests.ts";
 import { runScreen } from "../tui/run.ts";
 import type { State } from "../tui/state.ts";
+import { shellWord } from "../wording.ts";
 
 export async function reviewCommand(name: string, flags: ScreenFilter, context: CommandContext): Promise<number> {
   context.out.result(partingLines((await runScreen(name, flags, context)).state).join("\n"));
@@ -27,6 +28,6 @@ function partingLines({ plan, name, requests }: State): string[] {
   return [
     ...summaryLines(plan),
     `Left:     ${counts.filter(Boolean).join(", ")}`,
-    open > 0 ? `Next: \`threadplan review ${name}\` goes on with what is left` : nextCommand(plan, name),
+    open > 0 ? `Next: \`threadplan review ${shellWord(name)}\` goes on with what is left` : nextCommand(plan, name),
   ];
 }

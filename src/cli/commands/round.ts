@@ -158,11 +158,12 @@ function asRound(
   keeping: (reference: Reference) => Reference,
 ): Wording {
   return (given) => {
-    const reference = keeping(given);
-    const isOurs = reference.kind === "use-case" &&
-      (reference.name === "apply" || (reference.name === "plan" && reference.options.noPush));
-    if (!isOurs) return commandLineWording(reference);
-    const options = { ...planning, ...reference.options };
-    return commandLineWording({ ...reference, name: "round", inputs: subject ? [subject] : [], options });
+    const isOurs = given.kind === "use-case" &&
+      (given.name === "apply" || (given.name === "plan" && given.options.noPush));
+    if (!isOurs) return commandLineWording(given);
+    // A round that drops the push still applies, so it keeps the options of an apply too.
+    const kept = keeping({ ...given, name: "apply" }) as typeof given;
+    const options = { ...planning, ...kept.options };
+    return commandLineWording({ ...given, name: "round", inputs: subject ? [subject] : [], options });
   };
 }

@@ -1,6 +1,7 @@
 import type { Report } from "../../app/apply/schema.ts";
 import { nounAt } from "../../core/model/noun.ts";
 import { type Message, phrase, useCase, worded, type Wording } from "../../lib/phrase.ts";
+import { shellWord } from "../wording.ts";
 import type { Outcome } from "./outcome.ts";
 import { unfinishedLines } from "./preview.ts";
 import { verificationOutcome } from "./verify.ts";
@@ -26,7 +27,9 @@ export function reportOutcome(report: Report, file: string, wording: Wording): O
   if (verification || !wrote) return { text, next: verified?.next };
   return {
     text,
-    next: `\`threadplan verify ${file}\` waits for the bots; \`threadplan plan ${file}\` starts the next round`,
+    next: `\`threadplan verify ${shellWord(file)}\` waits for the bots; \`threadplan plan ${
+      shellWord(file)
+    }\` starts the next round`,
   };
 }
 

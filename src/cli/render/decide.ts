@@ -7,6 +7,7 @@ import { publishesText } from "../../core/plan/steps.ts";
 import type { RequestChange } from "../../core/triage/decide/outcome.ts";
 import { replyText } from "../../core/triage/replies/replies.ts";
 import type { Worded } from "../../lib/phrase.ts";
+import { shellWord } from "../wording.ts";
 import { attentionCounts } from "./attention.ts";
 import { decisionLines, nextCommand } from "./summary.ts";
 import { counted, indent, verdictLabel } from "./words.ts";
@@ -24,7 +25,7 @@ export function decidedAsText(
       dropped.map(({ key, words }) => `${key}: ${excerptOf(words)}`),
     ),
     ...replaced.length + dropped.length > 0 && !isDryRun
-      ? [`\`threadplan undo ${file}\` brings back what was replaced.`]
+      ? [`\`threadplan undo ${shellWord(file)}\` brings back what was replaced.`]
       : [],
     ...closingLines(plan, keys, file, isDryRun),
   ].join("\n");
@@ -56,7 +57,7 @@ function closingLines(plan: Plan, keys: readonly string[], file: string, isDryRu
 export function proposedAsText({ file, results, recorded, refused }: Proposed): string {
   const next = refused > 0
     ? "Next: mend the others as said above, and propose them again."
-    : `Next: a person accepts them with \`threadplan review ${file}\`. Until then they yield no step.`;
+    : `Next: a person accepts them with \`threadplan review ${shellWord(file)}\`. Until then they yield no step.`;
   return [...results.map(resultLine), `Recorded ${recorded} of ${results.length} in ${file}.`, next].join("\n");
 }
 

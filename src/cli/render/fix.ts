@@ -3,7 +3,7 @@ import type { FixReport } from "../../app/fix/fix.ts";
 import { idsOf, type Left } from "../../core/fix/choose-fixes.ts";
 import { formatPlace, shortSha } from "../../core/model/place.ts";
 import { worded } from "../../lib/phrase.ts";
-import { bareCommandLine, inCommandLineWords } from "../wording.ts";
+import { bareCommandLine, inCommandLineWords, shellWord } from "../wording.ts";
 import type { Outcome } from "./outcome.ts";
 import { counted, indent } from "./words.ts";
 
@@ -60,7 +60,7 @@ export function fixOutcome({ commits, fixed, left, delivery, unchecked }: FixRep
     ...aside?.commands.map((command) => `  ${worded(command, bareCommandLine)}`) ?? [],
     `${plan} now has ${counted(fixed.length, "more action")} fixed, and a push. Nothing is pushed yet.`,
   );
-  return { text, next: `threadplan apply ${plan} --allow-push` };
+  return { text, next: `threadplan apply ${shellWord(plan)} --allow-push` };
 }
 
 /** Remarks that are left for the same reason share a line. */

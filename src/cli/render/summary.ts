@@ -6,6 +6,7 @@ import { describeUnreviewed } from "../../core/triage/ledger/reviewed.ts";
 import { actionId } from "../../core/triage/requests.ts";
 import { VERDICTS } from "../../core/triage/verdicts.ts";
 import { finder, tally } from "../../lib/collections.ts";
+import { shellWord } from "../wording.ts";
 import { notAskedLines } from "./answers.ts";
 import { attentionLines } from "./attention.ts";
 import { blockerLines } from "./order.ts";
@@ -90,7 +91,9 @@ export function decisionLines(plan: Plan, keys: readonly string[]): string[] {
 
 function afterUnverified({ unverified = [] }: Plan, file: string): string[] {
   const wait = unverified.some(({ code }) => code === "review-running") ? " --wait" : "";
-  return unverified.length > 0 ? [`Next: take one of those ways out, and run \`threadplan plan ${file}${wait}\``] : [];
+  return unverified.length > 0
+    ? [`Next: take one of those ways out, and run \`threadplan plan ${shellWord(file)}${wait}\``]
+    : [];
 }
 
 /** `isFound` says that a command finds this plan when none is named. */
@@ -99,7 +102,7 @@ export function nextCommand(
   file: string,
   { decideWith = "review", isFound = false }: { decideWith?: "review" | "round"; isFound?: boolean } = {},
 ): string {
-  const named = isFound ? "" : ` ${file}`;
+  const named = isFound ? "" : ` ${shellWord(file)}`;
   const left = countLeft(plan);
   const deciding = `${leftLabel(left)}: \`threadplan ${decideWith}${named}\`, or \`show\` and \`decide\``;
   if (plan.blockers.length > 0) return [...blockerLines(plan), ...afterUnverified(plan, file)].join("\n");

@@ -7,7 +7,7 @@ import { useCase, worded } from "../../lib/phrase.ts";
 import { blockerLines } from "../render/order.ts";
 import { nextCommand } from "../render/summary.ts";
 import { counted, evidenceLabel, indent, leftLabel, stepTally, unseenLabel } from "../render/words.ts";
-import { commandLineWording } from "../wording.ts";
+import { commandLineWording, shellWord } from "../wording.ts";
 
 const MOST_LISTED = 15;
 
@@ -130,7 +130,7 @@ export function commandLines(standing: Standing): string[] {
     ]),
     ...toFix.length > 0
       ? [
-        `${counted(toFix.length, "remark")} to fix, by hand or with \`threadplan fix ${file}\`:`,
+        `${counted(toFix.length, "remark")} to fix, by hand or with \`threadplan fix ${shellWord(file)}\`:`,
         ...remarkLines(toFix),
       ]
       : [],

@@ -4,6 +4,7 @@ import { redact } from "../../lib/environment.ts";
 import { ThreadplanError } from "../../lib/errors.ts";
 import type { CommandContext } from "../output.ts";
 import { indent } from "../render/words.ts";
+import { shellWord } from "../wording.ts";
 import { openKeyGate } from "./early-keys.ts";
 import { noticeEdit, perform, type ScreenContext } from "./effects.ts";
 import { impatient } from "./impatient.ts";
@@ -38,8 +39,9 @@ export async function runScreen(
     throw new ThreadplanError("usage", {
       problem: "`review` needs a terminal",
       state: `${name} is unchanged`,
-      next:
-        `read the plan with \`threadplan show ${name}\`, and record verdicts with \`threadplan decide ${name} KEY VERDICT\``,
+      next: `read the plan with \`threadplan show ${shellWord(name)}\`, and record verdicts with \`threadplan decide ${
+        shellWord(name)
+      } KEY VERDICT\``,
     });
   }
   out.note(`Reading ${file.plan.target.url}`);
