@@ -157,6 +157,23 @@ contract("a summary that never arrived is sent after a push with --resume", asyn
   assertEquals(withWords(stage.pr.comments), 1);
 });
 
+for (const when of ["before", "after"]) {
+  contract(`promise 4: a summary that arrives ${when} the last plan is repeated only with --resume`, async (t) => {
+    const stage = await withLateSummary(t);
+    await stage.sandbox.landLateWrites();
+    if (when === "before") await stage.plan("--rereview");
+    await applies(stage, 5);
+    assertEquals(withWords(stage.pr.comments), 1);
+    await applies(stage, 0, "--resume");
+    assertEquals(withWords(stage.pr.comments), 2);
+
+    stage.pr.push({ "src/other.ts": "export const a = 2;\n" });
+    await stage.plan("--rereview");
+    await stage.ok("decide", stage.planPath, "summary", "keep", "--reply", WORDS);
+    await applies(stage, 0);
+  });
+}
+
 async function withLateFinding(t, forge) {
   const stage = await openForFindings(t);
   await stage.planWith(review([finding(10, WORDS)]));

@@ -67,7 +67,7 @@ export function changedConversations(
   ];
 }
 
-/** The bots that this account has asked more than once about the final commit. */
+/** The bots that were asked more than once about the final commit, at least once by this account. */
 export function repeatedRequests({ steps, snapshot, target }: Plan, view: View): string[] {
   return steps.flatMap(({ do: kind, bot }) => {
     if (!bot) return [];

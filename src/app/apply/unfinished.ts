@@ -10,6 +10,7 @@ export const UNFINISHED = {
   "waits": { status: "held", remedy: undefined },
   "maybe-reopened": { status: "held", remedy: "resume" },
   "undone": { status: "held", remedy: "resume" },
+  "posted-earlier": { status: "held", remedy: "resume" },
   "could-merge": { status: "held", remedy: "allow-merge" },
   "reads-lag": { status: "held", remedy: "apply" },
   "draft-failed": { status: "held", remedy: "apply" },

@@ -47,6 +47,15 @@ function attemptAtEarlierCommit({ item }: EntryTask, { view, setup: { journal, p
   });
 }
 
+/** The line of a summary in the same words that was sent for an earlier commit, and has shown only since that run. */
+export function lateSummaryOf(task: Task, { view, setup: { journal, plan } }: Run): JournalLine | undefined {
+  if (!isAnswer(task) || task.item.entry.kind !== "summary") return undefined;
+  return journal.unsettledWith(plannedHash(task.item)).find(({ key }) => {
+    const id = conversationIn(key);
+    return !plan.snapshot.some((known) => known.id === id) && isPosted(id, view);
+  });
+}
+
 function isPosted(id: string, view: View): boolean {
   return [...view.conversations.values()].some(({ finding }) => finding?.id === id) ||
     generalComments(view).some(({ body }) => readMarked(body).some(({ itemId }) => itemId === id));

@@ -1,6 +1,6 @@
 import { isUnsettled, type JournalLine } from "../../../journal/journal.ts";
 import { option, phrase, useCase } from "../../../lib/phrase.ts";
-import { hasShown, lastAttemptAt } from "../engine/attempts.ts";
+import { hasShown, lastAttemptAt, lateSummaryOf } from "../engine/attempts.ts";
 import type { Run } from "../engine/run.ts";
 import { type EntryTask, hasEntry, isPending, isTransition, markUnfinished, type Task } from "../engine/task.ts";
 
@@ -38,6 +38,14 @@ export async function holdDoubtful(run: Run): Promise<void> {
         phrase`an earlier run sent this and it has not appeared; if it is not there, ${
           option("resume")
         } sends it again`,
+      );
+    } else if (lateSummaryOf(task, run)) {
+      markUnfinished(
+        task,
+        "posted-earlier",
+        phrase`an earlier run posted these words for another commit; reword them, or ${
+          option("resume")
+        } posts them again`,
       );
     } else if (hasEntry(task)) holdIfPossiblyReopened(task, run);
   }
@@ -93,7 +101,9 @@ export async function settleEarlierReplies(run: Run): Promise<void> {
     const { key } = lastAttemptAt(task, run)!;
     return key === run.keyOf(task) ? [] : [{ key, state: "void" }];
   });
-  await journal.append([...reworded, ...lost]);
+  const repeated = (resume ? run.remaining() : []).flatMap((task) => lateSummaryOf(task, run) ?? [])
+    .map(({ key }): JournalLine => ({ key, state: "confirmed" }));
+  await journal.append([...reworded, ...lost, ...repeated]);
 }
 
 function sightingKey(task: Task, run: Run): string {
