@@ -112,6 +112,15 @@ test("a private key is masked line by line, and a search does not tell what it h
   assertEquals((await remarks(stage, "--search", "Zy9xZy9x")).files, []);
 });
 
+test("a search leaves out a file that is too large to be masked", async (t) => {
+  const stage = await openWithClone(t);
+  stage.thread(10);
+  await stage.commit("Add files", { "large.txt": `needle\n${"x\n".repeat(3_000_000)}`, "small.txt": "needle\n" });
+  await stage.plan("--with-push");
+  const { files } = await remarks(stage, "--search", "needle");
+  assertEquals(files.map(({ path }) => path), ["small.txt"]);
+});
+
 test("where two commits were reviewed, asking for the reviewed one says how to name each", async (t) => {
   const stage = await openSandbox(t);
   const first = stage.thread(10);

@@ -74,7 +74,8 @@ async function maskedMatches(matches: Match[], text: string, sha: string, reader
   const files = await reader.readFiles(matches.map(({ path }) => ({ sha, path })));
   return matches.flatMap((match, index) => {
     const file = files[index]!;
-    if (file.kind !== "text") return { ...match, text: "[cannot be read]" };
+    // A file that cannot be masked may hold a secret at any line.
+    if (file.kind !== "text") return [];
     const masked = splitLines(file.text)[match.line - 1] ?? "";
     // A match within a secret is left out, or repeated searches could spell the secret.
     const isInSecret = masked.includes("[redacted]") && !masked.toLowerCase().includes(text.toLowerCase());
