@@ -139,7 +139,7 @@ for (const [way, take] of Object.entries(WAYS_OUT)) {
     const round = await openWithListeningBots(t, { bots: [["reply"]], threads: 0, before: withCodeRabbit });
     const { stage } = round;
     const [problem, ...ways] = (await applies(stage, 4, PUSH)).report.error.details;
-    assertMatch(problem, /the push wakes CodeRabbit; [^;]*repl(y|ies)[^;]* wakes watcher-0/);
+    assertMatch(problem, /^The push wakes CodeRabbit\. [^.]*repl(y|ies)[^.]* wakes watcher-0/);
     assert(ways.some((line: string) => line.includes(way)), ways.join("\n"));
     assertEquals([ways.length, stage.sandbox.writes], [2, []]);
     const rabbit = stage.sandbox.reviewer(stage.sandbox.bot("coderabbitai"), {
