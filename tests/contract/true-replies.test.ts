@@ -173,6 +173,14 @@ contract("before a push, only a fix that is not public yet is called prepared", 
   ]);
 });
 
+contract("before a push, a fix of unknown commit is called prepared, which stays true after the push", async (t) => {
+  const { stage, threads: [, thread], final } = await openWithListeningBots(t, { bots: [["push"]] });
+  await stage.decide(thread, "fixed", "--attest", "I ran it.", "--reply", "");
+  await applies(stage, 0, "--allow-push");
+  assertEquals(ourReplies(thread)[0].body.split("\n")[0], `A fix is prepared as of ${short(final)}. I ran it.`);
+  assertEquals((await stage.plan()).steps, []);
+});
+
 contract("a fix that is decided after the plan's push is not called unpushed", async (t) => {
   const { stage, threads: [, later] } = await openWithListeningBots(t, { bots: [["push"]] });
   await stage.decide(later, "undecided", "--reply", "");

@@ -59,7 +59,7 @@ function startCodeRabbit(sandbox: Sandbox, forge: DemoForge, scene: Scene<Accoun
     when: ({ actor }) => actor === author,
     act(_, { event: { thread } }): void {
       // A reply about a commit that is not pushed yet is answered with the review of that push.
-      if (thread && awaitsAnswer(thread) && !/\bprepared in\b/i.test(thread.comments.at(-1)!.body)) answer(thread);
+      if (thread && awaitsAnswer(thread) && !/\bis prepared\b/.test(thread.comments.at(-1)!.body)) answer(thread);
     },
   });
   sandbox.reviewer(coderabbit, {

@@ -26,7 +26,7 @@ const UNSETTLED = ["confirmed", "uncertain"];
 
 /** How the reply for each verdict starts, with the commit that it names. Reword a template here too. */
 const OPENINGS: Record<string, RegExp> = {
-  "fixed": /^(?:Addressed in|Addressed as of|A fix is prepared in) (\w+)(?:, which is not pushed yet)?\./,
+  "fixed": /^(?:Addressed|A fix is prepared) (?:in|as of) (\w+)\./,
   "superseded": /^This no longer applies as of (\w+)\./,
   "incorrect": /^I checked this against (\w+), and it does not hold\./,
   "confirmed": /^Confirmed: this is right, and still present at (\w+)\./,
@@ -127,7 +127,7 @@ function* faultsInCommit(reply: Reply): Iterable<string> {
 function* faultsInTense({ history, write, text }: Reply, sha: string): Iterable<string> {
   const push = lastBefore(history, "push", write.tick)!;
   const isPublic = isAncestor(history, sha, push.value);
-  if (isPublic !== /is prepared|not pushed yet/.test(text) || isRace(history, push, write.request)) return;
+  if (isPublic !== text.includes("is prepared") || isRace(history, push, write.request)) return;
   yield isPublic ? "calls a public commit unpushed" : "names a commit that is not public";
 }
 

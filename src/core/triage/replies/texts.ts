@@ -43,7 +43,7 @@ export const TEXTS = {
 /** What stands for `fixed` and `prepared` when the commit that made the fix is not known. */
 export const UNDATED = {
   fixed: "Addressed as of {sha}. {evidence}",
-  prepared: "Addressed as of {sha}, which is not pushed yet. {evidence}",
+  prepared: "A fix is prepared as of {sha}. {evidence}",
 };
 
 /**
