@@ -21,7 +21,7 @@ test("the demo runs the whole job on a merge request, with short paths where the
   assertStringIncludes(stdout, "Posted 4 replies, added 2 reactions and resolved 3 threads");
   assertStringIncludes(stdout, "The forge received 0 writes.");
   assertEquals(stdout.match(/^ +- key: /gm)?.length, 1);
-  assertMatch(stdout, /Held: (coupons-\w+) .*\nNote: read \1 \(src\/coupons\.ts:8\) at http\S+#note_\d+\n/);
+  assertMatch(stdout, /Held: (coupons-\w+) .* (\d+)\nNote: read \1 \(src\/coupons\.ts:8\) at http\S+#note_\2\n/);
   assertMatch(stdout, /run: threadplan round\n$/);
   assertMatch(stdout, /CodeRabbit woke at \w+, and could see 5 replies of ours/);
 });

@@ -127,9 +127,14 @@ function noticesOf(
 ): string[] {
   const held = steps.find(({ entry, reason }) => reason && sentence === `${entry}: ${reason}`);
   if (!held) return [asksNothing(id, plan, view) ? `${sentence} (no request was found in it)` : sentence];
-  const entry = plan.ledger.find(({ key }) => key === held.entry);
-  if (!entry?.url || !view.conversations.has(id)) return [];
-  return [`read ${entry.key}${entry.at ? ` (${entry.at})` : ""} at ${entry.url}`];
+  const item = itemsOf(plan).find(({ entry }) => entry.key === held.entry);
+  const conversation = view.conversations.get(id);
+  if (!item?.entry.url || !conversation) return [];
+  const { entry, observation } = item;
+  const added = conversation.remarks.find(({ comment, role }) =>
+    role === "feedback" && !observation.comments.some((known) => known.id === comment.number)
+  );
+  return [`read ${entry.key}${entry.at ? ` (${entry.at})` : ""} at ${added?.comment.url ?? entry.url}`];
 }
 
 function partialState(run: Run): string {

@@ -57,7 +57,9 @@ export function personAt(context: CommandContext): Person | undefined {
       const how = isOnBranch
         ? "Fix them in your editor and press c, or quit and come back."
         : `To fix them, quit, check out ${standing.plan.target.head_ref} in a clone, and run the round there.`;
-      const byHand = standing.toFix.length > 0 ? [`${how} Publishing now says that they are still open.`] : [];
+      const byHand = standing.toFix.length > 0
+        ? [`${how} If you publish first, each reply says that the problem is still there.`]
+        : [];
       out.note(["", ...standingLines(standing), ...byHand].join("\n"));
       const offered = Object.fromEntries(choices.map((choice) => [choice, CHOICES[choice]]));
       return await chooseByKey(readKey, "What now?", offered) as Choice | undefined ?? "leave";
