@@ -212,3 +212,17 @@ for (const next of ["the report", "keep"]) {
     assertEquals(rounds.pr.threads.map(({ comments }) => comments[0].body.includes("closes")), [false, true]);
   });
 }
+
+contractCase("two open threads for one finding are reported by a later plan too, until one is resolved", async (t) => {
+  const rounds = await openForFindings(t);
+  const report = review([finding(10, "The total overflows.")]);
+  await rounds.round(report);
+  const [first] = rounds.pr.threads;
+  const copy = rounds.pr.thread(rounds.poster, { path: CART, line: 10, body: first.comments[0].body });
+  await rounds.planWith(report);
+  const ids = [first, copy].map(({ comments }) => comments[0].databaseId).join(", ");
+  const { notices } = (await applies(rounds, 0)).report;
+  assert(notices.some((notice: string) => notice.includes(ids)), notices.join());
+  copy.resolve(rounds.maintainer);
+  assertEquals((await applies(rounds, 0)).report.notices, []);
+});

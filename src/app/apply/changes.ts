@@ -81,6 +81,18 @@ export function repeatedRequests({ steps, snapshot, target }: Plan, view: View):
   });
 }
 
+/**
+ * Open threads that were posted for the same finding. A plan that came after both lists them only as threads, and by
+ * then either may have replies, so a person has to choose.
+ */
+export function repeatedFindings({ snapshot }: Plan, { conversations }: View): string[] {
+  const open = [...conversations.values()].filter(({ finding, thread }) => finding?.id && !thread?.resolved);
+  return [...groupBy(open, ({ finding }) => finding!.id)]
+    .filter(([id, threads]) => threads.length > 1 && !snapshot.some((known) => known.id === id))
+    .map(([, threads]) => threads.map(({ opening }) => opening.comment.number).join(", "))
+    .map((ids) => `Comments ${ids} each open a thread for the same finding. Resolve all but one.`);
+}
+
 // guard: duplicates are reported
 export function duplicatesIn(plan: Plan, view: View): ApplyResult["duplicates"] {
   // Our answers to a general comment outlive it.

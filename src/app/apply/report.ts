@@ -6,7 +6,7 @@ import { isSpoken } from "../../core/triage/verdicts.ts";
 import { EXIT, exitCodeOf, failureOf, type ThreadplanError } from "../../lib/errors.ts";
 import type { Message } from "../../lib/phrase.ts";
 import { asksNothing } from "../verify/effects.ts";
-import { changedConversations, duplicatesIn, repeatedRequests } from "./changes.ts";
+import { changedConversations, duplicatesIn, repeatedFindings, repeatedRequests } from "./changes.ts";
 import type { Run } from "./engine/run.ts";
 import { carriesText, isComplete, isInReview, type Task, type TaskState } from "./engine/task.ts";
 import type { ApplyResult, StepResult } from "./schema.ts";
@@ -111,6 +111,7 @@ export function reportOf(
       ...notices,
       ...run.notices,
       ...repeatedRequests(plan, run.view),
+      ...repeatedFindings(plan, run.view),
       // guard: a change that came too late is reported
       ...changedConversations(plan, run.view).flatMap((change) => noticesOf(change, steps, run)),
     ],
