@@ -1,4 +1,5 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { UNDATED } from "../../src/core/triage/replies/texts.ts";
 import { openSandbox, ourReplies, source, type Stage } from "../support/stage.ts";
 import { contract } from "./forges.ts";
 import { openWithListeningBots } from "./round.ts";
@@ -179,6 +180,25 @@ contract("before a push, a fix of unknown commit is called prepared, which stays
   await applies(stage, 0, "--allow-push");
   assertEquals(ourReplies(thread)[0].body.split("\n")[0], `A fix is prepared as of ${short(final)}. I ran it.`);
   assertEquals((await stage.plan()).steps, []);
+});
+
+contract("a prepared fix that was announced in an earlier release's words is not announced again", async (t) => {
+  const { stage, threads: [, thread] } = await openWithListeningBots(t, { bots: [["push"]] });
+  const { prepared } = UNDATED;
+  UNDATED.prepared = "Addressed as of {sha}, which is not pushed yet. {evidence}";
+  try {
+    await stage.decide(thread, "fixed", "--attest", "I ran it.", "--reply", "");
+    const lift = stage.repo.protect(stage.pr.branch);
+    await applies(stage, 5, "--allow-push");
+    lift();
+  } finally {
+    UNDATED.prepared = prepared;
+  }
+  thread.reply(stage.reviewer, "I do not see the push.");
+  await stage.plan("--with-push");
+  await stage.decide(thread, "keep");
+  await applies(stage, 0, "--allow-push");
+  assertEquals(ourReplies(thread).length, 1);
 });
 
 contract("a fix that is decided after the plan's push is not called unpushed", async (t) => {

@@ -98,8 +98,8 @@ function draftReply(item: Item, finalSha: string, wording: ReplyContext): string
   const reply = draft(contradicts);
   if (!isOvertaken(item.observation.published)) return reply;
   // A further reply for the same verdict corrects nothing, and is not needed if it would only repeat the last one.
-  // Earlier releases published a judge's verdict in the first person, and that says the same.
-  const repeat = [reply, draft(contradicts, { ...wording, isFirstPerson: true })]
+  // Earlier releases worded a judge's verdict and an unpushed fix differently, and those replies say the same.
+  const repeat = [reply, draft(contradicts, { ...wording, usesFormerWords: true })]
     .find((text) => publishedDraft({ ...item, entry: { ...item.entry, reply: text } }));
   return repeat ?? draft((index) => !isPublic(item, index) && contradicts(index));
 }
