@@ -54,10 +54,20 @@ export function* nothingIsPostedTwice(history: History): Iterable<Finding> {
         }
         probes.add(command);
       }
-      if (limit && isReported) yield { limit };
+      if (limit && (isReported || isRewordedAtOnce(change, history))) yield { limit };
       else yield { promise: "4", problem: `${about} was posted twice${limit ? `, and no report says so` : ""}` };
     }
   }
+}
+
+/** If the very next apply gives the copy other words, no duplicate is left for its report to name. */
+function isRewordedAtOnce(copy: Change, { changes, commands }: History): boolean {
+  if (!("comment" in copy)) return false;
+  const next = commands.find(({ report, start }) => report && start > copy.shown);
+  return changes.some((change) =>
+    change.do === "edit" && change.comment.id === copy.comment.id && !!next && change.request?.command === next &&
+    partsOf(change.comment.body)[0]?.text !== partsOf(copy.comment.body)[0]?.text
+  );
 }
 
 function authorOf(change: Change): string | undefined {
