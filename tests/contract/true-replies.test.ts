@@ -182,24 +182,26 @@ contract("before a push, a fix of unknown commit is called prepared, which stays
   assertEquals((await stage.plan()).steps, []);
 });
 
-contract("a prepared fix that was announced in an earlier release's words is not announced again", async (t) => {
-  const { stage, threads: [, thread] } = await openWithListeningBots(t, { bots: [["push"]] });
-  const { prepared } = UNDATED;
-  UNDATED.prepared = "Addressed as of {sha}, which is not pushed yet. {evidence}";
-  try {
-    await stage.decide(thread, "fixed", "--attest", "I ran it.", "--reply", "");
-    const lift = stage.repo.protect(stage.pr.branch);
-    await applies(stage, 5, "--allow-push");
-    lift();
-  } finally {
-    UNDATED.prepared = prepared;
-  }
-  thread.reply(stage.reviewer, "I do not see the push.");
-  await stage.plan("--with-push");
-  await stage.decide(thread, "keep");
-  await applies(stage, 0, "--allow-push");
-  assertEquals(ourReplies(thread).length, 1);
-});
+for (const words of ["A fix is prepared in {sha}", "Addressed as of {sha}, which is not pushed yet"]) {
+  contract(`a fix that an earlier release announced as "${words}" is not announced again`, async (t) => {
+    const { stage, threads: [, thread] } = await openWithListeningBots(t, { bots: [["push"]] });
+    const { prepared } = UNDATED;
+    UNDATED.prepared = `${words}. {evidence}`;
+    try {
+      await stage.decide(thread, "fixed", "--attest", "I ran it.", "--reply", "");
+      const lift = stage.repo.protect(stage.pr.branch);
+      await applies(stage, 5, "--allow-push");
+      lift();
+    } finally {
+      UNDATED.prepared = prepared;
+    }
+    thread.reply(stage.reviewer, "I do not see the push.");
+    await stage.plan("--with-push");
+    await stage.decide(thread, "keep");
+    await applies(stage, 0, "--allow-push");
+    assertEquals(ourReplies(thread).length, 1);
+  });
+}
 
 contract("a fix that is decided after the plan's push is not called unpushed", async (t) => {
   const { stage, threads: [, later] } = await openWithListeningBots(t, { bots: [["push"]] });

@@ -1,5 +1,5 @@
 // Today's code takes over from the first release. record.ts says how the release wrote the fixtures.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
@@ -60,6 +60,23 @@ for (const forge of ["github", "gitlab"] as const) {
     await s.ok("apply", "fresh.yaml", "--yes");
     assertEquals([s.published().threads, s.pr.comments.length], [s.byRelease.threads, 1]);
   });
+
+  for (const plan of ["the release's plan", "a fresh plan"]) {
+    test(`${forge}: with ${plan}, the same verdicts after an objection do not repeat the release's replies`, async (t) => {
+      const s = await openAfter(t, forge, Infinity);
+      const threads = s.pr.threads.slice(0, 2);
+      for (const thread of threads) {
+        thread.reply(s.reviewer, "I am not convinced.");
+        thread.reopen(s.reviewer);
+      }
+      if (plan === "a fresh plan") rmSync(join(s.dir, s.planPath));
+      await s.plan(...PLANNING);
+      await s.ok("decide", s.planPath, threads[0].id, "fixed", "--cite", "src/cart.ts:10");
+      await s.ok("decide", s.planPath, threads[1].id, "incorrect", "--cite", "src/cart.ts:20");
+      await s.ok("apply", s.planPath, "--yes");
+      assertEquals(threads.map((thread) => thread.comments.at(-1).body), threads.map(() => "I am not convinced."));
+    });
+  }
 
   test(`${forge}: the lease of a killed release holds another machine off, which then finishes`, async (t) => {
     const s = await openAfter(t, forge, 2);

@@ -3,6 +3,7 @@ import { normalise, textHash } from "../../model/hash.ts";
 import { covers } from "../../model/markers/markers.ts";
 import type { Action, Policy } from "../schema.ts";
 import { isSpoken, type Verdict } from "../verdicts.ts";
+import { FORMER_WORDS } from "./former-words.ts";
 import { layOutPoints, type Point } from "./points.ts";
 import {
   dispositionOf,
@@ -98,8 +99,7 @@ function draftReply(item: Item, finalSha: string, wording: ReplyContext): string
   const reply = draft(contradicts);
   if (!isOvertaken(item.observation.published)) return reply;
   // A further reply for the same verdict corrects nothing, and is not needed if it would only repeat the last one.
-  // Earlier releases worded a judge's verdict and an unpushed fix differently, and those replies say the same.
-  const repeat = [reply, draft(contradicts, { ...wording, usesFormerWords: true })]
+  const repeat = [reply, ...FORMER_WORDS.map((former) => draft(contradicts, { ...wording, former }))]
     .find((text) => publishedDraft({ ...item, entry: { ...item.entry, reply: text } }));
   return repeat ?? draft((index) => !isPublic(item, index) && contradicts(index));
 }

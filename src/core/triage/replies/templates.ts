@@ -6,12 +6,13 @@ import { ascii, inert, inlineCode } from "../../model/text/escape.ts";
 import { describeEvidence, speaksFor } from "../evidence/describe.ts";
 import type { Action, Entry, Observation, Policy } from "../schema.ts";
 import { isModel, isSpoken, type SpokenVerdict, VERDICTS } from "../verdicts.ts";
-import { filled, FORMER_PREPARED, IMPERSONAL, say, TEXTS, UNDATED } from "./texts.ts";
+import type { FormerWords } from "./former-words.ts";
+import { filled, IMPERSONAL, say, TEXTS, UNDATED } from "./texts.ts";
 
 /** A policy, with what else the words of a plan's replies depend on. */
 export interface ReplyContext extends Policy {
-  /** Uses the words of earlier releases. It serves only to recognise a reply that is public already. */
-  usesFormerWords?: boolean;
+  /** Uses the words of an earlier release. It serves only to recognise a reply that is public already. */
+  former?: FormerWords;
   pullUrl?: string;
   /** The replies go out before the push, so their words have to stay true if it fails. */
   precedesPush?: boolean;
@@ -36,14 +37,15 @@ export function templateAnswer(
   const checkedAt = made?.sha ?? finalSha;
   // A verdict with a reason came from a model or from memory, so the person may have given this request only a glance.
   const isSecondHand = isModel(action.decided_by) || !!reason;
-  const impersonal = isSecondHand && !wording.usesFormerWords ? IMPERSONAL[verdict] : undefined;
+  const impersonal = isSecondHand && !wording.former ? IMPERSONAL[verdict] : undefined;
   const { template, sha } = verdict === "fixed"
     ? wordsForFix(changed_in, checkedAt, callsFixUnpushed({ changed_in, given: made }, finalSha, wording), wording)
     : { template: wording.templates?.[verdict] ?? impersonal ?? TEXTS[verdict][0], sha: shortSha(checkedAt) };
   const quotedIn = changed_in?.sha ?? finalSha;
   const described = evidence.filter((piece) => speaksFor(verdict, piece))
     .map((piece) =>
-      describeEvidence(piece, { pullUrl: wording.pullUrl, quotedIn, reviewed, links }, wording.templates)
+      wording.former?.describe?.(piece) ??
+        describeEvidence(piece, { pullUrl: wording.pullUrl, quotedIn, reviewed, links }, wording.templates)
     );
   const values: Record<string, string> = {
     sha,
@@ -87,14 +89,15 @@ function wordsForFix(
   changed: Action["changed_in"],
   checkedAt: string,
   isUnpushed: boolean,
-  { templates = {}, usesFormerWords }: ReplyContext,
+  { templates = {}, former, precedesPush }: ReplyContext,
 ): { template: string; sha: string } {
-  const name = isUnpushed ? "prepared" : "fixed";
+  const name = (former?.namesCheckedCommit ? precedesPush : isUnpushed) ? "prepared" : "fixed";
   const own = templates[name];
+  if (former?.namesCheckedCommit) return { template: own ?? TEXTS[name][0], sha: shortSha(checkedAt) };
   if (changed) return { template: own ?? TEXTS[name][0], sha: shortSha(changed.sha) };
   // A person's own template presents its commit as the one that made the fix, and that one is not known.
   if (own) return { template: own, sha: say("or-earlier", templates, { sha: shortSha(checkedAt) }) };
-  return { template: isUnpushed && usesFormerWords ? FORMER_PREPARED : UNDATED[name], sha: shortSha(checkedAt) };
+  return { template: (isUnpushed && former?.undatedPrepared) || UNDATED[name], sha: shortSha(checkedAt) };
 }
 
 /** The verdicts with whose template `text` begins. */

@@ -46,9 +46,6 @@ export const UNDATED = {
   prepared: "A fix is prepared as of {sha}. {evidence}",
 };
 
-/** What earlier releases published for `UNDATED.prepared`. */
-export const FORMER_PREPARED = "Addressed as of {sha}, which is not pushed yet. {evidence}";
-
 /**
  * What stands for a verdict that a model reached. The account's owner may not have looked, so none says "I".
  * A model also gives `confirmed` to a remark that is partly fixed.
