@@ -54,20 +54,23 @@ export function* nothingIsPostedTwice(history: History): Iterable<Finding> {
         }
         probes.add(command);
       }
-      if (limit && (isReported || isRewordedAtOnce(change, history))) yield { limit };
+      if (limit && (isReported || isRevisedNext(change, about, history))) yield { limit };
       else yield { promise: "4", problem: `${about} was posted twice${limit ? `, and no report says so` : ""}` };
     }
   }
 }
 
-/** If the very next apply gives the copy other words, no duplicate is left for its report to name. */
-function isRewordedAtOnce(copy: Change, { changes, commands }: History): boolean {
-  if (!("comment" in copy)) return false;
+/** If the next apply rewords the copy for another verdict or state of its conversation, it is no longer a duplicate. */
+function isRevisedNext(copy: Change, about: string, { changes, commands }: History): boolean {
   const next = commands.find(({ report, start }) => report && start > copy.shown);
-  return changes.some((change) =>
-    change.do === "edit" && change.comment.id === copy.comment.id && !!next && change.request?.command === next &&
-    partsOf(change.comment.body)[0]?.text !== partsOf(copy.comment.body)[0]?.text
-  );
+  if (!next || !("comment" in copy)) return false;
+  const partIn = (body: string) => partsOf(body).find(({ item }) => about === `the reply to ${item}`);
+  const before = partIn(copy.comment.body);
+  return changes.some((change) => {
+    if (change.do !== "edit" || change.comment.id !== copy.comment.id || change.request?.command !== next) return false;
+    const after = partIn(change.comment.body);
+    return !!before && !!after && (after.seen !== before.seen || after.disposition !== before.disposition);
+  });
 }
 
 function authorOf(change: Change): string | undefined {
