@@ -203,6 +203,27 @@ for (const words of ["A fix is prepared in {sha}", "Addressed as of {sha}, which
   });
 }
 
+contract(
+  "a changed verdict that the first release gave, without calling it a correction, is not repeated",
+  async (t) => {
+    const stage = await openSandbox(t);
+    const thread = stage.thread(10);
+    const fixedIn = short(stage.pr.push({ "src/cart.ts": source(100, { 10: "const value10 = discounted(10);" }) }));
+    const answer = async (...decision: string[]) => {
+      await stage.plan();
+      await stage.decide(thread, ...decision);
+      await applies(stage, 0);
+      thread.reply(stage.reviewer, "I am not convinced.");
+      thread.reopen(stage.reviewer);
+    };
+    await answer("incorrect", "--cite", "src/cart.ts:20");
+    const formerReply = `Addressed in ${fixedIn}. See \`src/cart.ts:10\`: \`const value10 = discounted(10);\`.`;
+    await answer("fixed", "--cite", "src/cart.ts:10", "--reply", formerReply);
+    await answer("fixed", "--cite", "src/cart.ts:10", "--reply", "");
+    assertEquals(ourReplies(thread).length, 2);
+  },
+);
+
 contract("a fix that is decided after the plan's push is not called unpushed", async (t) => {
   const { stage, threads: [, later] } = await openWithListeningBots(t, { bots: [["push"]] });
   await stage.decide(later, "undecided", "--reply", "");

@@ -78,6 +78,18 @@ for (const forge of ["github", "gitlab"] as const) {
     });
   }
 
+  test(`${forge}: after an unrelated push and an objection, the release's answer to a fix is not repeated`, async (t) => {
+    const s = await openAfter(t, forge, Infinity);
+    const [thread] = s.pr.threads;
+    thread.reply(s.reviewer, "I am not convinced.");
+    thread.reopen(s.reviewer);
+    s.pr.push({ "src/other.ts": "export const other = 1;\n" });
+    await s.plan();
+    await s.ok("decide", s.planPath, thread.id, "fixed", "--cite", "src/cart.ts:10");
+    await s.ok("apply", s.planPath, "--yes");
+    assertEquals(thread.comments.at(-1).body, "I am not convinced.");
+  });
+
   test(`${forge}: the lease of a killed release holds another machine off, which then finishes`, async (t) => {
     const s = await openAfter(t, forge, 2);
     s.repo.git.setRef(s.lease.ref, s.repo.git.objects.writeCommit([], { README: "" }, s.lease.message));

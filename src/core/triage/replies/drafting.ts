@@ -99,8 +99,12 @@ function draftReply(item: Item, finalSha: string, wording: ReplyContext): string
   const reply = draft(contradicts);
   if (!isOvertaken(item.observation.published)) return reply;
   // A further reply for the same verdict corrects nothing, and is not needed if it would only repeat the last one.
-  const repeat = [reply, ...FORMER_WORDS.map((former) => draft(contradicts, { ...wording, former }))]
-    .find((text) => publishedDraft({ ...item, entry: { ...item.entry, reply: text } }));
+  const formerReplies = FORMER_WORDS.map((former) =>
+    draft((index) => !former.omitsCorrection && contradicts(index), { ...wording, former })
+  );
+  const repeat = [reply, ...formerReplies].find((text) =>
+    publishedDraft({ ...item, entry: { ...item.entry, reply: text } })
+  );
   return repeat ?? draft((index) => !isPublic(item, index) && contradicts(index));
 }
 

@@ -5,17 +5,23 @@ import type { Evidence } from "../schema.ts";
 
 /** What differs from today's words, besides that a model's verdict was in the first person. */
 export interface FormerWords {
-  /** Every fix was said to be in the commit at which it was checked, and was called prepared before any push. */
-  namesCheckedCommit?: boolean;
+  /** A fix was said to be in the head of that time, which this gives, and was called prepared before any push. */
+  head?: (checkedAt: string, changedIn: string | undefined) => string;
+  /** A reply did not say that it corrects an earlier one. */
+  omitsCorrection?: boolean;
   /** The template for an unpushed fix whose commit is not known. */
   undatedPrepared?: string;
   /** The sentence for a piece of evidence, where it differs. */
   describe?: (piece: Evidence) => string | undefined;
 }
 
+const FIRST_RELEASE: FormerWords = { omitsCorrection: true, describe: withoutLinks };
+
 export const FORMER_WORDS: readonly FormerWords[] = [
   { undatedPrepared: "Addressed as of {sha}, which is not pushed yet. {evidence}" },
-  { namesCheckedCommit: true, describe: withoutLinks },
+  { ...FIRST_RELEASE, head: (checkedAt) => checkedAt },
+  // If the fix was the head then, later pushes do not make its commit news.
+  { ...FIRST_RELEASE, head: (checkedAt, changedIn) => changedIn ?? checkedAt },
 ];
 
 function withoutLinks(piece: Evidence): string | undefined {

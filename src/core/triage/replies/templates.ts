@@ -91,9 +91,9 @@ function wordsForFix(
   isUnpushed: boolean,
   { templates = {}, former, precedesPush }: ReplyContext,
 ): { template: string; sha: string } {
-  const name = (former?.namesCheckedCommit ? precedesPush : isUnpushed) ? "prepared" : "fixed";
+  const name = (former?.head ? precedesPush : isUnpushed) ? "prepared" : "fixed";
   const own = templates[name];
-  if (former?.namesCheckedCommit) return { template: own ?? TEXTS[name][0], sha: shortSha(checkedAt) };
+  if (former?.head) return { template: own ?? TEXTS[name][0], sha: shortSha(former.head(checkedAt, changed?.sha)) };
   if (changed) return { template: own ?? TEXTS[name][0], sha: shortSha(changed.sha) };
   // A person's own template presents its commit as the one that made the fix, and that one is not known.
   if (own) return { template: own, sha: say("or-earlier", templates, { sha: shortSha(checkedAt) }) };
