@@ -1,8 +1,10 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { UNDATED } from "../../src/core/triage/replies/texts.ts";
 import { openSandbox, ourReplies, source, type Stage } from "../support/stage.ts";
 import { contract } from "./forges.ts";
-import { openWithListeningBots } from "./round.ts";
+import { commitLocally, openWithListeningBots } from "./round.ts";
 import { applies } from "./setup.ts";
 
 const CART = "src/cart.ts";
@@ -223,6 +225,44 @@ contract(
     assertEquals(ourReplies(thread).length, 2);
   },
 );
+
+contract("a changed verdict is called a correction, even if its template gives the same words", async (t) => {
+  const stage = await openSandbox(t);
+  const thread = stage.thread(10);
+  writeFileSync(join(stage.dir, "same.yaml"), 'templates: { confirmed: "{evidence}", incorrect: "{evidence}" }');
+  for (const verdict of ["confirmed", "incorrect"]) {
+    await stage.plan("--config", "same.yaml");
+    await stage.decide(thread, verdict, "--attest", "I ran it.", "--reply", "");
+    await applies(stage, 0);
+    thread.reply(stage.reviewer, "Are you sure?");
+  }
+  assertEquals(ourReplies(thread).map(({ body }) => body.split("\n")[0]), [
+    "I ran it.",
+    "This corrects an earlier reply. I ran it.",
+  ]);
+});
+
+contract("whoever asks about a prepared fix is told that it is pushed, even while another push waits", async (t) => {
+  const { stage, threads: [thread], final } = await openWithListeningBots(t, { bots: [["push"]] });
+  writeFileSync(
+    join(stage.dir, "short.yaml"),
+    'templates: { prepared: "Prepared in {sha}.", fixed: "Done in {sha}." }',
+  );
+  const answer = async () => {
+    await stage.plan("--with-push", "--config", "short.yaml");
+    await stage.decide(thread, "fixed", "--cite", "src/cart.ts:1", "--reply", "");
+    await applies(stage, 0, "--allow-push");
+  };
+  await answer();
+  thread.reply(stage.reviewer, "Is it pushed?");
+  thread.reopen(stage.reviewer);
+  commitLocally(stage, source(100, { 1: "const fixed = 0;", 90: "const other = 0;" }));
+  await answer();
+  assertEquals(ourReplies(thread).map(({ body }) => body.split("\n")[0]), [
+    `Prepared in ${short(final)}.`,
+    `Done in ${short(final)}.`,
+  ]);
+});
 
 contract("a fix that is decided after the plan's push is not called unpushed", async (t) => {
   const { stage, threads: [, later] } = await openWithListeningBots(t, { bots: [["push"]] });

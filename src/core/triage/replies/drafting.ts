@@ -99,13 +99,14 @@ function draftReply(item: Item, finalSha: string, wording: ReplyContext): string
   const reply = draft(contradicts);
   if (!isOvertaken(item.observation.published)) return reply;
   // A further reply for the same verdict corrects nothing, and is not needed if it would only repeat the last one.
+  const contradictsAnew = (index: number): boolean => !isPublic(item, index) && contradicts(index);
   const formerReplies = FORMER_WORDS.map((former) =>
-    draft((index) => !former.omitsCorrection && contradicts(index), { ...wording, former })
+    draft(former.omitsCorrection ? contradictsAnew : contradicts, { ...wording, former })
   );
   const repeat = [reply, ...formerReplies].find((text) =>
     publishedDraft({ ...item, entry: { ...item.entry, reply: text } })
   );
-  return repeat ?? draft((index) => !isPublic(item, index) && contradicts(index));
+  return repeat ?? draft(contradictsAnew);
 }
 
 /** Whether the verdict takes back the one that was public before it. */

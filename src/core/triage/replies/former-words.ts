@@ -5,7 +5,7 @@ import type { Evidence } from "../schema.ts";
 
 /** What differs from today's words, besides that a model's verdict was in the first person. */
 export interface FormerWords {
-  /** A fix was said to be in the head of that time, which this gives, and was called prepared before any push. */
+  /** A fix was said to be in the head of that time, which this gives. */
   head?: (checkedAt: string, changedIn: string | undefined) => string;
   /** A reply did not say that it corrects an earlier one. */
   omitsCorrection?: boolean;

@@ -89,9 +89,9 @@ function wordsForFix(
   changed: Action["changed_in"],
   checkedAt: string,
   isUnpushed: boolean,
-  { templates = {}, former, precedesPush }: ReplyContext,
+  { templates = {}, former }: ReplyContext,
 ): { template: string; sha: string } {
-  const name = (former?.head ? precedesPush : isUnpushed) ? "prepared" : "fixed";
+  const name = isUnpushed ? "prepared" : "fixed";
   const own = templates[name];
   if (former?.head) return { template: own ?? TEXTS[name][0], sha: shortSha(former.head(checkedAt, changed?.sha)) };
   if (changed) return { template: own ?? TEXTS[name][0], sha: shortSha(changed.sha) };
