@@ -3,9 +3,9 @@
 import { inlineCode } from "../../model/text/escape.ts";
 import type { Evidence } from "../schema.ts";
 
-/** What differs from today's words, besides that a model's verdict was in the first person. */
+/** How one former wording differs from today's. All of them also put a model's verdict in the first person. */
 export interface FormerWords {
-  /** A fix was said to be in the head of that time, which this gives. */
+  /** A fix was said to be in the pull request's head. The plan does not keep that commit, so this guesses it. */
   head?: (checkedAt: string, changedIn: string | undefined) => string;
   /** A reply did not say that it corrects an earlier one. */
   omitsCorrection?: boolean;
@@ -19,8 +19,9 @@ const FIRST_RELEASE: FormerWords = { omitsCorrection: true, describe: withoutLin
 
 export const FORMER_WORDS: readonly FormerWords[] = [
   { undatedPrepared: "Addressed as of {sha}, which is not pushed yet. {evidence}" },
+  // Nothing has been pushed since the reply.
   { ...FIRST_RELEASE, head: (checkedAt) => checkedAt },
-  // If the fix was the head then, later pushes do not make its commit news.
+  // The fixing commit was the head when the reply was posted, and other commits have followed.
   { ...FIRST_RELEASE, head: (checkedAt, changedIn) => changedIn ?? checkedAt },
 ];
 
