@@ -105,3 +105,20 @@ test("score-judge reports the precision of settling verdicts first", async (t) =
     "Left to a person: 2 of 4 (50%)",
   ], stderr);
 });
+
+test("a by-file command is asked once about a file's remarks, and gives an answer for each", async (t) => {
+  const stage = await openSandbox(t);
+  for (const line of [10, 20]) stage.thread(line);
+  const command = script(
+    stage.dir,
+    `echo >> calls
+one() { answer $2 | sed "s/\\"id\\":\\"$id\\"/\\"remark\\":\\"$1\\"/"; }
+printf '{"id":"%s","answers":[%s,%s]}' "$id" "$(one r1 10)" "$(one r2 20)"`,
+  );
+  await planWith(stage, `by-file:${command}`);
+  assertEquals(readFileSync(join(stage.dir, "calls"), "utf8"), "\n");
+  assertEquals(stage.read().ledger.map(({ actions: [action] }) => [action.verdict, action.evidence?.[0].at]), [
+    ["incorrect", "src/cart.ts:10"],
+    ["incorrect", "src/cart.ts:20"],
+  ]);
+});
